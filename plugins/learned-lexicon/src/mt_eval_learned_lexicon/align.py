@@ -1,0 +1,128 @@
+"""Word alignment: two IBM-style models, one for each direction, trained to agree."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mt_eval_learned_lexicon.text import fold
+
+Ints = NDArray[np.intp]
+Floats = NDArray[np.floating]
+
+ROUNDS = 6
+STEM_LENGTHS = (3, 5, 40)
+DIAGONAL = 3.0
+UNALIGNED = 0.1
+SMOOTHING = 0.01
+SAME_SPELLING = 5.0
+NEIGHBOUR = 4.0
+AGREE = 0.5
+
+
+class Side:
+    """One language's half of a corpus, as a flat array of word ids."""
+
+    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
+        self.ids: dict[str, int] = {}
+        self.tokens = _number((key for keys in sentences for key in keys), self.ids)
+        self.vocabulary = list(self.ids)
+        self.counts = np.bincount(self.tokens)
+        self.lengths = np.array([len(keys) for keys in sentences], dtype=np.intp)
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.sentence = np.repeat(np.arange(len(sentences)), self.lengths)
+        offset = np.arange(len(self.tokens)) - self.starts[self.sentence]
+        self.place = ((offset + 0.5) / self.lengths[self.sentence]).astype(np.float32)
+
+    def stems(self, length: int, ids: dict[str, int]) -> Ints:
+        """Number each token by its first `length` letters, adding new stems to `ids`."""
+        return _number((fold(key)[:length] for key in self.vocabulary), ids)[self.tokens]
+
+
+class Links(NamedTuple):
+    """Token positions that may translate each other, ordered by source position.
+
+    `share` is the chance that the target token came from this source token, and `mutual` also
+    counts the chance of the reverse.
+    """
+
+    source: Ints
+    target: Ints
+    share: Floats
+    mutual: Floats
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Concatenate `range(start, start + length)` for each start and length."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def align(source: Side, target: Side) -> Links:
+    """Align two sides that have the same number of sentences, at least one and none empty."""
+    width = target.lengths[source.sentence]
+    s = np.repeat(np.arange(len(source.tokens)), width)
+    t = ranges(target.starts[source.sentence], width)
+    diagonal = np.exp(-DIAGONAL * np.abs(source.place[s] - target.place[t]))
+    tables = []
+    for length in STEM_LENGTHS:
+        ids: dict[str, int] = {}
+        tables.append(_Table(source.stems(length, ids)[s], target.stems(length, ids)[t]))
+    spelling = 1 + SAME_SPELLING * tables[1].same.astype(np.float32)
+
+    # Links that continue a run are likelier: most of an HMM's benefit, without its cost.
+    inner = np.append(np.diff(source.sentence) == 0, False)[s]
+    inner &= np.append(np.diff(target.sentence) == 0, False)[t]
+    before = np.flatnonzero(inner)
+    after = before + width[s[before]] + 1
+
+    prior = diagonal * spelling
+    forward, backward = _normalise(prior, t, 0), _normalise(prior, s, 0)
+    mutual = np.sqrt(forward * backward)
+    for turn in range(ROUNDS):
+        if turn >= 2:
+            run = np.ones_like(mutual)
+            run[before] += NEIGHBOUR * mutual[after]
+            run[after] += NEIGHBOUR * mutual[before]
+            prior = diagonal * spelling * run
+        forward, backward = np.zeros_like(mutual), np.zeros_like(mutual)
+        for table in tables:
+            table.add_estimates(mutual, forward, backward)
+        forward = _normalise(forward * prior, t, NULL)
+        backward = _normalise(backward * prior, s, NULL)
+        mutual = np.sqrt(forward * backward)
+    share = _normalise(forward * backward**AGREE, t, NULL2)
+    keep = (share > 0.02) | (mutual > 0.1)
+    return Links(s[keep], t[keep], share[keep], mutual[keep])
+
+
+NULL = 1e-3
+NULL2 = 1e-2
+
+
+class _Table:
+    """Translation probabilities between the stems at the two ends of each link."""
+
+    def __init__(self, source: Ints, target: Ints) -> None:
+        self.same = source == target
+        size = target.max() + 1
+        pairs, self._pair = np.unique(source * size + target, return_inverse=True)
+        self._source, self._target = np.divmod(pairs, size)
+
+    def add_estimates(self, weights: Floats, forward: Floats, backward: Floats) -> None:
+        counts = np.bincount(self._pair, weights)
+        for given, total in (self._source, forward), (self._target, backward):
+            # Smoothing stops a rare word from claiming everything in its few sentences.
+            chance = counts / (np.bincount(given, counts) + SMOOTH)[given]
+            total += chance.astype(np.float32)[self._pair]
+
+
+SMOOTH = 3.0
+
+
+def _normalise(weights: Floats, groups: Ints, unaligned: float) -> Floats:
+    return weights / (np.bincount(groups, weights) + unaligned).astype(np.float32)[groups]
+
+
+def _number(keys: Iterable[str], ids: dict[str, int]) -> Ints:
+    return np.array([ids.setdefault(key, len(ids)) for key in keys], dtype=np.intp)

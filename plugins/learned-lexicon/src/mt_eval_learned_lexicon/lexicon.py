@@ -1,0 +1,66 @@
+"""What a source word translates to, backing off to look-alikes when it is rare or unseen."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+import numpy as np
+
+from mt_eval_learned_lexicon.align import Links, Side
+from mt_eval_learned_lexicon.similar import SimilarWords
+
+BACK_OFF = 1.5
+LOOK_ALIKES = 12
+SHARPNESS = 3.0
+DOUBT = 0.03
+LOAN = 1.0
+LOANP = 3.0
+KEPT = 30
+
+
+class Lexicon:
+    """Expected counts of target words for each use of a source word."""
+
+    def __init__(self, source: Side, target: Side, links: Links) -> None:
+        self._source, self._target = source, target
+        size = len(target.vocabulary)
+        pairs, pair = np.unique(
+            source.tokens[links.source] * size + target.tokens[links.target], return_inverse=True
+        )
+        rows, words = np.divmod(pairs, size)
+        rates = np.bincount(pair, links.share) / source.counts[rows]
+        order = np.lexsort((-rates, rows))
+        self._words, self._rates = words[order], rates[order]
+        self._starts = np.searchsorted(rows, np.arange(len(source.vocabulary) + 1))
+        self._similar_sources = SimilarWords(source.vocabulary)
+        self._similar_targets = SimilarWords(target.vocabulary)
+        self.translations = lru_cache(50_000)(self._translations)
+
+    def count(self, key: str) -> int:
+        """How often the source word was seen in training."""
+        word = self._source.ids.get(key)
+        return 0 if word is None else int(self._source.counts[word])
+
+    def _translations(self, key: str) -> list[tuple[str, float]]:
+        """Attested target words with their expected counts, best first."""
+        own, count = self._source.ids.get(key), self.count(key)
+        trust = count / (count + BACK_OFF)
+        alike = {
+            word: likeness**SHARPNESS * min(int(self._source.counts[word]), 9) ** 0.5
+            for word, likeness in self._similar_sources(key, LOOK_ALIKES)
+            if word != own
+        }
+        scale = (1 - trust) / (sum(alike.values()) + DOUBT)
+        weights = {word: weight * scale for word, weight in alike.items()}
+        if own is not None:
+            weights[own] = trust
+        rates: defaultdict[int, float] = defaultdict(float)
+        for word, weight in weights.items():
+            start = self._starts[word]
+            row = slice(start, min(start + KEPT, self._starts[word + 1]))
+            for t, rate in zip(self._words[row].tolist(), self._rates[row].tolist(), strict=True):
+                rates[t] += weight * rate
+        # A loanword may be attested in the targets though its source form never was.
+        for t, likeness in self._similar_targets(key, 3):
+            rates[t] += LOAN * (1 - trust) * likeness**LOANP
+        best = sorted(rates.items(), key=lambda item: -item[1])[:KEPT]
+        return [(self._target.vocabulary[t], rate) for t, rate in best]

@@ -1,0 +1,83 @@
+"""The translation model: train on sentence pairs, then translate one sentence at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+from mt_eval_learned_lexicon.align import Side, align
+from mt_eval_learned_lexicon.candidates import gather
+from mt_eval_learned_lexicon.decode import Choice, Decoder
+from mt_eval_learned_lexicon.lexicon import Lexicon
+from mt_eval_learned_lexicon.phrases import PhraseTable
+from mt_eval_learned_lexicon.surface import Surface
+from mt_eval_learned_lexicon.text import Sentence, Tokenizer
+
+# Aligning and decoding are quadratic in sentence length, so longer lines go in pieces.
+WINDOW = 80
+STRETCH = 1.05
+
+
+class Model:
+    """A trained translator. Its output depends only on the training pairs and the source."""
+
+    def __init__(self, tokenize: Tokenizer, pairs: Sequence[tuple[Sentence, Sentence]]) -> None:
+        sources, targets = zip(*(p for s, t in pairs for p in _pieces(s.keys, t.keys)), strict=True)
+        source, target = Side(sources), Side(targets)
+        links = align(source, target)
+        self._tokenize = tokenize
+        self._lexicon = Lexicon(source, target, links)
+        self._phrases = PhraseTable(source, target, links)
+        self._decoder = Decoder(targets)
+        self._surface = Surface(pairs)
+        letters = sum(map(_letters, sources))
+        self._letter_ratio = sum(map(_letters, targets)) / letters
+        self._word_ratio = len(target.tokens) / letters
+
+    @classmethod
+    def train(cls, pairs: Sequence[tuple[str, str]]) -> Self:
+        """Learn from (source, target) pairs, ignoring those with no word on one side.
+
+        Raises ValueError if that leaves none.
+        """
+        source, target = Tokenizer([s for s, _ in pairs]), Tokenizer([t for _, t in pairs])
+        split = [(source(s), target(t)) for s, t in pairs]
+        usable = [(s, t) for s, t in split if s.words and t.words]
+        if not usable:
+            raise ValueError(
+                f"none of the {len(pairs)} training pairs has words on both sides; "
+                "give at least one sentence with its translation"
+            )
+        return cls(source, usable)
+
+    def translate(self, source: str) -> str:
+        """Translate into attested target words, and names and numbers copied from `source`.
+
+        A source without words comes back as it is, trimmed. Safe to call from several threads.
+        """
+        sentence = self._tokenize(source)
+        if not sentence.words:
+            return source.strip()
+        choices: list[Choice] = []
+        for at in range(0, len(sentence.words), WINDOW):
+            end = at + WINDOW
+            piece = Sentence(
+                sentence.words[at:end], sentence.keys[at:end], sentence.gaps[at : end + 1]
+            )
+            spans = gather(piece, self._lexicon, self._phrases)
+            size = _letters(piece.keys) * STRETCH
+            chosen = self._decoder.choose(spans, size * self._letter_ratio, size * self._word_ratio)
+            choices += [Choice(at + c.start, at + c.end, c.phrase) for c in chosen]
+        return self._surface.write(sentence, choices)
+
+
+def _letters(keys: Sequence[str]) -> int:
+    return sum(map(len, keys))
+
+
+def _pieces(source: list[str], target: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    n = -(-max(len(source), len(target)) // WINDOW)
+    n = min(n, len(source), len(target))
+    for i in range(n):
+        yield (
+            source[i * len(source) // n : (i + 1) * len(source) // n][:WINDOW],
+            target[i * len(target) // n : (i + 1) * len(target) // n][:WINDOW],
+        )

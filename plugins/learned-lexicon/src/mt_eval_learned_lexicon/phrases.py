@@ -1,0 +1,63 @@
+"""Phrase pairs, read off the word alignment when they are first asked for."""
+
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+
+from mt_eval_learned_lexicon.align import Ints, Links, Side
+
+Phrase = tuple[str, ...]
+
+SURE = 0.3
+SAMPLE = 100
+KEPT = 8
+
+
+class PhraseTable:
+    """Translations of runs of source words, where no link crosses the edge of the pair."""
+
+    def __init__(self, source: Side, target: Side, links: Links) -> None:
+        self._source = source
+        self._target_keys = [target.vocabulary[word] for word in target.tokens.tolist()]
+        self._uses = np.split(np.argsort(source.tokens, kind="stable"), np.cumsum(source.counts))
+        sure = links.mutual > SURE
+        s, t = links.source[sure], links.target[sure]
+        self._first_target, self._last_target = _extent(s, t, len(source.tokens))
+        self._first_source, self._last_source = _extent(t, s, len(target.tokens))
+        self.translations = lru_cache(50_000)(self._translations)
+
+    def _translations(self, keys: Phrase) -> tuple[int, list[tuple[Phrase, float]]]:
+        """How often `keys` was seen, and its commonest translations with their shares."""
+        uses = self._find(keys)
+        sample = uses[:: len(uses) // SAMPLE + 1].tolist()
+        found: Counter[Phrase] = Counter()
+        for start in sample:
+            end = start + len(keys)
+            first = min(self._first_target[start:end])
+            stop = max(self._last_target[start:end]) + 1
+            if (
+                0 < stop - first <= 2 * len(keys) + 3
+                and min(self._first_source[first:stop]) >= start
+                and max(self._last_source[first:stop]) < end
+            ):
+                found[tuple(self._target_keys[first:stop])] += 1
+        return len(uses), [(phrase, n / len(sample)) for phrase, n in found.most_common(KEPT)]
+
+    def _find(self, keys: Phrase) -> Ints:
+        source = self._source
+        if any(key not in source.ids for key in keys):
+            return np.zeros(0, np.intp)
+        uses = self._uses[source.ids[keys[0]]]
+        uses = uses[uses + len(keys) <= len(source.tokens)]
+        for offset, key in enumerate(keys[1:], 1):
+            uses = uses[source.tokens[uses + offset] == source.ids[key]]
+        within: Ints = uses[source.sentence[uses] == source.sentence[uses + len(keys) - 1]]
+        return within
+
+
+def _extent(tokens: Ints, linked: Ints, size: int) -> tuple[list[int], list[int]]:
+    first, last = np.full(size, np.iinfo(np.intp).max), np.full(size, -1)
+    np.minimum.at(first, tokens, linked)
+    np.maximum.at(last, tokens, linked)
+    return first.tolist(), last.tolist()
