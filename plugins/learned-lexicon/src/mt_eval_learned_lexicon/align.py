@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mt_eval_learned_lexicon.text import fold
+from mt_eval_learned_lexicon.text import LONGEST_WORD, fold
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.floating]
 
-ROUNDS = 6
-STEM_LENGTHS = (3, 5, 40)
-DIAGONAL = 3.0
-UNALIGNED = 0.1
-SMOOTHING = 0.01
+ROUNDS = 5
+STEM_LENGTHS = (4, 6, LONGEST_WORD)  # stems pool the evidence that inflection scatters
+SMOOTHING = 15.0  # stops a rare word from claiming everything in its few sentences
+UNALIGNED = 1e-3
+# How much a link gains from a like place in the sentence, a like spelling, and a linked neighbour.
+DIAGONAL = 2.0
 SAME_SPELLING = 5.0
 NEIGHBOUR = 4.0
-AGREE = 0.5
 
 
 class Side:
@@ -68,7 +68,7 @@ def align(source: Side, target: Side) -> Links:
     for length in STEM_LENGTHS:
         ids: dict[str, int] = {}
         tables.append(_Table(source.stems(length, ids)[s], target.stems(length, ids)[t]))
-    spelling = 1 + SAME_SPELLING * tables[1].same.astype(np.float32)
+    spelling = 1 + SAME_SPELLING * tables[0].same.astype(np.float32)
 
     # Links that continue a run are likelier: most of an HMM's benefit, without its cost.
     inner = np.append(np.diff(source.sentence) == 0, False)[s]
@@ -88,16 +88,12 @@ def align(source: Side, target: Side) -> Links:
         forward, backward = np.zeros_like(mutual), np.zeros_like(mutual)
         for table in tables:
             table.add_estimates(mutual, forward, backward)
-        forward = _normalise(forward * prior, t, NULL)
-        backward = _normalise(backward * prior, s, NULL)
+        forward = _normalise(forward * prior, t, UNALIGNED)
+        backward = _normalise(backward * prior, s, UNALIGNED)
         mutual = np.sqrt(forward * backward)
-    share = _normalise(forward * backward**AGREE, t, NULL2)
+    share = _normalise(forward * np.sqrt(backward), t, 10 * UNALIGNED)
     keep = (share > 0.02) | (mutual > 0.1)
     return Links(s[keep], t[keep], share[keep], mutual[keep])
-
-
-NULL = 1e-3
-NULL2 = 1e-2
 
 
 class _Table:
@@ -112,12 +108,8 @@ class _Table:
     def add_estimates(self, weights: Floats, forward: Floats, backward: Floats) -> None:
         counts = np.bincount(self._pair, weights)
         for given, total in (self._source, forward), (self._target, backward):
-            # Smoothing stops a rare word from claiming everything in its few sentences.
-            chance = counts / (np.bincount(given, counts) + SMOOTH)[given]
+            chance = counts / (np.bincount(given, counts) + SMOOTHING)[given]
             total += chance.astype(np.float32)[self._pair]
-
-
-SMOOTH = 3.0
 
 
 def _normalise(weights: Floats, groups: Ints, unaligned: float) -> Floats:

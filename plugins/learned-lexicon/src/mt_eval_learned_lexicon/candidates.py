@@ -1,23 +1,22 @@
 """Gather the candidate translations of each span of a source sentence."""
 
-from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mt_eval_learned_lexicon.lexicon import Lexicon
 from mt_eval_learned_lexicon.phrases import Phrase, PhraseTable
-from mt_eval_learned_lexicon.text import Sentence, is_number
+from mt_eval_learned_lexicon.text import Sentence
 
 LONGEST_PHRASE = 6
-PHRASE_DOUBT = 2.0
-SINGLE = 0.3
-NAME = 2.0
+PHRASE_DOUBT = 3.0  # a phrase seen this often is half trusted
+PHRASE_SHARE = 0.3  # of a single word's evidence, since only phrases can give it several words
 
 
 class Span(NamedTuple):
     """Source words `start` to `end` and their candidates, each with its chance of being right.
 
     `weight` is how much of the evidence about those words this span holds. A `required` span
-    always gets one of its candidates, and no other span overlaps it.
+    always gets one of its candidates, provided that no other span overlaps it.
     """
 
     start: int
@@ -27,51 +26,48 @@ class Span(NamedTuple):
     required: bool = False
 
 
-def gather(sentence: Sentence, lexicon: Lexicon, phrases: PhraseTable) -> list[Span]:
-    """Every span that has a candidate, shortest first."""
-    keys = sentence.keys
-    copied = [_is_copied(sentence, i, lexicon) for i in range(len(keys))]
-    spans = [Span(i, i + 1, {(key,): 1}, required=True) for i, key in enumerate(keys) if copied[i]]
-    found: list[list[Span]] = [[] for _ in range(LONGEST_PHRASE + 1)]
-    for start in range(len(keys)):
-        for end in range(start + 1, min(start + LONGEST_PHRASE, len(keys)) + 1):
-            if copied[end - 1] or (end - start > 1 and sentence.gaps[end - 1].strip()):
-                break
-            count, translations = phrases.translations(tuple(keys[start:end]))
-            trust = count / (count + PHRASE_DOUBT)
-            if end - start == 1:
-                mixed: defaultdict[Phrase, float] = defaultdict(float)
-                for word, rate in lexicon.translations(keys[start]):
-                    mixed[word,] += rate * (1 - SINGLE * trust)
-                for phrase, share in translations:
-                    mixed[phrase] += share * SINGLE * trust
-                if mixed:
-                    found[1].append(Span(start, end, dict(mixed)))
-            elif translations:
-                total = sum(share for _, share in translations)
-                shares = {phrase: share / total for phrase, share in translations}
-                found[end - start].append(Span(start, end, shares, trust * total))
-            if not count:
-                break
+def gather(
+    sentence: Sentence, fixed: Sequence[Span], lexicon: Lexicon, phrases: PhraseTable
+) -> list[Span]:
+    """The `fixed` spans, and every span clear of them that has a candidate, shortest first."""
+    taken = {i for span in fixed for i in range(span.start, span.end)}
+    found = [
+        span
+        for start in range(len(sentence.keys))
+        for span in _starting_at(start, sentence, taken, lexicon, phrases)
+        if span.candidates
+    ]
     # Longer matches know more of the context, so they take their share of the evidence first.
-    left = [1.0] * len(keys)
-    for group in reversed(found):
-        for span in group:
-            covered = range(span.start, span.end)
-            weight = span.weight * min(left[i] for i in covered)
-            for i in covered:
-                left[i] -= weight
-            spans.append(span._replace(weight=weight))
+    spans = list(fixed)
+    left = [1.0] * len(sentence.keys)
+    for span in sorted(found, key=lambda span: (span.start - span.end, -span.weight)):
+        weight = span.weight * min(left[span.start : span.end])
+        for i in range(span.start, span.end):
+            left[i] -= weight
+        spans.append(span._replace(weight=weight))
     return sorted(spans, key=lambda span: (span.end - span.start, span.start))
 
 
-def _is_copied(sentence: Sentence, i: int, lexicon: Lexicon) -> bool:
-    word, key = sentence.words[i], sentence.keys[i]
-    if is_number(word):
-        return True
-    if word == word.lower():
-        return False
-    best = lexicon.translations(key)[:1]
-    if i == 0 or any(mark in sentence.gaps[i] for mark in ".!?¿¡:"):
-        return not lexicon.count(key) and (not best or best[0][1] < 0.15)
-    return lexicon.count(key) < NAME
+def _starting_at(
+    start: int, sentence: Sentence, taken: set[int], lexicon: Lexicon, phrases: PhraseTable
+) -> Iterator[Span]:
+    keys = sentence.keys
+    for last in range(start, min(start + LONGEST_PHRASE, len(keys))):
+        if last in taken or (last > start and sentence.gaps[last].strip()):
+            return
+        count, translations = phrases.translations(tuple(keys[start : last + 1]))
+        trust = count / (count + PHRASE_DOUBT)
+        if last == start:
+            share = PHRASE_SHARE * trust
+            mixed: dict[Phrase, float] = {
+                (word,): rate * (1 - share) for word, rate in lexicon.translations(keys[start])
+            }
+            for phrase, chance in translations:
+                mixed[phrase] = mixed.get(phrase, 0) + chance * share
+            yield Span(start, last + 1, mixed)
+        else:
+            total = sum(chance for _, chance in translations)
+            chances = {phrase: chance / total for phrase, chance in translations}
+            yield Span(start, last + 1, chances, trust * total)
+        if not count:
+            return

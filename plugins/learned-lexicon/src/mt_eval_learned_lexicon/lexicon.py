@@ -7,14 +7,13 @@ import numpy as np
 
 from mt_eval_learned_lexicon.align import Links, Side
 from mt_eval_learned_lexicon.similar import SimilarWords
+from mt_eval_learned_lexicon.text import is_number
 
-BACK_OFF = 1.5
+BACK_OFF = 0.6  # the look-alikes together count as this many uses of the word itself
 LOOK_ALIKES = 12
-SHARPNESS = 3.0
-DOUBT = 0.03
-LOAN = 1.0
-LOANP = 3.0
-KEPT = 30
+SHARPNESS = 2.5  # favours the closest look-alikes
+DOUBT = 0.08  # holds back when even the closest is far off
+KEPT = 18
 
 
 class Lexicon:
@@ -31,8 +30,7 @@ class Lexicon:
         order = np.lexsort((-rates, rows))
         self._words, self._rates = words[order], rates[order]
         self._starts = np.searchsorted(rows, np.arange(len(source.vocabulary) + 1))
-        self._similar_sources = SimilarWords(source.vocabulary)
-        self._similar_targets = SimilarWords(target.vocabulary)
+        self._similar = SimilarWords(source.vocabulary)
         self.translations = lru_cache(50_000)(self._translations)
 
     def count(self, key: str) -> int:
@@ -40,13 +38,17 @@ class Lexicon:
         word = self._source.ids.get(key)
         return 0 if word is None else int(self._source.counts[word])
 
+    def likeness(self, key: str) -> float:
+        """How much the closest known source word looks like `key`, from 0 to 1."""
+        return max((likeness for _, likeness in self._similar(key, 1)), default=0.0)
+
     def _translations(self, key: str) -> list[tuple[str, float]]:
         """Attested target words with their expected counts, best first."""
         own, count = self._source.ids.get(key), self.count(key)
         trust = count / (count + BACK_OFF)
         alike = {
             word: likeness**SHARPNESS * min(int(self._source.counts[word]), 9) ** 0.5
-            for word, likeness in self._similar_sources(key, LOOK_ALIKES)
+            for word, likeness in self._similar(key, LOOK_ALIKES)
             if word != own
         }
         scale = (1 - trust) / (sum(alike.values()) + DOUBT)
@@ -59,8 +61,7 @@ class Lexicon:
             row = slice(start, min(start + KEPT, self._starts[word + 1]))
             for t, rate in zip(self._words[row].tolist(), self._rates[row].tolist(), strict=True):
                 rates[t] += weight * rate
-        # A loanword may be attested in the targets though its source form never was.
-        for t, likeness in self._similar_targets(key, 3):
-            rates[t] += LOAN * (1 - trust) * likeness**LOANP
         best = sorted(rates.items(), key=lambda item: -item[1])[:KEPT]
-        return [(self._target.vocabulary[t], rate) for t, rate in best]
+        words = [(self._target.vocabulary[t], rate) for t, rate in best]
+        # A stray number would read as a fact, so it takes strong evidence.
+        return [(word, rate) for word, rate in words if rate > 0.5 or not is_number(word)]

@@ -1,19 +1,21 @@
 """The translation model: train on sentence pairs, then translate one sentence at a time."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Self
 
 from mt_eval_learned_lexicon.align import Side, align
-from mt_eval_learned_lexicon.candidates import gather
-from mt_eval_learned_lexicon.decode import Choice, Decoder
+from mt_eval_learned_lexicon.candidates import Span, gather
+from mt_eval_learned_lexicon.decode import Choice, Length, choose
+from mt_eval_learned_lexicon.language import LanguageModel
 from mt_eval_learned_lexicon.lexicon import Lexicon
+from mt_eval_learned_lexicon.names import Names
 from mt_eval_learned_lexicon.phrases import PhraseTable
 from mt_eval_learned_lexicon.surface import Surface
-from mt_eval_learned_lexicon.text import Sentence, Tokenizer
+from mt_eval_learned_lexicon.text import LONGEST_WORD, Sentence, Tokenizer
 
 # Aligning and decoding are quadratic in sentence length, so longer lines go in pieces.
 WINDOW = 80
-STRETCH = 1.05
 
 
 class Model:
@@ -26,7 +28,8 @@ class Model:
         self._tokenize = tokenize
         self._lexicon = Lexicon(source, target, links)
         self._phrases = PhraseTable(source, target, links)
-        self._decoder = Decoder(targets)
+        self._names = Names(pairs, self._lexicon)
+        self._language = LanguageModel(targets)
         self._surface = Surface(pairs)
         letters = sum(map(_letters, sources))
         self._letter_ratio = sum(map(_letters, targets)) / letters
@@ -51,31 +54,38 @@ class Model:
     def translate(self, source: str) -> str:
         """Translate into attested target words, and names and numbers copied from `source`.
 
-        A source without words comes back as it is, trimmed. Safe to call from several threads.
+        A source without words comes back as it is, trimmed. Other words that resemble nothing in
+        training are left out, so the result can be empty. Safe to call from several threads.
         """
         sentence = self._tokenize(source)
         if not sentence.words:
             return source.strip()
+        copied = self._names.find(sentence)
         choices: list[Choice] = []
         for at in range(0, len(sentence.words), WINDOW):
             end = at + WINDOW
-            piece = Sentence(
-                sentence.words[at:end], sentence.keys[at:end], sentence.gaps[at : end + 1]
-            )
-            spans = gather(piece, self._lexicon, self._phrases)
-            size = _letters(piece.keys) * STRETCH
-            chosen = self._decoder.choose(spans, size * self._letter_ratio, size * self._word_ratio)
+            piece = Sentence(sentence.words[at:end], sentence.keys[at:end], sentence.gaps[at:end])
+            chosen = self._choose(piece, copied[at:end])
             choices += [Choice(at + c.start, at + c.end, c.phrase) for c in chosen]
         return self._surface.write(sentence, choices)
 
+    def _choose(self, sentence: Sentence, copied: Sequence[bool]) -> list[Choice]:
+        keys = sentence.keys
+        fixed = [Span(i, i + 1, {(k,): 1}, required=True) for i, k in enumerate(keys) if copied[i]]
+        spans = gather(sentence, fixed, self._lexicon, self._phrases)
+        size = _letters(keys)
+        length = Length(size * self._letter_ratio, size * self._word_ratio)
+        return choose(spans, length, self._language)
+
 
 def _letters(keys: Sequence[str]) -> int:
-    return sum(map(len, keys))
+    # One run of junk in the training data must not skew the length of every translation.
+    return sum(min(len(key), LONGEST_WORD) for key in keys)
 
 
 def _pieces(source: list[str], target: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    n = -(-max(len(source), len(target)) // WINDOW)
-    n = min(n, len(source), len(target))
+    """Cut both sides into the same number of even pieces, none empty or longer than WINDOW."""
+    n = min(math.ceil(max(len(source), len(target)) / WINDOW), len(source), len(target))
     for i in range(n):
         yield (
             source[i * len(source) // n : (i + 1) * len(source) // n][:WINDOW],

@@ -6,12 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from mt_eval_learned_lexicon.align import Ints, Links, Side
+from mt_eval_learned_lexicon.text import is_number
 
 Phrase = tuple[str, ...]
 
-SURE = 0.3
-SAMPLE = 100
-KEPT = 8
+SURE = 0.2  # weaker links neither join nor block a phrase pair
+SAMPLE = 100  # uses read for a common phrase
+KEPT = 6
 
 
 class PhraseTable:
@@ -42,7 +43,11 @@ class PhraseTable:
                 and max(self._last_source[first:stop]) < end
             ):
                 found[tuple(self._target_keys[first:stop])] += 1
-        return len(uses), [(phrase, n / len(sample)) for phrase, n in found.most_common(KEPT)]
+        return len(uses), [
+            (phrase, n / len(sample))
+            for phrase, n in found.most_common(KEPT)
+            if not any(map(is_number, phrase))
+        ]
 
     def _find(self, keys: Phrase) -> Ints:
         source = self._source

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from mt_eval_learned_lexicon.align import Floats
-from mt_eval_learned_lexicon.text import fold
+from mt_eval_learned_lexicon.text import LONGEST_WORD, fold
 
 PREFIX = 7
 
@@ -40,10 +40,10 @@ class SimilarWords:
     def _overlap(self, features: list[str]) -> Floats:
         holders = [self._holders.get(feature, []) for feature in features]
         weights = np.repeat([self._weight(f) for f in features], [len(h) for h in holders])
-        return np.bincount(np.fromiter(chain(*holders), np.intp), weights, self._size)
+        return np.bincount(np.fromiter(chain(*holders), np.intp), weights, self._size).astype(float)
 
 
 def _features(key: str) -> list[str]:
-    word = f" {fold(key[:40])} "
+    word = f" {fold(key[:LONGEST_WORD])} "
     prefixes = [word[:n] for n in range(3, PREFIX + 1)]
     return list(dict.fromkeys(prefixes + [word[i : i + 4] for i in range(len(word) - 3)]))

@@ -2,52 +2,101 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import regex
 
 from mt_eval_learned_lexicon.decode import Choice
-from mt_eval_learned_lexicon.text import Sentence, is_unspaced
+from mt_eval_learned_lexicon.text import Sentence, capitalise, is_capitalised, is_unspaced
 
-_FIRST_LETTER = regex.compile(r"[\p{L}\p{N}]")
+K = TypeVar("K")
+V = TypeVar("V")
+
+# Signs such as % belong to the number or name beside them, so no habit of the target drops them.
+_MARK = regex.compile(r"[\p{P}--[%#@&/\-]]", regex.V1)
+_ENDS_SENTENCE = regex.compile(r"\p{Sentence_Terminal}")
+_EMPTY_PAIR = regex.compile(r'\p{Ps}\p{Pe}|\p{Pi}\p{Pf}|""')
+_STRAY_PAUSE = regex.compile(r"[,;:] *(?=[,;:.?!])| (?=[,;:. ])")
 
 
 class Surface:
     """The target language's habits of writing, as far as the training pairs show them."""
 
     def __init__(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> None:
-        self._endings = _commonest((s.gaps[-1].strip(), t.gaps[-1].strip()) for s, t in pairs)
-        inner = _commonest(p for _, t in pairs for p in zip(t.keys[1:], t.words[1:], strict=True))
-        self._spellings = {t.keys[0]: t.words[0].lower() for _, t in pairs} | inner
-        seen: Counter[str] = Counter()
-        kept: Counter[str] = Counter()
-        for s, t in pairs:
-            marks = set("".join(s.gaps))
-            seen.update(marks)
-            kept.update(marks & set("".join(t.gaps)))
-        self._dropped = {ord(m): None for m in seen if m != " " and kept[m] < 0.3 * seen[m]}
-        capitals = [t.words[0] != t.words[0].lower() for s, t in pairs if not s.words[0].islower()]
-        self._capitalise = 2 * sum(capitals) > len(capitals)
+        targets = [target for _, target in pairs]
+        self._spellings = _commonest(pair for t in targets for pair in _spellings(t))
+        self._marks = _commonest(pair for s, t in pairs for pair in _counterparts(s, t))
+        self._unpunctuated = not any(_marks(t) for t in targets) and bool(self._marks)
+        gaps = Counter(gap for t in targets for gap in t.gaps[1:-1] if " " not in gap or gap == " ")
+        self._space = max(gaps, key=gaps.__getitem__, default=" ")
+        self._capitals = _commonest(
+            (_opens_lower(s), t.words[0] != t.words[0].lower()) for s, t in pairs
+        )
 
     def write(self, source: Sentence, choices: Sequence[Choice]) -> str:
         """Join `choices`, which are in source order, under the source's punctuation."""
-        text = ""
+        if not choices:
+            return ""
+        capitals = self._capitals.get(_opens_lower(source), False)
+        parts: list[str] = []
         done = 0
         for start, end, phrase in choices:
-            gap = next((g for g in source.gaps[done : start + 1] if g.strip()), "")
-            text += gap.translate(self._dropped)
+            gap = self._punctuation(source.gaps[done : start + 1])
+            copied = phrase == (source.keys[start],)
             for key in phrase:
-                word = (
-                    source.words[start]
-                    if key == source.keys[start]
-                    else self._spellings.get(key, key)
+                word = source.words[start] if copied else self._spellings.get(key, key)
+                opens = not parts or (
+                    _ENDS_SENTENCE.search(gap) and is_capitalised(source.words[start])
                 )
-                if not done and self._capitalise and not source.words[0].islower():
-                    word = _FIRST_LETTER.sub(lambda m: m[0].title(), word, count=1)
-                text += ("" if is_unspaced(word) or gap.endswith(("(", "¿", '"')) else " ") + word
-                done = end
-        ending = source.gaps[-1].strip()
-        return " ".join((text + self._endings.get(ending, ending)).split())
+                if capitals and opens:
+                    word = capitalise(word)
+                if parts:
+                    parts.append(self._between(parts[-1], gap, word, source.words[start]))
+                else:
+                    parts.append(gap.lstrip(",;:.?! "))
+                parts.append(word)
+                gap = ""
+            done = end
+        return "".join(parts) + self._punctuation(source.gaps[done:]).rstrip()
+
+    def _punctuation(self, gaps: Sequence[str]) -> str:
+        """Translate the marks in `gaps`, which come together where words went untranslated."""
+        text = _EMPTY_PAIR.sub("", "".join(gap for gap in gaps if gap != " "))
+        text = _MARK.sub(lambda m: self._marks.get(m[0], "" if self._unpunctuated else m[0]), text)
+        return _STRAY_PAUSE.sub("", text)
+
+    def _between(self, before: str, gap: str, after: str, source_word: str) -> str:
+        if not self._space and (is_unspaced(before) or is_unspaced(after)):
+            return gap.strip()
+        if not gap.strip():
+            return self._space or " "
+        return gap + " " if is_unspaced(source_word) and " " not in gap else gap
 
 
-def _commonest(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+def _opens_lower(sentence: Sentence) -> bool:
+    return sentence.words[0].islower()
+
+
+def _spellings(target: Sentence) -> Iterable[tuple[str, str]]:
+    """Keys and words, without the capitals that come of opening a sentence or of a heading."""
+    for i, (word, key, gap) in enumerate(zip(*target, strict=False)):
+        opens = (i == 0 or (gap != " " and _ENDS_SENTENCE.search(gap))) and is_capitalised(word)
+        yield key, word.lower() if opens or (word.isupper() and len(word) > 4) else word
+
+
+def _marks(sentence: Sentence) -> list[str]:
+    return sorted(set(_MARK.findall("".join(sentence.gaps))))
+
+
+def _counterparts(source: Sentence, target: Sentence) -> Iterable[tuple[str, str]]:
+    """Each source mark with itself if the target kept it, else with any new mark or nothing."""
+    old, new = _marks(source), _marks(target)
+    added = [mark for mark in new if mark not in old]
+    for mark in old:
+        # Keeping counts double, since translators merge and split clauses all the time.
+        for counterpart in [mark, mark] if mark in new else added or [""]:
+            yield mark, counterpart
+
+
+def _commonest(pairs: Iterable[tuple[K, V]]) -> dict[K, V]:
     return {key: value for (key, value), _ in reversed(Counter(pairs).most_common())}

@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 import regex
 
+LONGEST_WORD = 40  # letters past this are not compared
+
 # Scripts written without spaces are cut into single letters; phrases put their words together.
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&\p{L}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--{_UNSPACED}]"
 _APOSTROPHES = "'’ʼ´`"
 _ONE_APOSTROPHE = str.maketrans(dict.fromkeys(_APOSTROPHES, "'"))
-_STRANDED_APOSTROPHE = regex.compile(r"(?<=\p{L}) (['’]) (?=\p{L})")
+_LOOSE_APOSTROPHE = regex.compile(r"(\p{L}) (['’]) ?(?=\p{L})")
+_WORD_END = regex.compile(r"(\p{L}) ")
 _INNER_SIGN = regex.compile(r"(?<=[\p{L}\p{M}])[\p{P}\p{S}](?=\p{Ll})")
+_FIRST_LETTER = regex.compile(r"[\p{L}\p{N}]")
 _IS_UNSPACED = regex.compile(_UNSPACED, regex.V1)
 
 
@@ -32,7 +36,10 @@ class Tokenizer:
         sample = "\n".join(texts)
         inner = Counter(_INNER_SIGN.findall(sample))
         learnt = [sign for sign, n in inner.items() if n > 0.3 * sample.count(sign)]
-        signs = "".join(regex.escape(sign) for sign in [*_APOSTROPHES, "+", *learnt] if sign != "-")
+        signs = "".join(
+            regex.escape(sign) for sign in [*_APOSTROPHES, "+", *learnt] if sign not in "-,."
+        )
+        self._rejoin = _has_cut_words(sample)
         edge = f"[{signs}]{{0,3}}"
         joint = rf"[{signs}\-_]{{1,3}}|(?<=\d)[.,:/](?=\d)"
         self._word = regex.compile(
@@ -41,10 +48,21 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Sentence:
         text = " ".join(unicodedata.normalize("NFC", text).split())
-        # Corpora that went through a tokenizer for English have their glottal marks cut loose.
-        parts = self._word.split(_STRANDED_APOSTROPHE.sub(r"\1", text))
+        parts = self._word.split(_LOOSE_APOSTROPHE.sub(r"\1\2", text) if self._rejoin else text)
         words = parts[1::2]
         return Sentence(words, [w.lower().translate(_ONE_APOSTROPHE) for w in words], parts[::2])
+
+
+def _has_cut_words(sample: str) -> bool:
+    """Whether a tokenizer made for English has cut this corpus's words at their apostrophes.
+
+    The letters before a loose apostrophe are then not those that words usually end in.
+    """
+    loose = Counter(letter for letter, _ in _LOOSE_APOSTROPHE.findall(sample))
+    if loose.total() < 100:
+        return False
+    ends = Counter(_WORD_END.findall(sample))
+    return sum(min(n / loose.total(), ends[c] / ends.total()) for c, n in loose.items()) < 0.5
 
 
 def is_unspaced(word: str) -> bool:
@@ -53,8 +71,18 @@ def is_unspaced(word: str) -> bool:
 
 
 def is_number(word: str) -> bool:
-    """Whether `word` starts with a digit and has no fewer digits than letters."""
-    return word[0].isdigit() and sum(map(str.isdigit, word)) >= sum(map(str.isalpha, word))
+    """Whether `word` has digits and no letters; some orthographies use digits as letters."""
+    return not any(map(str.isalpha, word)) and any(map(str.isdigit, word))
+
+
+def capitalise(word: str) -> str:
+    """Make the first letter a capital, even if a sign stands before it."""
+    return _FIRST_LETTER.sub(lambda letter: letter[0].title(), word, count=1)
+
+
+def is_capitalised(word: str) -> bool:
+    """Whether only the first letter is a capital. `str.istitle` breaks words at apostrophes."""
+    return word != word.lower() and word == capitalise(word.lower())
 
 
 def fold(key: str) -> str:
