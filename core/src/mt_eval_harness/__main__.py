@@ -1,0 +1,3 @@
+from mt_eval_harness._cli.main import main
+
+main()

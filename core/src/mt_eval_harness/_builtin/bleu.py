@@ -1,0 +1,116 @@
+"""BLEU, with the same counts as sacrebleu."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import attrs
+
+from mt_eval_harness._builtin.signature import sacrebleu_signature
+from mt_eval_harness.metrics import Segment, ratio
+from mt_eval_harness.options import option
+from mt_eval_harness.text import main_script
+
+if TYPE_CHECKING:
+    from mt_eval_harness.context import Context
+
+_ORDERS = 4
+# Languages and scripts that put no space between words. Any other takes the usual tokenizer, 13a.
+_TOKENIZERS = dict.fromkeys(["zho", "cmn", "yue", "Hani"], "zh") | dict.fromkeys(
+    [
+        "jpn",
+        "Hira",
+        "Kana",
+        "Thai",
+        "Laoo",
+        "Khmr",
+        "Mymr",
+        "Tibt",
+        "Yiii",
+        "Java",
+        "Bali",
+        "Lana",
+    ],
+    "char",
+)
+
+
+class Bleu:
+    """Precision of word n-grams with a penalty for brevity, 0 to 100."""
+
+    label = "BLEU"
+    scale = 100
+    vectorized = True
+    sends_to = ()
+
+    @attrs.frozen
+    class Options:
+        tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = option(
+            "auto", "sacrebleu's tokenizer; auto goes by how the target language is written"
+        )
+
+    def __init__(self, options: Options, context: "Context") -> None:
+        self._tokenize: str = options.tokenize
+        self._context = context
+
+    def _sacrebleu(self, segments: Sequence[Segment]) -> Any:
+        from sacrebleu.metrics import BLEU
+
+        if self._tokenize == "auto":
+            script = main_script(segment.references[0] for segment in segments[:500])
+            language = self._context.target
+            by_script = _TOKENIZERS.get(script or "", "13a")
+            self._tokenize = _TOKENIZERS.get(language.code, by_script) if language else by_script
+        return BLEU(tokenize=self._tokenize)
+
+    def signature(self, segments: Sequence[Segment]) -> str:
+        return sacrebleu_signature(self._sacrebleu(segments), segments)
+
+    def rows(self, segments: Sequence[Segment]) -> Any:
+        """The output's length, the nearest reference's, then matches and n-grams per order."""
+        from mt_eval_harness._builtin.ngrams import by_reference_count
+
+        tokenize = self._sacrebleu(segments).tokenizer
+        groups = [
+            [tokenize(text.rstrip()).split() for text in (segment.predicted, *segment.references)]
+            for segment in segments
+        ]
+        rows = by_reference_count(groups, 2 + 2 * _ORDERS, _rows)
+        if rows[:, 2].any() and not rows[:, -1].any():
+            self._context.warn(
+                "bleu-short",
+                "No output has four words, so BLEU is 0 whatever they say. Use chrF++.",
+            )
+        return rows
+
+    @staticmethod
+    def score(totals: Any) -> Any:
+        return _bleu(totals, effective_order=False)
+
+    @staticmethod
+    def entry_score(totals: Any) -> Any:
+        """A sentence of under four words is judged on the orders that it has."""
+        return _bleu(totals, effective_order=True)
+
+
+def _rows(groups: list[list[list[str]]]) -> Any:
+    import numpy as np
+
+    from mt_eval_harness._builtin.ngrams import count
+
+    counts = count(groups, _ORDERS)
+    length, wanted = counts.lengths[:, 0], np.sort(counts.lengths[:, 1:], axis=1)
+    nearest = wanted[np.arange(len(groups)), np.abs(wanted - length[:, None]).argmin(axis=1)]
+    return np.column_stack([length, nearest, counts.clipped, counts.totals()[:, 0]])
+
+
+def _bleu(totals: Any, effective_order: bool) -> Any:
+    import numpy as np
+
+    length, wanted, matched, given = totals[0], totals[1], totals[2:6], totals[6:]
+    # Exponential smoothing: the nth order with no match counts as 1 / 2**n of a match.
+    smoothed = np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=0))
+    logs = np.log(np.where(given > 0, ratio(smoothed, given), 1.0))
+    orders = (given > 0).sum(axis=0)
+    brevity = np.exp(np.minimum(0, 1 - ratio(wanted, length)))
+    defined = (matched[0] > 0) & (effective_order | (orders == _ORDERS))
+    return 100 * defined * brevity * np.exp(ratio(logs.sum(axis=0), orders))

@@ -1,0 +1,95 @@
+"""`mt-eval run`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mt_eval_harness._cli.pluggable import (
+    FILE,
+    PluggableCommand,
+    comma_list,
+    metrics_option,
+    option_values,
+    registry,
+    set_option,
+)
+from mt_eval_harness.config import RunConfig
+
+
+@click.command(cls=PluggableCommand, kinds=("methods", "stages", "metrics"))
+@click.option("--corpus", "corpus_path", metavar="FILE|NAME", help="Sources and references.")
+@click.option("--source-file", type=FILE, help="Or parallel text: one source a line.")
+@click.option(
+    "--reference-file",
+    "reference_files",
+    type=FILE,
+    multiple=True,
+    help="Its references. Repeatable.",
+)
+@click.option("--source-field", metavar="NAME", help="The corpus's source field.")
+@click.option("--target-field", metavar="NAME", help="The corpus's reference field.")
+@click.option(
+    "--header/--no-header", default=None, help="Whether a table's first row names its columns."
+)
+@click.option("--source-locale", metavar="CODE", help="The source language, such as en.")
+@click.option("--target-locale", metavar="CODE", help="The target language, such as crk.")
+@click.option("--ids", callback=comma_list, metavar="ID,ID", help="Only these entries.")
+@click.option("--method", metavar="NAME", help="A name, pkg.module:Class or file.py:Class.")
+@click.option(
+    "--hypotheses", type=FILE, multiple=True, help="Score outputs made elsewhere. Repeatable."
+)
+@click.option(
+    "--with", "stages", multiple=True, metavar="STAGE", help="Wrap the method. Repeatable."
+)
+@set_option
+@click.option("--config", "config_file", type=FILE, help="Settings in TOML; flags win over them.")
+@click.option("-m", "--model", callback=comma_list, metavar="A,B", help="A run for each model.")
+@click.option("--temperature", type=float, help="Sampling temperature.  [default: 0]")
+@click.option("-b", "--batch-size", type=int, help="Entries in a batch.  [default: 25]")
+@click.option("-c", "--concurrency", type=int, help="Batches at once.  [default: 8]")
+@click.option("--train", metavar="FILE|NAME", help="Parallel text to learn from.")
+@click.option(
+    "--train-reference-file", type=FILE, help="The translations, if --train has one source a line."
+)
+@metrics_option
+@click.option("--normalize/--no-normalize", default=None, help="Put text in NFC.  [default: on]")
+@click.option("--condition", metavar="LABEL", help="A label for the run.")
+@click.option("--dry-run", is_flag=True, help="Check everything and translate nothing.")
+@click.option("-o", "--output-dir", type=FILE, help="Where logs go.  [default: eval/logs]")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print each log, less its entries, as a line of JSON."
+)
+@click.pass_context
+def run(
+    ctx: click.Context,
+    /,
+    config_file: Path | None,
+    sets: tuple[str, ...],
+    dry_run: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Translate a corpus, score the result, and write a run log.
+
+    \b
+    Examples:
+      mt-eval run --corpus axolotl-azz-dev --method learned-lexicon
+      mt-eval run --corpus dev.tsv --method my_method.py:MyMethod
+      mt-eval run --source-file dev.en --reference-file dev.crk --hypotheses out.crk
+    """
+    from mt_eval_harness._cli import running
+    from mt_eval_harness._cli.config_file import read_config
+
+    given = {name: value for name, value in flags.items() if value is not None and value != ()}
+    settings = read_config(config_file, ctx) if config_file else {}
+    for rivals in (("method", "hypotheses"), ("corpus_path", "source_file", "reference_files")):
+        if rivals[0] in given or rivals[1] in given:
+            settings = {name: value for name, value in settings.items() if name not in rivals}
+    settings |= given
+    in_use = [settings.get("method", ""), *settings.get("stages", ())]
+    settings["options"] = option_values(ctx, sets, settings.get("options"), in_use)
+    models = list(dict.fromkeys(settings.pop("model", None) or [None]))
+    files = settings.pop("hypotheses", None) or [None]
+    configs = [RunConfig(**settings, model=m, hypotheses=f) for m in models for f in files]
+    ctx.exit(running.run_all(configs, registry(ctx), dry_run, as_json))

@@ -1,0 +1,119 @@
+"""Carrying out runs at a terminal: progress, Ctrl-C, and the exit code."""
+
+import asyncio
+import contextlib
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._cli import summary
+from mt_eval_harness._registry import Registry
+from mt_eval_harness._run import Run
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.errors import InputError, StopRun
+from mt_eval_harness.files import relative
+from mt_eval_harness.terminal import echo
+
+Progress = Callable[[int], None]
+
+
+def run_all(configs: Sequence[RunConfig], registry: Registry, dry_run: bool, as_json: bool) -> int:
+    """Check every run, carry them out side by side, and print them. Returns the exit code."""
+    shared: dict[str, Any] = {}
+    # What a user's method prints must not get mixed into the results.
+    with contextlib.redirect_stdout(sys.stderr):
+        runs = [Run(config, None, registry, shared) for config in _labelled(configs)]
+        outcomes = [] if dry_run else asyncio.run(_execute(runs))
+    if dry_run:
+        for run in runs:
+            summary.print_plan(run, as_json)
+        return 0
+    logs = [outcome for outcome in outcomes if isinstance(outcome, dict)]
+    if len(runs) == 1 and isinstance(outcomes[0], BaseException):
+        raise outcomes[0]
+    summary.print_runs(logs, as_json)
+    for run, outcome in zip(runs, outcomes, strict=True):
+        if isinstance(outcome, BaseException):
+            echo(f"Error: {_label(run)} did not run: {outcome}", err=True)
+    if all(isinstance(outcome, InputError) for outcome in outcomes):
+        return 2
+    if len(logs) < len(runs) or any(log["status"] != "complete" for log in logs):
+        return 1
+    return 3 if any(log["scores"]["errors"] for log in logs) else 0
+
+
+def _labelled(configs: Sequence[RunConfig]) -> Sequence[RunConfig]:
+    """Give runs of several files labels that tell them apart."""
+    names = [Path(config.hypotheses).name for config in configs if config.hypotheses]
+    if len(names) < 2:
+        return configs
+    if len(set(names)) < len(names):
+        names = [relative(config.hypotheses or "") for config in configs]
+    return [
+        attrs.evolve(config, condition=f"{config.condition}: {name}" if config.condition else name)
+        for config, name in zip(configs, names, strict=True)
+    ]
+
+
+def _label(run: Run) -> str:
+    return run.config.model or run.condition
+
+
+async def _execute(runs: Sequence[Run]) -> list[dict[str, Any] | BaseException]:
+    async def one(run: Run, progress: Progress) -> dict[str, Any] | BaseException:
+        try:
+            return await run.execute(progress)
+        except (InputError, StopRun) as error:
+            return error
+
+    with _bars(runs) as bars, _interruptible(runs):
+        return await asyncio.gather(*map(one, runs, bars))
+
+
+@contextlib.contextmanager
+def _bars(runs: Sequence[Run]) -> Iterator[list[Progress]]:
+    if not sys.stderr.isatty():
+        yield [lambda done: None for _ in runs]
+        return
+    from functools import partial
+
+    from rich import console, progress
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=console.Console(stderr=True),
+        transient=True,
+    ) as bars:
+        tasks = [bars.add_task(_label(run), total=len(run.selection.chosen)) for run in runs]
+        yield [partial(lambda task, done: bars.update(task, completed=done), t) for t in tasks]
+
+
+@contextlib.contextmanager
+def _interruptible(runs: Sequence[Run]) -> Iterator[None]:
+    """Make Ctrl-C and `kill` end the translating, so that what is done gets scored and written."""
+    loop = asyncio.get_running_loop()
+    presses = 0
+
+    def handle(*_: object) -> None:
+        nonlocal presses
+        presses += 1
+        if presses > 2 or not any(run.workers for run in runs):
+            raise KeyboardInterrupt
+        for run in runs:
+            loop.call_soon_threadsafe(run.interrupt)
+        if any(asyncio.current_task(loop) in run.workers for run in runs):
+            raise KeyboardInterrupt  # the method is blocking the loop; its worker catches this
+
+    earlier = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

@@ -1,0 +1,139 @@
+"""What a run prints at its end."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from mt_eval_harness._messages import count
+from mt_eval_harness.composite import LABELS, WEIGHTS, headline, shown
+from mt_eval_harness.terminal import echo, echo_json, table, warn, wrapped
+
+if TYPE_CHECKING:
+    from mt_eval_harness._run import Run
+
+Log = Mapping[str, Any]
+
+_WIDTH = 66
+
+
+def print_runs(logs: Sequence[Log], as_json: bool) -> None:
+    for log in logs:
+        if as_json:
+            echo_json({key: value for key, value in log.items() if key != "entries"})
+    if len(logs) == 1 and not as_json:
+        echo("\n".join(_summary(logs[0])))
+    elif logs and not as_json:
+        echo(_table(logs))
+    messages = [[warning["message"] for warning in log["warnings"]] for log in logs]
+    common = [m for m in (messages or [[]])[0] if all(m in others for others in messages)]
+    for message in common:
+        warn(message)
+    for log, own in zip(logs, messages, strict=True):
+        for message in own:
+            if message not in common:
+                warn(f"{name(log)}: {message}")
+    for log in () if as_json else logs:
+        echo(f"Log: {log['log_path']}")
+
+
+def name(log: Log) -> str:
+    return f"{log['condition']} ({log['model']})" if log["model"] else str(log["condition"])
+
+
+def money(dollars: float | None) -> str:
+    if dollars is None:
+        return "unknown"
+    return (
+        "under $0.0001" if 0 < dollars < 0.0001 else f"${dollars:.{4 if 0 < dollars < 1 else 2}f}"
+    )
+
+
+def _summary(log: Log) -> list[str]:
+    scores, corpus, totals = log["scores"], log["corpus"], log["totals"]
+    lines = ["═" * _WIDTH, f"  Composite Score: {headline(log)}"]
+    if "composite" in log["intervals"]:
+        low, high = log["intervals"]["composite"]
+        lines.append(f"  95% interval {shown(low)}–{shown(high)}")
+    lines.append("─" * _WIDTH)
+    lines += [_metric(log, key) for key in WEIGHTS]
+    if others := [key for key in log["scoring"]["metrics"] if key not in WEIGHTS]:
+        lines += ["─" * _WIDTH, *(_metric(log, key) for key in others)]
+    cost = money(totals["cost_usd"])
+    if totals.get("spent_usd") not in (None, totals["cost_usd"]):
+        cost += f" ({money(totals['spent_usd'])} spent now)"
+    subset = f" of {corpus['entry_count']:,}" if scores["total"] < corpus["entry_count"] else ""
+    return [
+        *lines,
+        "═" * _WIDTH,
+        wrapped(f"{name(log)} on {corpus['id']}", "  ", "  "),
+        f"  Entries: {scores['total']:,}{subset} · Errors: {scores['errors']:,} · Cost: {cost}",
+    ]
+
+
+def _metric(log: Log, key: str) -> str:
+    about = log["scoring"]["metrics"].get(key)
+    start = f"  {(about['label'] if about else LABELS[key]) + ':':<20} "
+    if about is None:
+        return wrapped(f"n/a: {log['missing'][key]}", start, " " * len(start))
+    values = [log["scores"][key], *log["intervals"][key]]
+    if key in WEIGHTS and about["scale"] != 1:
+        scaled = _with_interval([value / about["scale"] for value in values], 2)
+        return f"{start}{scaled}   {_with_interval(values, 1)} of {about['scale']}"
+    return start + _with_interval(values, 1 if about["scale"] == 100 else 2)
+
+
+def _with_interval(values: Sequence[float], digits: int) -> str:
+    value, low, high = (f"{number:.{digits}f}" for number in values)
+    return f"{value:>4} [{low}, {high}]"
+
+
+def _table(logs: Sequence[Log]) -> str:
+    def figure(log: Log, key: str) -> str:
+        known = log["scores"][key] is not None
+        return _with_interval([log["scores"][key], *log["intervals"][key]], 1) if known else "n/a"
+
+    same_label = len({log["condition"] for log in logs}) == 1
+    rows = [
+        [
+            (log["model"] if same_label else None) or name(log),
+            headline(log),
+            figure(log, "chrf_plus_plus"),
+            "n/a" if log["scores"]["bleu"] is None else f"{log['scores']['bleu']:.1f}",
+            log["scores"]["errors"],
+            money(log["totals"]["cost_usd"]),
+        ]
+        for log in logs
+    ]
+    return table(rows, ["Run", "Composite Score", "chrF++ [95%]", "BLEU", "Errors", "Cost"])
+
+
+def print_plan(run: "Run", as_json: bool) -> None:
+    corpus = run.selection.corpus
+    plan: dict[str, Any] = {
+        "dry_run": True,
+        "corpus": corpus.id,
+        "source_locale": corpus.source_locale,
+        "target_locale": corpus.target_locale,
+        "entries": len(run.selection.chosen),
+        "batches": len(run.batches()),
+        "pipeline": run.pipeline.names,
+        "metrics": list(run.scorer.metrics),
+        "missing": run.scorer.missing,
+        "resources": run.setting.resources.records(),
+        "warnings": run.setting.warnings,
+    }
+    if as_json:
+        echo_json(plan)
+    else:
+        languages = f"{corpus.source_locale or '?'} → {corpus.target_locale or '?'}"
+        batches = f"{plan['batches']:,} {'batch' if plan['batches'] == 1 else 'batches'}"
+        echo("Dry run: the input is sound. Nothing was translated or written.")
+        size = f"{count(plan['entries'], 'entry')} in {batches}"
+        echo(f"  Corpus:    {corpus.id} ({languages}), {size}")
+        echo(f"  Pipeline:  {' → '.join(plan['pipeline'])}")
+        echo(wrapped(", ".join(plan["metrics"]) or "none", "  Metrics:   ", " " * 13))
+        for key in filter(plan["missing"].get, WEIGHTS):
+            echo(wrapped(f"{key}: {plan['missing'][key]}", "  Missing:   ", " " * 13))
+        for resource in plan["resources"]:
+            echo(f"  Uses:      {resource['path'] or resource['name']} ({resource['role']})")
+    for warning in plan["warnings"]:
+        warn(warning["message"])

@@ -1,0 +1,129 @@
+"""Building a component from what a plugin or a user's file offers."""
+
+import hashlib
+import importlib
+import importlib.util
+import inspect
+import marshal
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import importlib_metadata
+
+from mt_eval_harness import _typed
+from mt_eval_harness._messages import choices, describe
+from mt_eval_harness._registry import Component, Registry, singular
+from mt_eval_harness.errors import InputError, StopRun, Unavailable
+
+
+class BrokenComponent(InputError):
+    """The fault is in the component's code, not in what the user gave it."""
+
+
+def find(registry: Registry, kind: str, spec: str) -> Component:
+    """The component for NAME, pkg.module:Class or file.py:Class."""
+    where, colon, attribute = spec.rpartition(":")
+    if spec.endswith(".py"):
+        raise InputError(f"Name the class in {spec} too, as in {spec}:MyClass.")
+    if not colon or spec in registry.names(kind):
+        return registry.get(kind, spec)
+    try:
+        module = _import_file(Path(where)) if where.endswith(".py") else _import_module(where)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot load {where}: {describe(error)}") from error
+    if not hasattr(module, attribute):
+        classes = [name for name, value in vars(module).items() if hasattr(value, "translate")]
+        public = [name for name in classes if not name.startswith("_")]
+        raise InputError(f"{where} has no '{attribute}'. {choices(attribute, public)}")
+    return adopt(registry, kind, getattr(module, attribute))
+
+
+def adopt(registry: Registry, kind: str, target: Any) -> Component:
+    """A component for a class or object that no name led to."""
+    origin = target if inspect.isclass(target) or inspect.isfunction(target) else type(target)
+    for known in registry.all(kind):
+        if known.target is origin:
+            return Component(kind, known.name, target, known.distribution, known.version)
+    return Component(kind, origin.__name__, target, *_version(origin))
+
+
+def resolve_options(component: Component, values: Mapping[str, Any]) -> Any:
+    if values and _is_ready(component.target):
+        raise InputError(f"{component.name} is an object that is already built: it takes no --set.")
+    if _is_ready(component.target):
+        own = getattr(component.target, "options", None)
+        return own if type(own) is component.options_class else None
+    return _typed.structure(component.options_class, values, component.name)
+
+
+def build(component: Component, options: Any, context: object, inner: object = None) -> Any:
+    """Call the class with those of `options` and `context` that it names; a stage gets `inner`."""
+    target = component.target
+    what = f"The {singular(component.kind)} '{component.name}'"
+    if _is_ready(target):
+        if inner is not None:
+            raise InputError(f"{what} must be a class that takes the method it wraps.")
+        return target
+    try:
+        wanted = inspect.signature(target).parameters
+        given = {"options": options, "context": context}
+        arguments = {name: value for name, value in given.items() if name in wanted}
+        built = target(*([] if inner is None else [inner]), **arguments)
+        if options is not None and "options" not in wanted:
+            built.options = options
+    except (InputError, StopRun, Unavailable):
+        raise
+    except (Exception, SystemExit) as error:
+        raise BrokenComponent(f"{what} could not be set up: {describe(error)}") from error
+    return built
+
+
+def _is_ready(target: Any) -> bool:
+    return not (inspect.isclass(target) or inspect.isfunction(target))
+
+
+def _import_module(name: str) -> Any:
+    # A console script, unlike `python`, does not look in the working folder.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    return importlib.import_module(name)
+
+
+def _import_file(path: Path) -> Any:
+    path = path.expanduser().resolve()
+    if not path.is_file():
+        raise InputError("there is no such file.")
+    # The name is unique, so that a file called `json.py` replaces nothing.
+    name = f"_mt_eval_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, None))
+    module.__file__ = str(path)
+    sys.modules[name] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    # Compiled afresh: cached bytecode can be older than the text whose hash is recorded.
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _version(origin: Any) -> tuple[str | None, str]:
+    """The distribution and its version, or else None and a hash of the source."""
+    try:
+        file = Path(inspect.getfile(origin))
+        if {"site-packages", "dist-packages"} & set(file.parts):
+            package = origin.__module__.partition(".")[0]
+            for name in importlib_metadata.packages_distributions().get(package, ()):
+                return name, importlib_metadata.version(name)
+        code = file.read_bytes().replace(b"\r\n", b"\n")
+    except (OSError, TypeError):  # defined in a notebook or at the prompt
+        functions = [f.__code__ for f in vars(origin).values() if inspect.isfunction(f)]
+        code = marshal.dumps([_behaviour(function) for function in functions], 2)
+    return None, f"sha256:{hashlib.sha256(code).hexdigest()}"
+
+
+def _behaviour(code: Any) -> object:
+    """What compiled code does, without the file name and line numbers."""
+    if not inspect.iscode(code):
+        return code
+    return code.co_code, code.co_names, tuple(map(_behaviour, code.co_consts))

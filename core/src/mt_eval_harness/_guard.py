@@ -1,0 +1,188 @@
+"""The boundary around a method or stage: whatever it does, one sound result per entry comes out."""
+
+import asyncio
+import inspect
+import math
+import numbers
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from mt_eval_harness import _typed
+from mt_eval_harness._messages import describe
+from mt_eval_harness._setting import Setting
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.errors import StopRun
+from mt_eval_harness.hints import Hint
+from mt_eval_harness.text import nfc
+
+Result = dict[str, Any]
+USAGE = ("prompt_tokens", "completion_tokens", "cost_usd")
+
+
+def failure(entry: Mapping[str, Any], error: str) -> Result:
+    return {
+        "id": entry["id"],
+        "predicted": "",
+        "error": error,
+        "latency_s": None,
+        "usage": {},
+        "metadata": {},
+    }
+
+
+class Guard:
+    """Has the `translate` of what it wraps. Results come in the entries' order, with every key."""
+
+    def __init__(
+        self, name: str, wrapped: Any, setting: Setting, stop: Callable[[str], None]
+    ) -> None:
+        self.name = name
+        self.wrapped = wrapped
+        self._setting = setting
+        self._stop = stop
+
+    async def translate(
+        self, entries: Sequence[Mapping[str, Any]], config: RunConfig
+    ) -> list[Result]:
+        if not entries:
+            return []
+        fresh = [self._fresh(entry) for entry in entries]
+        absent = f"{self.name} returned no result for this id"
+        started = time.perf_counter()
+        try:
+            reply = self.wrapped.translate(fresh, config)
+            reply = await reply if inspect.isawaitable(reply) else reply
+        except StopRun as stop:
+            self._stop(str(stop))
+            reply, absent = stop.results, f"not translated: {stop}"
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            task = asyncio.current_task()
+            if isinstance(error, asyncio.CancelledError) and task and task.cancelling():
+                raise
+            reply, absent = [], f"{self.name} raised {describe(error)}"
+        if not isinstance(reply, list | tuple):
+            reply, absent = [], f"{self.name} returned {_kind(reply)}, not a list of dicts"
+        elif reply and not any(isinstance(item, Mapping) for item in reply):
+            absent = f"{self.name} returned {_kind(reply[0])} in its list, not a dict"
+        seconds = (time.perf_counter() - started) / len(entries)
+        found = self._by_id(reply, {str(entry["id"]) for entry in entries})
+        return [self._result(e, found.get(str(e["id"]), []), absent, seconds) for e in entries]
+
+    def _fresh(self, entry: Mapping[str, Any]) -> dict[str, Any]:
+        hints = list(entry.get("hints", ()))
+        if not all(isinstance(hint, Hint) for hint in hints):
+            raise TypeError("entry['hints'] must hold mt_eval_harness.hints.Hint values")
+        return {"id": entry["id"], "source": entry["source"], "hints": hints}
+
+    def _by_id(self, reply: Sequence[Any], wanted: set[str]) -> dict[str, list[Mapping[str, Any]]]:
+        found = defaultdict(list)
+        for item in reply:
+            if isinstance(item, Mapping) and "id" in item and str(item["id"]) in wanted:
+                found[str(item["id"])].append(item)
+            elif isinstance(item, Mapping):
+                self._setting.warn(
+                    "unknown-id",
+                    f"{self.name} returned results whose ids it was not given; they were ignored. "
+                    "Copy each entry's id into its result.",
+                )
+        return found
+
+    def _result(
+        self, entry: Mapping[str, Any], items: list[Mapping[str, Any]], absent: str, seconds: float
+    ) -> Result:
+        scrub = self._setting.secrets.scrub
+        if not items:
+            return failure(entry, scrub(_typed.plain(absent)))
+        item = items[0]
+        predicted, metadata = item.get("predicted"), item.get("metadata") or {}
+        error = None
+        if len(items) > 1:
+            error = f"{self.name} returned {len(items)} results for this id"
+        elif item.get("error"):
+            error = str(item["error"])
+        elif not isinstance(predicted, str):
+            error = f"{self.name} returned {_kind(predicted)} as 'predicted', not text"
+        elif _typed.plain(predicted) != predicted:
+            error = f"{self.name} returned text that is not valid Unicode"
+        try:
+            metadata = _typed.plain(
+                metadata if isinstance(metadata, Mapping) else {"value": metadata}
+            )
+        except Exception as problem:
+            metadata = {"unreadable": type(problem).__name__}
+        text = "" if error else str(predicted)
+        latency = _amount(item.get("latency_s"))
+        return {
+            "id": entry["id"],
+            "predicted": scrub(nfc(text) if self._setting.config.normalize else text),
+            "error": scrub(_typed.plain(error)),
+            "latency_s": round(seconds, 6) if latency is None else latency,
+            "usage": add_usage([_usage(item.get("usage")) for item in items]),
+            "metadata": scrub(metadata),
+        }
+
+
+class MeteredGuard(Guard):
+    """Around the base method, where every attempt at an entry passes and so can be counted."""
+
+    def __init__(
+        self, name: str, wrapped: Any, setting: Setting, stop: Callable[[str], None]
+    ) -> None:
+        super().__init__(name, wrapped, setting, stop)
+        self.calls = 0
+        self.usage: dict[str, dict[str, Any]] = {}
+        self._uses = getattr(wrapped, "uses_hints", None) or ()
+
+    async def translate(
+        self, entries: Sequence[Mapping[str, Any]], config: RunConfig
+    ) -> list[Result]:
+        self.calls += bool(entries)
+        results = await super().translate(entries, config)
+        for result in results:
+            key = str(result["id"])
+            earlier = [self.usage[key]] if key in self.usage else []
+            self.usage[key] = add_usage([*earlier, result["usage"]])
+        return results
+
+    def _fresh(self, entry: Mapping[str, Any]) -> dict[str, Any]:
+        fresh = super()._fresh(entry)
+        for hint in fresh["hints"]:
+            if hint.kind not in self._uses:
+                self._setting.warn(
+                    "hints-ignored",
+                    f"A stage sent '{hint.kind}' hints, but {self.name} does not list them in "
+                    "`uses_hints`, so the stage may have had no effect.",
+                )
+        if not fresh["hints"] and not self._uses:
+            del fresh["hints"]
+        return fresh
+
+
+def add_usage(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The sum of what was reported. One part of unknown cost makes the whole cost unknown."""
+    total = {
+        key: sum(part[key] for part in parts if key in part)
+        for key in USAGE
+        if any(key in part for part in parts)
+    }
+    if not all("cost_usd" in part for part in parts):
+        total.pop("cost_usd", None)
+    return total
+
+
+def _usage(given: Any) -> dict[str, Any]:
+    amounts = {key: _amount(given.get(key)) for key in USAGE} if isinstance(given, Mapping) else {}
+    return {key: amount for key, amount in amounts.items() if amount is not None}
+
+
+def _amount(value: Any) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        return None
+    amount = int(value) if isinstance(value, numbers.Integral) else float(value)
+    return amount if 0 <= amount < math.inf else None
+
+
+def _kind(value: object) -> str:
+    return "None" if value is None else f"a value of type {type(value).__name__}"

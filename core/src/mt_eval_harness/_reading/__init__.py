@@ -1,0 +1,1 @@
+"""Users' files, as rows and then as corpora."""

@@ -1,0 +1,44 @@
+"""The record of every file and named corpus that a run uses."""
+
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.config import Sharing
+from mt_eval_harness.files import hash_file, relative
+
+
+@attrs.define(kw_only=True)
+class Resource:
+    role: str
+    name: str
+    path: str | None
+    hash: str
+    license: str | None = None
+    sharing: Sharing | None = None
+    used_by: list[str] = attrs.Factory(list)
+    dropped: list[int] = attrs.Factory(list)
+    """Rows, from 0, that were kept from the method because they overlap the evaluation set."""
+
+
+class Resources:
+    def __init__(self) -> None:
+        self._by_role: dict[str, Resource] = {}
+
+    def add(self, resource: Resource, user: str) -> Resource:
+        """Record that `user` uses it. The first record of a role stands."""
+        resource = self._by_role.setdefault(resource.role, resource)
+        if user not in resource.used_by:
+            resource.used_by.append(user)
+        return resource
+
+    def add_file(self, role: str, path: Path, user: str) -> Resource:
+        known = self._by_role.get(role)
+        return self.add(
+            known or Resource(role=role, name=path.name, path=relative(path), hash=hash_file(path)),
+            user,
+        )
+
+    def records(self) -> list[dict[str, Any]]:
+        return [attrs.asdict(resource) for resource in self._by_role.values()]

@@ -1,0 +1,53 @@
+"""Noticing, in any language, that outputs and references spell the same words differently."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mt_eval_harness.text import APOSTROPHES, pattern
+
+_SAMPLE = 1000
+_RARE = 0.1  # a sign that the references use this much less often is foreign to them
+
+
+def differing_conventions(entries: Sequence[Mapping[str, Any]]) -> str | None:
+    """A warning if words match but for a mark or apostrophe that the references hardly use.
+
+    A sign that both sides use is no convention: there it may well tell two words apart.
+    """
+    sample = entries[:: len(entries) // _SAMPLE + 1]
+    signs = pattern(rf"[\p{{Mn}}{APOSTROPHES}]")
+    swaps: Counter[tuple[str, str]] = Counter()
+    examples: dict[tuple[str, str], tuple[str, str]] = {}
+    given_signs: Counter[str] = Counter()
+    wanted_signs: Counter[str] = Counter()
+    for entry in sample:
+        given, wanted = _words(entry["predicted"]), _words(" ".join(entry["references"]))
+        given_signs.update(signs.findall(" ".join(given)))
+        wanted_signs.update(signs.findall(" ".join(wanted)))
+        outlines = {signs.sub("\0", word): word for word in wanted}
+        for word in given:
+            if word not in wanted and (twin := outlines.get(signs.sub("\0", word))):
+                for swap in zip(word, twin, strict=True):
+                    if swap[0] != swap[1]:
+                        swaps[swap] += 1
+                        examples.setdefault(swap, (word, twin))
+    for (mine, theirs), times in swaps.most_common():
+        if wanted_signs[mine] <= _RARE * given_signs[mine] and times * 200 >= len(sample):
+            word, twin = (unicodedata.normalize("NFC", w) for w in examples[mine, theirs])
+            return (
+                f'The spelling conventions differ: the output has "{word}" where a reference has '
+                f'"{twin}" ({_name(mine)} for {_name(theirs)}). '
+                "The string metrics count this as wrong."
+            )
+    return None
+
+
+def _words(text: str) -> list[str]:
+    word = pattern(rf"[\p{{L}}\p{{M}}{APOSTROPHES}]+")
+    return word.findall(unicodedata.normalize("NFD", text.lower()))
+
+
+def _name(sign: str) -> str:
+    return unicodedata.name(sign, sign).lower().removeprefix("combining ")

@@ -1,0 +1,76 @@
+"""Which entries of which corpus a run covers."""
+
+import attrs
+
+from mt_eval_harness._messages import count, some
+from mt_eval_harness._reading.corpora import cleaned, open_corpus, open_parallel
+from mt_eval_harness._registry import Registry
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.corpus import Corpus, Entry
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.language import language_code
+
+
+@attrs.frozen
+class Selection:
+    corpus: Corpus
+    """Holds only the entries that can be scored."""
+    in_file: tuple[Entry, ...]
+    """Every entry, as a file of outputs has them."""
+    chosen: dict[int, Entry]
+    """By position in `corpus`."""
+    warnings: list[tuple[str, str]]
+
+
+def select(config: RunConfig, registry: Registry) -> Selection:
+    whole = cleaned(_open(config, registry), config.normalize)
+    name = config.corpus_path or config.source_file
+    warnings = []
+    for code, what, ids in (
+        ("empty-reference", "reference", [e.id for e in whole.entries if not e.references]),
+        ("empty-source", "source", [e.id for e in whole.entries if e.references and not e.source]),
+    ):
+        if ids:
+            left_out = (
+                f"Left out {count(len(ids), 'entry')} with an empty {what}: id {some(ids, 20)}."
+            )
+            warnings.append((code, left_out))
+    for declared, given in (
+        (whole.source_locale, config.source_locale),
+        (whole.target_locale, config.target_locale),
+    ):
+        if declared and given and language_code(declared) != language_code(given):
+            warnings.append(
+                ("locale", f"The corpus says '{declared}'; '{given}' is used, as asked.")
+            )
+    corpus = attrs.evolve(
+        whole,
+        entries=tuple(entry for entry in whole.entries if entry.source and entry.references),
+        source_locale=config.source_locale or whole.source_locale,
+        target_locale=config.target_locale or whole.target_locale,
+    )
+    chosen = dict(enumerate(corpus.entries))
+    if config.ids is not None:
+        wanted = {str(id_) for id_ in config.ids}
+        if unknown := sorted(wanted - {str(entry.id) for entry in whole.entries}):
+            raise InputError(
+                f"{name} has no entry with the id {some(unknown)}. Its ids look like "
+                f"{some([entry.id for entry in whole.entries], 3)}. Give --ids some of those."
+            )
+        chosen = {index: entry for index, entry in chosen.items() if str(entry.id) in wanted}
+    if not chosen:
+        raise InputError(f"{name}: no chosen entry has both a source and a reference to score.")
+    return Selection(corpus, whole.entries, chosen, warnings)
+
+
+def _open(config: RunConfig, registry: Registry) -> Corpus:
+    if config.corpus_path and (config.source_file or config.reference_files):
+        raise InputError("Give either --corpus, or --source-file with --reference-file, not both.")
+    if config.corpus_path:
+        return open_corpus(config.corpus_path, config, registry)
+    if config.source_file and config.reference_files:
+        return open_parallel(config.source_file, config.reference_files)
+    raise InputError(
+        "Give --corpus FILE or NAME (see `mt-eval list corpora`), or --source-file with "
+        "--reference-file."
+    )

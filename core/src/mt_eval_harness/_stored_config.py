@@ -1,0 +1,35 @@
+"""A run's config as its log holds it, with every path relative."""
+
+from pathlib import Path
+from typing import Any
+
+from mt_eval_harness import _typed
+from mt_eval_harness._setting import Setting
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.files import relative
+
+PATH_FIELDS = tuple(f.name for f in _typed.fields(RunConfig) if "Path" in str(f.type))
+
+
+def stored_config(setting: Setting) -> dict[str, Any]:
+    config: dict[str, Any] = _typed.plain(setting.config)
+    for name in PATH_FIELDS:
+        value = config[name]
+        config[name] = (
+            [relative(v) for v in value] if isinstance(value, list) else value and relative(value)
+        )
+    config["method"] = config["method"] and _spec(config["method"])
+    config["stages"] = [_spec(stage) for stage in config["stages"]]
+    config["options"] = {
+        owner: {key: _typed.plain(getattr(options, key, None), relative) for key in given}
+        for owner, given in setting.config.options.items()
+        if (options := setting.options.get(owner))
+    }
+    config["working_folder"] = relative(Path.cwd(), Path(setting.config.output_dir).expanduser())
+    scrubbed: dict[str, Any] = setting.secrets.scrub(config)
+    return scrubbed
+
+
+def _spec(spec: str) -> str:
+    file, _, name = spec.rpartition(":")
+    return f"{relative(file)}:{name}" if file.endswith(".py") else spec

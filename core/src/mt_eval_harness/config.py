@@ -1,0 +1,55 @@
+"""The settings of one run."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from mt_eval_harness import _typed
+from mt_eval_harness.errors import InputError
+
+__all__ = ["RunConfig", "Sharing"]
+
+Sharing = Literal["open", "no-training", "local-only"]
+"""Where text may go, from the loosest terms to the strictest."""
+
+
+@attrs.frozen(kw_only=True)
+class RunConfig:
+    """What to run and how. Each field is a flag of `mt-eval run`; bad values raise InputError."""
+
+    corpus_path: str | Path | None = None
+    source_file: str | Path | None = None
+    reference_files: Sequence[str | Path] = ()
+    source_field: str | None = None
+    target_field: str | None = None
+    header: bool | None = None
+    source_locale: str | None = None
+    target_locale: str | None = None
+    ids: Sequence[int | str] | None = None
+
+    method: str | None = None
+    hypotheses: str | Path | None = None
+    stages: Sequence[str] = ()
+    options: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict, hash=False)
+    model: str | None = None
+    temperature: float = 0.0
+    batch_size: int = 25
+    concurrency: int = 8
+
+    train: str | Path | None = None
+    train_reference_file: str | Path | None = None
+
+    metrics: Sequence[str] | None = None
+    normalize: bool = True
+    condition: str | None = None
+    output_dir: str | Path = "eval/logs"
+
+    def __attrs_post_init__(self) -> None:
+        for field in _typed.fields(RunConfig):
+            value = _typed.convert(getattr(self, field.name), field.type, field.name)
+            object.__setattr__(self, field.name, value)
+        for name, least in (("temperature", 0), ("batch_size", 1), ("concurrency", 1)):
+            if (value := getattr(self, name)) < least:
+                raise InputError(f"{name} cannot be {value}: give {least} or more.")

@@ -1,0 +1,52 @@
+"""A component's view of the run that it is part of."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mt_eval_harness._setting import Setting
+    from mt_eval_harness.config import RunConfig
+    from mt_eval_harness.corpus import Entry
+    from mt_eval_harness.language import Language
+
+__all__ = ["Context"]
+
+
+class Context:
+    """Given to a component whose `__init__` has a parameter called `context`.
+
+    Ask for resources in `__init__`, so that they are checked before any work. Each one asked for
+    is recorded in the log and the fingerprint. Nothing here offers a reference.
+    """
+
+    def __init__(self, setting: "Setting", name: str) -> None:
+        self._setting = setting
+        self._name = name
+
+    @property
+    def config(self) -> "RunConfig":
+        return self._setting.blind_config
+
+    @property
+    def source(self) -> "Language | None":
+        return self._setting.language(self.config.source_locale)
+
+    @property
+    def target(self) -> "Language | None":
+        return self._setting.language(self.config.target_locale)
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """One dict for all the runs of a command, for a common budget or a model loaded once."""
+        return self._setting.shared
+
+    def warn(self, code: str, message: str) -> None:
+        """Add a warning to the log. The same one twice counts once."""
+        self._setting.warn(code, message)
+
+    def secret(self, name: str) -> str | None:
+        """A variable from the environment or `.env`. Its value is then kept out of the log."""
+        return self._setting.secrets.get(name)
+
+    def training_pairs(self) -> "list[Entry]":
+        """`--train`, or the corpus's companion, less the pairs that overlap the evaluation set."""
+        return self._setting.training_pairs(self._name)

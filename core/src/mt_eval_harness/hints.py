@@ -1,0 +1,31 @@
+"""What a stage tells the method about one entry."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import attrs
+
+__all__ = ["KINDS", "Hint", "with_hints"]
+
+KINDS = ("instruction", "term", "example", "draft", "feedback")
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return MappingProxyType({key: _frozen(item) for key, item in value.items()})
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+
+
+@attrs.frozen
+class Hint:
+    """`text` says it in words, for a model; `data` says it in fields, for a program."""
+
+    kind: str = attrs.field(validator=attrs.validators.in_(KINDS))
+    text: str = attrs.field(validator=attrs.validators.instance_of(str))
+    data: Mapping[str, Any] = attrs.field(factory=dict, converter=_frozen, hash=False)
+
+
+def with_hints(entry: Mapping[str, Any], *hints: Hint) -> dict[str, Any]:
+    """A copy of the entry with these hints after those it already has."""
+    return {**entry, "hints": [*entry.get("hints", ()), *hints]}

@@ -1,0 +1,107 @@
+"""Reading and writing run logs. docs/run-log.md describes the format."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import hash_value, read_json, write_text
+
+__all__ = ["FORMAT", "is_intact", "read_log"]
+
+FORMAT = "mt-eval-run/1"
+
+_TEXT, _NUMBER = str | None, int | float | None
+# What readers rely on. A list gives the shape of each item, and "*" that of each value.
+_SHAPE = {
+    **dict.fromkeys(["run_id", "created", "status", "condition"], str),
+    "model": _TEXT,
+    "corpus": {"id": str, "hash": str, "entry_count": int, "sharing": str}
+    | dict.fromkeys(["version", "source_locale", "target_locale", "license"], _TEXT),
+    "config": {
+        "normalize": bool,
+        "temperature": _NUMBER,
+        "batch_size": int,
+        "options": {"*": dict},
+    },
+    "pipeline": [
+        {"name": str, "version": str, "options": dict, "outside_fingerprint": list}
+        | {"fingerprint": object, "details": dict}
+    ],
+    "resources": [{"role": str, "name": str, "path": _TEXT, "hash": str, "used_by": [str]}],
+    "fingerprint": {"hash": str, "components": dict},
+    "scores": {"composite": _NUMBER, "total": int, "errors": int},
+    "missing": {"*": str},
+    "signatures": {"*": str},
+    "intervals": {"*": [_NUMBER]},
+    "chance": {"composite": _NUMBER, "above_chance": bool | None},
+    "scoring": {"at": str, "warnings": [str], "metrics": {"*": dict}},
+    "warnings": [{"code": str, "message": str}],
+    "totals": {"cost_usd": _NUMBER},
+    "entries": [
+        {"id": int | str, "index": int, "source": str, "references": [str], "predicted": str}
+        | {"error": _TEXT, "metadata": dict, "extra": dict}
+    ],
+}
+
+
+def read_log(path: str | Path) -> dict[str, Any]:
+    """A run log or report, with its `log_path` added. Anything else raises InputError."""
+    path = Path(path)
+    log = read_json(path)
+    found = log.get("format") if isinstance(log, dict) else None
+    if isinstance(found, str) and found.startswith("mt-eval-run/") and found != FORMAT:
+        raise InputError(
+            f"{path} has the format {found}, which is newer than this. Upgrade mt-eval."
+        )
+    if found != FORMAT:
+        raise InputError(f"{path} is not a run log. Give a file that `mt-eval run` wrote.")
+    place = _misfit(log, _SHAPE)
+    if place is None:
+        place = next((key for key in ("entries", "pipeline") if not log[key]), None)
+    if place is not None:
+        raise InputError(
+            f"{path} is damaged: {place.lstrip('.')} is missing or of the wrong type. "
+            "Use the log as it was written."
+        )
+    return dict(log, log_path=str(path))
+
+
+def is_intact(log: Mapping[str, Any]) -> bool:
+    """Whether the log is as it was written. This catches edits and accidents, not forgery."""
+    return bool(log.get("integrity") == _integrity(log))
+
+
+def write_log(log: dict[str, Any], path: Path) -> Path:
+    """Seal the log and write it: the head indented, then one entry a line."""
+    log["integrity"] = _integrity(log)
+    head = {key: value for key, value in log.items() if key not in ("entries", "log_path")}
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+    entries = ",\n".join(map(encode, log["entries"]))
+    opening = json.dumps(head, ensure_ascii=False, allow_nan=False, indent=1).removesuffix("\n}")
+    write_text(path, f'{opening},\n "entries": [\n{entries}\n]\n}}\n')
+    return path
+
+
+def _integrity(log: Mapping[str, Any]) -> str:
+    return hash_value({k: v for k, v in log.items() if k not in ("integrity", "log_path")})
+
+
+def _misfit(value: Any, shape: Any) -> str | None:
+    """The path to the first part that does not have its shape."""
+    if isinstance(shape, list):
+        if not isinstance(value, list):
+            return ""
+        for position, item in enumerate(value):
+            if (place := _misfit(item, shape[0])) is not None:
+                return f"[{position}]{place}"
+    elif isinstance(shape, dict):
+        if not isinstance(value, dict):
+            return ""
+        for key, part in (dict.fromkeys(value, shape["*"]) if "*" in shape else shape).items():
+            if (place := _misfit(value[key], part) if key in value else "") is not None:
+                return f".{key}{place}"
+    elif not isinstance(value, shape):
+        return ""
+    return None

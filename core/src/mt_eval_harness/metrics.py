@@ -1,0 +1,34 @@
+"""The metric protocol: additive numbers per segment, and a function of their sums."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+import attrs
+
+__all__ = ["Metric", "Segment", "ratio"]
+
+
+@attrs.frozen
+class Segment:
+    """One output to score. A failed entry has an empty `predicted`."""
+
+    source: str
+    references: tuple[str, ...]
+    predicted: str
+    extra: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
+
+
+class Metric(Protocol):
+    """What a metric must have. docs/hooks.md lists what it may have besides."""
+
+    def rows(self, segments: Sequence[Segment]) -> Any:
+        """One row of numbers per segment, all of one length, each from that segment alone."""
+
+    @staticmethod
+    def score(totals: Any) -> Any:
+        """The score for the sum of some rows. Static, so that stored rows need no resource."""
+
+
+def ratio(part: Any, whole: Any) -> Any:
+    """`part / whole` for numbers or arrays, and 0 where `whole` is 0."""
+    return part * (whole != 0) / (whole + (whole == 0))

@@ -1,0 +1,116 @@
+"""Conformance checks for plugin authors. Each raises AssertionError, saying what is wrong."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mt_eval_harness import _components
+from mt_eval_harness._builtin.simple import CopySource
+from mt_eval_harness._guard import Guard
+from mt_eval_harness._pipeline import Pipeline
+from mt_eval_harness._registry import Component, Registry, inspect_plugin
+from mt_eval_harness._scoring.scorer import checked_rows
+from mt_eval_harness._scoring.sheet import apply
+from mt_eval_harness._setting import Setting
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.corpus import Corpus, Entry
+from mt_eval_harness.metrics import Segment
+
+__all__ = ["check_method", "check_metric", "check_plugin", "check_stage"]
+
+_ENTRIES = (
+    Entry(7, "The river is wide.", ("La rivière est large.",)),
+    Entry("a-1", 'She said "go home",\nand left.', ("Elle a dit « rentre », puis est partie.",)),
+    Entry(0, "Two cafés, 3 owls", ("Deux cafés, 3 hiboux", "Deux cafés, 3 chouettes")),
+    Entry("twin", "The river is wide.", ("Le fleuve est large.",)),
+)
+
+
+def check_plugin(module: object) -> None:
+    """The module's hooks are spelt right, run, and offer things of the right shape."""
+    plugin = inspect_plugin(module, "plugin", "plugin", "0")
+    _require(plugin.error is None, str(plugin.error))
+
+
+def check_method(method: object, options: Mapping[str, Any] | None = None, **config: Any) -> None:
+    """The class or object gives each entry one text under its own id. `config` is RunConfig's."""
+    component, setting = _prepared("methods", method, options, config)
+    asyncio.run(_check_translation(Pipeline(setting, component), setting))
+
+
+def check_stage(stage: type, options: Mapping[str, Any] | None = None, **config: Any) -> None:
+    """The same for a stage around `copy-source`; and it passes on the inner method's failures."""
+    component, setting = _prepared("stages", stage, options, config)
+
+    def around(inner: object) -> Pipeline:
+        wrapped = setting.build(
+            component, Guard("the inner method", inner, setting, lambda reason: None)
+        )
+        return Pipeline(setting, Component("methods", "the stage", wrapped, None, "0"))
+
+    asyncio.run(_check_translation(around(CopySource()), setting))
+    for result in asyncio.run(_translate(around(_Failing()))):
+        _require(
+            "on purpose" in (result["error"] or "") or bool(result["predicted"]),
+            f"The inner method failed on id {result['id']!r}, but the stage hid its error and "
+            f"gave no translation of its own ({result['error']}).",
+        )
+
+
+def check_metric(metric: object, options: Mapping[str, Any] | None = None, **config: Any) -> None:
+    """Rows are sound and each depends on its own segment alone; `score` needs no instance."""
+    component, setting = _prepared("metrics", metric, options, config)
+    built = setting.build(component)
+    outputs = [_ENTRIES[0].references[0], "", "Deux hiboux", "The river is wide."]
+    segments = [Segment(e.source, e.references, p) for e, p in zip(_ENTRIES, outputs, strict=True)]
+    try:
+        rows = checked_rows(built, segments)
+        totals = rows.sum(axis=0, keepdims=True)
+        same_score = np.allclose(apply(metric, totals), apply(built, totals))
+        alone = np.vstack([built.rows([segment]) for segment in reversed(segments)])[::-1]
+    except (ValueError, TypeError, ArithmeticError) as error:
+        raise AssertionError(f"{component.name} (is `score` static?): {error}") from error
+    _require(same_score, "`score` gives another result without the instance. Make it static.")
+    _require(np.allclose(rows, alone), "A segment's row changes with the segments around it.")
+
+
+class _Failing:
+    async def translate(self, entries: Sequence[Any], config: object) -> list[dict[str, Any]]:
+        return [{"id": entry["id"], "error": "failed on purpose"} for entry in entries]
+
+
+def _prepared(
+    kind: str, target: object, options: Mapping[str, Any] | None, config: dict[str, Any]
+) -> tuple[Component, Setting]:
+    registry = Registry()
+    component = _components.adopt(registry, kind, target)
+    settings = RunConfig(**config, options={component.name: options or {}})
+    corpus = Corpus(
+        id="conformance",
+        entries=_ENTRIES,
+        source_locale=settings.source_locale or "en",
+        target_locale=settings.target_locale or "fr",
+        sharing="open",
+    )
+    return component, Setting(settings, corpus, registry)
+
+
+async def _translate(pipeline: Pipeline) -> list[dict[str, Any]]:
+    entries = [{"id": entry.id, "source": entry.source} for entry in _ENTRIES]
+    async with pipeline.opened():
+        first, rest = await asyncio.gather(*map(pipeline.translate, (entries[:1], entries[1:])))
+    return first + rest
+
+
+async def _check_translation(pipeline: Pipeline, setting: Setting) -> None:
+    for result in await _translate(pipeline):
+        _require(not result["error"], f"Entry {result['id']!r}: {result['error']}")
+    for warning in setting.warnings:
+        _require(warning["code"] != "unknown-id", warning["message"])
+
+
+def _require(holds: bool, problem: str) -> None:
+    if not holds:
+        raise AssertionError(problem)

@@ -1,0 +1,11 @@
+"""The method `learned-lexicon`."""
+
+from typing import Any
+
+from mt_eval_harness.hooks import hookimpl
+from mt_eval_learned_lexicon.method import LearnedLexicon
+
+
+@hookimpl
+def mt_eval_methods() -> dict[str, Any]:
+    return {"learned-lexicon": LearnedLexicon}

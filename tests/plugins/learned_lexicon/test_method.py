@@ -1,0 +1,58 @@
+"""The method on real text."""
+
+from statistics import mean
+
+from mt_eval_harness import testing
+from mt_eval_learned_lexicon.method import LearnedLexicon
+from support import shared, warning, write, write_corpus
+
+TRAIN = "the dog\tel perro\nthe cat\tel gato\na dog\tun perro\n"
+
+
+def length_ratio(log, measure):
+    given = sum(measure(entry["predicted"]) for entry in log["entries"])
+    return given / sum(measure(entry["references"][0]) for entry in log["entries"])
+
+
+def test_it_conforms():
+    testing.check_method(LearnedLexicon, train=write("train.tsv", TRAIN))
+
+
+def test_it_beats_ibm_model_1_on_nahuatl(run):
+    log = run("--corpus", "axolotl-azz-dev", "--method", "learned-lexicon")
+    assert log["scores"]["chrf_plus_plus"] > 44
+    assert (log["resources"][0]["name"], log["totals"]["cost_usd"]) == ("axolotl-azz-train", 0)
+
+
+def test_it_reaches_the_americasnlp_target_without_padding(run):
+    scores = []
+    for language in ("aym", "bzd", "hch"):
+        folder = shared(f"americasnlp/{language}")
+        log = run(
+            *("--source-file", folder / "dev.es", "--reference-file", folder / f"dev.{language}"),
+            *(
+                "--train",
+                folder / "train.es",
+                "--train-reference-file",
+                folder / f"train.{language}",
+            ),
+            *("--method", "learned-lexicon", "--metrics", "chrf_plus_plus"),
+        )
+        scores.append(log["scores"]["chrf_plus_plus"])
+        assert length_ratio(log, len) <= 1.15
+        assert length_ratio(log, lambda text: len(text.split())) <= 1.15
+    assert mean(scores) >= 22.5
+
+
+def test_pairs_that_overlap_the_evaluation_set_are_dropped_and_counted(run):
+    corpus = write_corpus(["zorro rojo", "búho azul"], ["red fox", "blue owl"])
+    train = write("train.tsv", TRAIN + "Red fox!\tzorro colorado\nan owl\tBúho azul.\n")
+    log = run("--corpus", corpus, "--method", "learned-lexicon", "--train", train, "--ids", "0")
+    assert "2 of 5 pairs" in warning(log, "train-overlap")
+    assert "zorro" not in log["entries"][0]["predicted"].lower()
+
+
+def test_it_says_how_to_give_training_text(cli):
+    flags = "run", "--corpus", write_corpus(["x"]), "--method", "learned-lexicon"
+    assert "--train FILE" in cli(*flags, code=2).stderr
+    assert "overlap" in cli(*flags, "--train", "dev.json", code=2).stderr

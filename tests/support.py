@@ -1,0 +1,71 @@
+"""Helpers that tests share."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "data/samples/eng-spa-dev.json"
+MT_EVAL = [sys.executable, "-m", "mt_eval_harness"]
+
+
+def need(present, reason):
+    """Skip without it, except where everything is promised to be there."""
+    if not present:
+        (pytest.fail if os.environ.get("MT_EVAL_NO_SKIPS") else pytest.skip)(f"needs {reason}")
+    return present
+
+
+def shared(name):
+    """Other people's data, which lives beside the checkout and never in it."""
+    path = Path(os.environ.get("MT_EVAL_TEST_DATA", ROOT.parent / "shared/data")) / name
+    need(path.exists(), f"the test data {name} (set MT_EVAL_TEST_DATA)")
+    return path
+
+
+def write(name, content):
+    """Write text, bytes, or anything else as JSON."""
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not isinstance(content, str | bytes):
+        content = json.dumps(content, ensure_ascii=False)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return str(path)
+
+
+def write_corpus(references, sources=None, name="dev.json", **dataset):
+    sources = sources or [f"source {n}" for n in range(len(references))]
+    entries = [{"source": s, "reference": r} for s, r in zip(sources, references, strict=True)]
+    return write(name, {"dataset": dataset, "entries": entries})
+
+
+def load(path):
+    return json.loads(Path(path).read_text("utf-8"))
+
+
+def codes(log):
+    return {warning["code"] for warning in log["warnings"]}
+
+
+def warning(log, code):
+    return next(w["message"] for w in log["warnings"] if w["code"] == code)
+
+
+def call(*command, ok=True, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert not ok or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def copy_checkout(destination):
+    """The files that a clone would have once the work in hand is committed."""
+    names = call("git", "ls-files", "-coz", "--exclude-standard", cwd=ROOT).stdout.split("\0")
+    for name in filter(lambda name: (ROOT / name).is_file(), names):
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, destination / name)
+    return destination
