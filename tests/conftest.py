@@ -1,15 +1,21 @@
+import contextlib
 import itertools
 import json
 import os
+import socket
+import subprocess
 import sys
 import textwrap
+import time
+import urllib.request
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from llm_server import SOURCES, Server, translation
 from mt_eval_harness._cli.main import main
-from support import load, write, write_corpus
+from support import load, need, write, write_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -34,7 +40,7 @@ def cli():
         result = CliRunner().invoke(
             main, list(map(str, arguments)), catch_exceptions=False, **options
         )
-        assert result.exit_code == code, result.output
+        assert result.exit_code in (code if isinstance(code, tuple) else [code]), result.output
         return result
 
     return invoke
@@ -85,3 +91,53 @@ def install(tmp_path, monkeypatch):
         return module
 
     return plugin
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def llm_flags(server):
+    """Flags for an LLM run on the loopback server, on a corpus that its good replies match."""
+
+    def flags(sources=SOURCES, **dataset):
+        about = {"source_language": "en", "target_language": "crk"} | dataset
+        corpus = write_corpus([translation(source) for source in sources], sources, **about)
+        return "--corpus", corpus, "--base-url", server.url, "--set=llm-openrouter.backoff=0.001"
+
+    return flags
+
+
+@pytest.fixture
+def llm(run, llm_flags):
+    def invoke(*flags, sources=SOURCES, code=0, **dataset):
+        return run(*llm_flags(sources, **dataset), *flags, code=code)
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def llama():
+    """The address of a real llama.cpp server, whose key is "local-test-key"."""
+    program, model = os.environ.get("MT_EVAL_LLAMA_SERVER"), os.environ.get("MT_EVAL_LLAMA_MODEL")
+    need(program and model, "llama.cpp and a model (see .ci/llama)")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    flags = (
+        f"--host 127.0.0.1 --port {port} -c 4096 -t 1 --api-key local-test-key --no-webui".split()
+    )
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with subprocess.Popen([program, "-m", model, *flags], **quiet) as process:
+        try:
+            for _ in range(600):
+                with contextlib.suppress(OSError), direct.open(f"http://127.0.0.1:{port}/health"):
+                    break
+                assert process.poll() is None, "llama-server did not start"
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            process.kill()

@@ -218,14 +218,27 @@ def test_an_installed_metric_runs_and_a_failing_one_loses_nothing(run, install, 
     class Unbuildable(Length):
         def __init__(self):
             raise OSError("no model")
+    class Fragile(Length):
+        def rows(self, segments):
+            return [[1, n] for n in range(len(segments))]
+        @staticmethod
+        def score(totals):
+            return float(totals[0]) / float(totals[1])
+    class Needy(Length):
+        @attrs.frozen
+        class Options:
+            lexicon: str
     @hook
     def mt_eval_metrics():
-        return {"length": Length, "raises": Raises, "ragged": Ragged, "unbuildable": Unbuildable}
+        return {"fragile": Fragile, "needy": Needy} | {"length": Length,
+            "raises": Raises, "ragged": Ragged, "unbuildable": Unbuildable}
     """
     install("mine", source)
     log = run(*corpus, "--method", "copy-source")
     assert (log["scores"]["length"], log["intervals"]["length"]) == (8, [8, 8])
     assert log["entries"][0]["scores"]["length"] == 8
+    assert (log["scores"]["fragile"], log["entries"][0]["scores"]["fragile"]) == (2, None)
+    assert "lexicon" in log["missing"]["needy"]
     for key, says in {
         "raises": "oops",
         "ragged": "each segment",

@@ -1,6 +1,7 @@
 """What happens to a run whatever the user's class does."""
 
 import asyncio
+import json
 import signal
 import subprocess
 import time
@@ -260,3 +261,65 @@ def test_a_config_file_gives_paths_from_itself_and_yields_to_flags(run, cli):
     assert "tok:char" in log["signatures"]["bleu"]
     write(file, text + "temprature = 1")
     assert "Did you mean 'temperature'?" in cli("run", "--config", file, code=2).stderr
+
+
+async def test_an_error_with_no_text_and_odd_metadata_are_handled():
+    class Touchy:
+        def __bool__(self):
+            raise ValueError
+
+    odd = {0: {"error": TimeoutError()}, 1: {"metadata": Touchy()}, 2: {"error": Touchy()}}
+    log = await execute_run(
+        config(), Method(lambda es: [r | odd.get(r["id"], {}) for r in echoed(es)])
+    )
+    assert [entry["id"] for entry in log["entries"] if entry["error"]] == [0, 2]
+
+
+def test_a_stage_cannot_hide_a_failure(run):
+    source = """
+class Fails:
+    async def translate(self, entries, config):
+        raise OSError("down")
+class Upper:
+    def __init__(self, inner):
+        self.inner = inner
+    async def translate(self, entries, config):
+        results = await self.inner.translate(entries, config)
+        return [{"id": r["id"], "predicted": r["predicted"].upper()} for r in results]
+"""
+    write("m.py", source)
+    log = run("--corpus", write_corpus(WORDS), "--method=m.py:Fails", "--with=m.py:Upper", code=3)
+    assert "down" in log["entries"][0]["error"]
+
+
+def test_an_exit_in_a_methods_own_task_fails_only_its_batch():
+    source = """
+import asyncio, os, sys
+async def one(entry):
+    os.system("echo noise")
+    return {"id": entry["id"], "predicted": "x"} if entry["id"] else sys.exit(1)
+class M:
+    async def translate(self, entries, config):
+        return await asyncio.gather(*map(one, entries))
+"""
+    flags = "--corpus", write_corpus(WORDS), "--method", write("m.py", source) + ":M", "-b2"
+    log = json.loads(call(*MT_EVAL, "run", *flags, "--json", ok=False).stdout)
+    assert (log["status"], log["scores"]["errors"]) == ("complete", 2)
+
+
+def test_a_short_hypotheses_file_must_follow_the_corpus_order(run, cli):
+    flags = "--corpus", write_corpus(WORDS), "--hypotheses", write("out.txt", "one\nthree\n")
+    assert run(*flags, "--ids", "0,2")["scores"]["exact_match_rate"] == 1
+    assert "order" in cli("run", *flags, "--ids", "2,0", code=2).stderr
+
+
+def test_a_resource_that_nothing_uses_is_reported(run, cli):
+    flags = "--corpus", write_corpus(WORDS), "--method", "copy-source", "--train"
+    assert "unused" in codes(run(*flags, write("train.tsv", "aa\tbb\n")))
+    assert "no file" in cli("run", *flags, "absent.tsv", code=2).stderr
+
+
+def test_a_config_file_never_falls_back_on_the_working_folder(cli):
+    write_corpus(WORDS)
+    file = write("project/run.toml", 'corpus = "dev.json"\nmethod = "copy-source"')
+    assert "project/dev.json" in cli("run", "--config", file, code=2).stderr

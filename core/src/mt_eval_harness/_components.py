@@ -6,7 +6,7 @@ import importlib.util
 import inspect
 import marshal
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +78,15 @@ def build(component: Component, options: Any, context: object, inner: object = N
     except (Exception, SystemExit) as error:
         raise BrokenComponent(f"{what} could not be set up: {describe(error)}") from error
     return built
+
+
+def destinations(built: Any) -> list[str] | None:
+    """The URLs or hosts that a component says it sends text to; None if it does not say."""
+    places = getattr(built, "sends_to", None)
+    places = places() if callable(places) else places
+    if isinstance(places, str):
+        return [places]
+    return [str(place) for place in places] if isinstance(places, Iterable) else None
 
 
 def _is_ready(target: Any) -> bool:

@@ -68,7 +68,17 @@ class Guard:
             absent = f"{self.name} returned {_kind(reply[0])} in its list, not a dict"
         seconds = (time.perf_counter() - started) / len(entries)
         found = self._by_id(reply, {str(entry["id"]) for entry in entries})
-        return [self._result(e, found.get(str(e["id"]), []), absent, seconds) for e in entries]
+        results = []
+        for entry in entries:
+            try:
+                results.append(
+                    self._result(entry, found.get(str(entry["id"]), []), absent, seconds)
+                )
+            except Exception as error:  # an object whose own methods raise
+                results.append(
+                    failure(entry, f"{self.name}'s result is unreadable: {type(error).__name__}")
+                )
+        return results
 
     def _fresh(self, entry: Mapping[str, Any]) -> dict[str, Any]:
         hints = list(entry.get("hints", ()))
@@ -96,31 +106,27 @@ class Guard:
         if not items:
             return failure(entry, scrub(_typed.plain(absent)))
         item = items[0]
-        predicted, metadata = item.get("predicted"), item.get("metadata") or {}
+        predicted, metadata = item.get("predicted"), item.get("metadata")
         error = None
         if len(items) > 1:
             error = f"{self.name} returned {len(items)} results for this id"
         elif item.get("error"):
-            error = str(item["error"])
+            error = str(item["error"]) or type(item["error"]).__name__
         elif not isinstance(predicted, str):
             error = f"{self.name} returned {_kind(predicted)} as 'predicted', not text"
         elif _typed.plain(predicted) != predicted:
             error = f"{self.name} returned text that is not valid Unicode"
-        try:
-            metadata = _typed.plain(
-                metadata if isinstance(metadata, Mapping) else {"value": metadata}
-            )
-        except Exception as problem:
-            metadata = {"unreadable": type(problem).__name__}
+        if not isinstance(metadata, Mapping):
+            metadata = {} if metadata is None else {"value": metadata}
         text = "" if error else str(predicted)
-        latency = _amount(item.get("latency_s"))
+        latency = amount(item.get("latency_s"))
         return {
             "id": entry["id"],
             "predicted": scrub(nfc(text) if self._setting.config.normalize else text),
             "error": scrub(_typed.plain(error)),
             "latency_s": round(seconds, 6) if latency is None else latency,
             "usage": add_usage([_usage(item.get("usage")) for item in items]),
-            "metadata": scrub(metadata),
+            "metadata": scrub(_typed.plain(metadata)),
         }
 
 
@@ -132,6 +138,7 @@ class MeteredGuard(Guard):
     ) -> None:
         super().__init__(name, wrapped, setting, stop)
         self.calls = 0
+        self.last_error: dict[str, str | None] = {}
         self.usage: dict[str, dict[str, Any]] = {}
         self._uses = getattr(wrapped, "uses_hints", None) or ()
 
@@ -142,6 +149,7 @@ class MeteredGuard(Guard):
         results = await super().translate(entries, config)
         for result in results:
             key = str(result["id"])
+            self.last_error[key] = result["error"]
             earlier = [self.usage[key]] if key in self.usage else []
             self.usage[key] = add_usage([*earlier, result["usage"]])
         return results
@@ -173,15 +181,15 @@ def add_usage(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _usage(given: Any) -> dict[str, Any]:
-    amounts = {key: _amount(given.get(key)) for key in USAGE} if isinstance(given, Mapping) else {}
-    return {key: amount for key, amount in amounts.items() if amount is not None}
+    amounts = {key: amount(given.get(key)) for key in USAGE} if isinstance(given, Mapping) else {}
+    return {key: value for key, value in amounts.items() if value is not None}
 
 
-def _amount(value: Any) -> float | None:
+def amount(value: Any) -> float | None:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         return None
-    amount = int(value) if isinstance(value, numbers.Integral) else float(value)
-    return amount if 0 <= amount < math.inf else None
+    number = int(value) if isinstance(value, numbers.Integral) else float(value)
+    return number if 0 <= number < math.inf else None
 
 
 def _kind(value: object) -> str:

@@ -23,6 +23,8 @@ def corpus_of(log: Mapping[str, Any]) -> Corpus:
         ),
         source_locale=about["source_locale"],
         target_locale=about["target_locale"],
+        source_script=about.get("source_script"),
+        target_script=about.get("target_script"),
         sharing=about["sharing"],
     )
 
@@ -44,7 +46,8 @@ def rescore(log: Mapping[str, Any], registry: Registry, **changes: Any) -> dict[
             "The log was changed after it was written. These scores are for the text it holds now, "
             "which may not be the method's or the corpus's.",
         )
-    report |= Scorer(setting).score(report["entries"])
+    expected = [key for key in (*log["scoring"]["metrics"], *log["missing"]) if key != "composite"]
+    report |= Scorer(setting, expected).score(report["entries"])
     used = stored_config(setting)
     report["config"]["metrics"] = used["metrics"]
     report["config"]["options"] |= used["options"]

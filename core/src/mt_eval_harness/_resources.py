@@ -1,5 +1,6 @@
 """The record of every file and named corpus that a run uses."""
 
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import attrs
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.files import hash_file, relative
+from mt_eval_harness.sharing import terms_of
 
 
 @attrs.define(kw_only=True)
@@ -23,7 +25,8 @@ class Resource:
 
 
 class Resources:
-    def __init__(self) -> None:
+    def __init__(self, check: Callable[[], None]) -> None:
+        self._check = check
         self._by_role: dict[str, Resource] = {}
 
     def add(self, resource: Resource, user: str) -> Resource:
@@ -31,14 +34,17 @@ class Resources:
         resource = self._by_role.setdefault(resource.role, resource)
         if user not in resource.used_by:
             resource.used_by.append(user)
+        self._check()
         return resource
 
     def add_file(self, role: str, path: Path, user: str) -> Resource:
-        known = self._by_role.get(role)
-        return self.add(
-            known or Resource(role=role, name=path.name, path=relative(path), hash=hash_file(path)),
-            user,
-        )
+        if role in self._by_role:
+            return self.add(self._by_role[role], user)
+        found = Resource(role=role, name=path.name, path=relative(path), hash=hash_file(path))
+        return self.add(attrs.evolve(found, **attrs.asdict(terms_of(path))), user)
+
+    def used_by(self, users: Collection[str]) -> list[Resource]:
+        return [r for r in self._by_role.values() if any(user in users for user in r.used_by)]
 
     def records(self) -> list[dict[str, Any]]:
         return [attrs.asdict(resource) for resource in self._by_role.values()]

@@ -56,8 +56,20 @@ class Run:
                 f"Options were given for '{unused[0]}', which is not part of this run. Add it with "
                 f"--method or --with, or drop them. {choices(unused[0], self.pipeline.names)}"
             )
+        self._check_resources_are_used()
         self.results: dict[str, Result] = {}
         self.workers: list[asyncio.Task[None]] = []
+
+    def _check_resources_are_used(self) -> None:
+        used = {resource["role"] for resource in self.setting.resources.records()}
+        for role in ("train",):
+            if (spec := getattr(self.config, role)) is None or role in used:
+                continue
+            if not Path(spec).expanduser().exists() and spec not in self.setting.registry.names(
+                "corpora"
+            ):
+                raise InputError(f"--{role}: there is no file {spec}. Check the path.")
+            self.setting.warn("unused", f"Nothing in this run uses --{role} {Path(spec).name}.")
 
     def _method(self, method: object) -> Component:
         config, registry = self.config, self.setting.registry
@@ -67,7 +79,7 @@ class Run:
             return _components.adopt(registry, "methods", method)
         if config.hypotheses is not None:
             path = Path(config.hypotheses).expanduser()
-            outputs = Hypotheses(path, self.selection.in_file, list(self.selection.chosen.values()))
+            outputs = Hypotheses(path, self.selection.in_file, config.ids)
             ordered = [outputs.outputs.get(str(entry.id)) for entry in self.selection.in_file]
             resource = Resource(
                 role="hypotheses", name=path.name, path=relative(path), hash=hash_value(ordered)
@@ -92,10 +104,10 @@ class Run:
 
     async def execute(self, progress: Callable[[int], None] = lambda done: None) -> dict[str, Any]:
         """Translate, score, and write the log. If cancelled, write a partial one and re-raise."""
-        make_private_folder(Path(self.config.output_dir).expanduser())
         created = datetime.now(UTC)
         cancelled = None
         async with self.pipeline.opened():
+            make_private_folder(Path(self.config.output_dir).expanduser())
             batches = iter(self.batches())
             workers = range(min(self.config.concurrency, len(self.selection.chosen)))
             self.workers = [asyncio.create_task(self._work(batches, progress)) for _ in workers]
@@ -167,6 +179,8 @@ class Run:
                 "entry_count": len(corpus.entries),
                 "source_locale": corpus.source_locale,
                 "target_locale": corpus.target_locale,
+                "source_script": corpus.source_script,
+                "target_script": corpus.target_script,
                 "license": corpus.license,
                 "sharing": corpus.sharing or "no-training",
                 "credit": corpus.credit,

@@ -9,6 +9,10 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code
+from mt_eval_harness.sharing import strictest
+from mt_eval_harness.text import main_script
+
+_SAMPLE = 500  # entries enough to tell the script
 
 
 @attrs.frozen
@@ -43,11 +47,22 @@ def select(config: RunConfig, registry: Registry) -> Selection:
             warnings.append(
                 ("locale", f"The corpus says '{declared}'; '{given}' is used, as asked.")
             )
+    if (
+        whole.sharing
+        and config.sharing
+        and strictest([whole.sharing, config.sharing]) != config.sharing
+    ):
+        raise InputError(
+            f"{name} is marked {whole.sharing}. --sharing can only make that stricter."
+        )
     corpus = attrs.evolve(
         whole,
         entries=tuple(entry for entry in whole.entries if entry.source and entry.references),
         source_locale=config.source_locale or whole.source_locale,
         target_locale=config.target_locale or whole.target_locale,
+        source_script=main_script(entry.source for entry in whole.entries[:_SAMPLE]),
+        target_script=main_script(r for entry in whole.entries[:_SAMPLE] for r in entry.references),
+        sharing=whole.sharing if config.sharing is None else config.sharing,
     )
     chosen = dict(enumerate(corpus.entries))
     if config.ids is not None:

@@ -11,12 +11,13 @@ from mt_eval_harness._reading.corpora import cleaned, open_corpus, open_parallel
 from mt_eval_harness._registry import Component, Registry
 from mt_eval_harness._resources import Resource, Resources
 from mt_eval_harness._secrets import Secrets
-from mt_eval_harness.config import RunConfig
+from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.context import Context
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import relative
-from mt_eval_harness.language import Language, iso_language, language_code
+from mt_eval_harness.language import Language, iso_language, language_code, script_subtag
+from mt_eval_harness.sharing import is_loopback, strictest
 
 
 class Setting:
@@ -31,7 +32,9 @@ class Setting:
         self.corpus = corpus
         self.registry = registry
         self.shared = {} if shared is None else shared
-        self.resources = Resources()
+        self.resources = Resources(self.check_sharing)
+        self.destinations: dict[str, list[str] | None] = {}
+        """Where the method and each stage send text; None for one that does not say."""
         self.secrets = Secrets()
         self.warnings: list[dict[str, str]] = []
         self.options: dict[str, Any] = {}
@@ -51,11 +54,39 @@ class Setting:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
-    def language(self, locale: str | None) -> Language | None:
+    def language(self, locale: str | None, script: str | None) -> Language | None:
+        """The language, in the script that the locale names or else the corpus is written in."""
         if not locale:
             return None
         code = language_code(locale)
-        return iso_language(code) or Language(code=code, name=locale)
+        language = iso_language(code) or Language(code=code, name=locale)
+        return attrs.evolve(language, script=script_subtag(locale) or script or language.script)
+
+    def _terms(self) -> dict[str, Sharing | None]:
+        used = self.resources.used_by(self.destinations)
+        return {f"The corpus {self.corpus.id}": self.corpus.sharing} | {
+            f"{resource.name} ({resource.role})": resource.sharing for resource in used
+        }
+
+    @property
+    def sharing(self) -> Sharing:
+        """The strictest terms of all the text that passes through the pipeline."""
+        return strictest(self._terms().values())
+
+    def check_sharing(self) -> None:
+        what = next((name for name, terms in self._terms().items() if terms == "local-only"), None)
+        for name, places in self.destinations.items() if what else ():
+            if places is None and not self.config.vouch_local:
+                raise InputError(
+                    f"{what} is local-only, and {name} does not say where it sends text. If it "
+                    "keeps all text on this machine, give --vouch-local, or add `sends_to = ()` "
+                    "to its class."
+                )
+            if outside := [place for place in places or () if not is_loopback(place)]:
+                raise InputError(
+                    f"{what} is local-only, but {name} would send text to {outside[0]}. Use a "
+                    "method or a server that runs on this machine."
+                )
 
     def build(self, component: Component, inner: object = None) -> Any:
         """The component with its options checked, and the files that they name recorded."""
@@ -64,7 +95,10 @@ class Setting:
         self.options[name] = options
         for role, path in _files(name, options):
             self.resources.add_file(role, path, name)
-        return _components.build(component, options, Context(self, name), inner)
+        try:
+            return _components.build(component, options, Context(self, name), inner)
+        except InputError as error:
+            raise type(error)(self.secrets.scrub(str(error))) from None
 
     def training_pairs(self, user: str) -> list[Entry]:
         spec = self.config.train or self.corpus.train

@@ -28,7 +28,7 @@ def fields(cls: Any) -> Sequence["attrs.Attribute[Any]"]:
     if cls is None:
         return ()
     if not attrs.has(cls):
-        raise TypeError("Options must be an attrs class")
+        raise InputError(f"{cls.__qualname__} must be an attrs class: put @attrs.frozen on it.")
     return [field for field in attrs.fields(attrs.resolve_types(cls)) if field.init]
 
 

@@ -27,6 +27,7 @@ class RunConfig:
     header: bool | None = None
     source_locale: str | None = None
     target_locale: str | None = None
+    sharing: Sharing | None = None
     ids: Sequence[int | str] | None = None
 
     method: str | None = None
@@ -37,6 +38,9 @@ class RunConfig:
     temperature: float = 0.0
     batch_size: int = 25
     concurrency: int = 8
+    vouch_local: bool = False
+    cache: bool = True
+    cache_dir: str | Path = "eval/cache"
 
     train: str | Path | None = None
     train_reference_file: str | Path | None = None

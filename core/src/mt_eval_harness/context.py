@@ -4,11 +4,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mt_eval_harness._setting import Setting
-    from mt_eval_harness.config import RunConfig
+    from mt_eval_harness.config import RunConfig, Sharing
     from mt_eval_harness.corpus import Entry
     from mt_eval_harness.language import Language
 
-__all__ = ["Context"]
+__all__ = ["Context", "secret"]
+
+
+def secret(name: str) -> str | None:
+    """A variable from the environment or `.env`, for a command. Components ask their Context."""
+    from mt_eval_harness._secrets import Secrets
+
+    return Secrets().get(name)
 
 
 class Context:
@@ -28,11 +35,16 @@ class Context:
 
     @property
     def source(self) -> "Language | None":
-        return self._setting.language(self.config.source_locale)
+        return self._setting.language(self.config.source_locale, self._setting.corpus.source_script)
 
     @property
     def target(self) -> "Language | None":
-        return self._setting.language(self.config.target_locale)
+        return self._setting.language(self.config.target_locale, self._setting.corpus.target_script)
+
+    @property
+    def sharing(self) -> "Sharing":
+        """The strictest terms of the corpus and the pipeline's files. Final once all is built."""
+        return self._setting.sharing
 
     @property
     def shared(self) -> dict[str, Any]:

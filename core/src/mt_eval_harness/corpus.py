@@ -28,6 +28,8 @@ class Corpus:
     version: str | None = None
     source_locale: str | None = None
     target_locale: str | None = None
+    source_script: str | None = None
+    target_script: str | None = None
     license: str | None = None
     sharing: Sharing | None = None
     credit: str | None = None

@@ -1,6 +1,7 @@
 """Reading and writing users' files, with errors that say what to do next."""
 
 import codecs
+import glob
 import hashlib
 import json
 import os
@@ -10,7 +11,16 @@ from typing import Any
 
 from mt_eval_harness.errors import InputError
 
-__all__ = ["make_private_folder", "read_json", "read_lines", "read_text", "write_text"]
+__all__ = [
+    "hash_file",
+    "hash_value",
+    "make_private_folder",
+    "read_json",
+    "read_lines",
+    "read_text",
+    "user_folder",
+    "write_text",
+]
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -76,10 +86,10 @@ def write_text(path: Path, text: str) -> None:
 
 
 def make_private_folder(folder: Path) -> None:
-    """Make sure a writable folder exists. One made here tells git to ignore it."""
+    """Make sure a writable folder exists. A new or empty one tells git to ignore it."""
     try:
-        if not folder.is_dir():
-            folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        if not any(folder.iterdir()):
             (folder / ".gitignore").write_text("# Holds corpus text.\n*\n", encoding="utf-8")
     except OSError as error:
         raise InputError(
@@ -87,6 +97,13 @@ def make_private_folder(folder: Path) -> None:
         ) from None
     if not os.access(folder, os.W_OK):
         raise InputError(f"Cannot write in the folder {folder}. Choose another.")
+
+
+def user_folder() -> Path:
+    """For what belongs to the user and not to one project. `MT_EVAL_HOME` moves it."""
+    import platformdirs
+
+    return Path(os.environ.get("MT_EVAL_HOME") or platformdirs.user_data_path("mt-eval-arena"))
 
 
 def hash_file(path: Path) -> str:
@@ -106,6 +123,13 @@ def hash_value(value: object) -> str:
     """The SHA-256 of a value's canonical JSON."""
     text = json.dumps(value, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def expand(name: str | Path) -> list[Path]:
+    """The files that a pattern matches, since Windows shells leave patterns as they are."""
+    path = Path(name).expanduser()
+    matches = [] if path.exists() else sorted(glob.glob(str(path)))  # noqa: PTH207
+    return [Path(match) for match in matches] or [path]
 
 
 def relative(path: str | Path, start: Path | None = None) -> str:

@@ -4,6 +4,8 @@ from functools import cache
 
 import attrs
 
+from mt_eval_harness.text import SCRIPTS
+
 __all__ = ["Language", "language_code"]
 
 
@@ -22,6 +24,12 @@ def language_code(locale: str) -> str:
     return found.code if found else locale.strip().lower()
 
 
+def script_subtag(locale: str) -> str | None:
+    """The `Cans` of `crk-Cans`."""
+    subtags = locale.replace("_", "-").split("-")[1:]
+    return next((tag.title() for tag in subtags if tag.title() in SCRIPTS), None)
+
+
 @cache
 def iso_language(text: str) -> Language | None:
     """The ISO 639 language with that code or English name."""
@@ -37,5 +45,8 @@ def iso_language(text: str) -> Language | None:
             return successor or Language(code=old.id, name=old.name)
         except InvalidLanguageValue:
             continue
-        return Language(code=found.pt3 or found.pt5 or found.pt2t, name=found.name)
+        return Language(
+            code=found.pt3 or found.pt5 or found.pt2t,
+            name=found.name.removesuffix(" (macrolanguage)"),
+        )
     return None

@@ -1,14 +1,14 @@
 """Reading and writing run logs. docs/run-log.md describes the format."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_value, read_json, write_text
+from mt_eval_harness.files import expand, hash_value, read_json, write_text
 
-__all__ = ["FORMAT", "is_intact", "read_log"]
+__all__ = ["FORMAT", "is_intact", "read_log", "read_logs"]
 
 FORMAT = "mt-eval-run/1"
 
@@ -66,6 +66,28 @@ def read_log(path: str | Path) -> dict[str, Any]:
             "Use the log as it was written."
         )
     return dict(log, log_path=str(path))
+
+
+def read_logs(names: Iterable[str | Path], warn: Callable[[str], None]) -> list[dict[str, Any]]:
+    """Each run once, as it was last scored. Among several files, one that is no log is skipped."""
+    paths = [path for name in names for path in expand(name)]
+    runs: dict[tuple[str, str], dict[str, Any]] = {}
+    # report.json only repeats another file, whose name says more.
+    for path in sorted(paths, key=lambda path: path.name == "report.json"):
+        try:
+            log = read_log(path)
+        except InputError as error:
+            if len(paths) == 1 or not path.exists():
+                raise
+            warn(f"Skipped: {error}")
+            continue
+        # A copy whose outputs were edited is another run, whatever its id says.
+        key = log["run_id"], hash_value([entry["predicted"] for entry in log["entries"]])
+        if key not in runs or log["scoring"]["at"] > runs[key]["scoring"]["at"]:
+            runs[key] = log
+    if not runs:
+        raise InputError("None of those files is a run log. Give files that `mt-eval run` wrote.")
+    return list(runs.values())
 
 
 def is_intact(log: Mapping[str, Any]) -> bool:

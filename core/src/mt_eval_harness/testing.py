@@ -12,7 +12,6 @@ from mt_eval_harness._guard import Guard
 from mt_eval_harness._pipeline import Pipeline
 from mt_eval_harness._registry import Component, Registry, inspect_plugin
 from mt_eval_harness._scoring.scorer import checked_rows
-from mt_eval_harness._scoring.sheet import apply
 from mt_eval_harness._setting import Setting
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus, Entry
@@ -68,7 +67,7 @@ def check_metric(metric: object, options: Mapping[str, Any] | None = None, **con
     try:
         rows = checked_rows(built, segments)
         totals = rows.sum(axis=0, keepdims=True)
-        same_score = np.allclose(apply(metric, totals), apply(built, totals))
+        same_score = np.allclose(component.target.score(totals[0]), built.score(totals[0]))
         alone = np.vstack([built.rows([segment]) for segment in reversed(segments)])[::-1]
     except (ValueError, TypeError, ArithmeticError) as error:
         raise AssertionError(f"{component.name} (is `score` static?): {error}") from error

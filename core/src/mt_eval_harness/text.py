@@ -9,15 +9,27 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import regex
 
-__all__ = ["main_script", "match_key", "nfc", "words"]
+__all__ = ["SCRIPTS", "UNSPACED", "main_script", "match_key", "nfc", "words"]
 
 APOSTROPHES = "'’‘ʼʻʹꞌ′´`"
 _WORD = rf"[\p{{L}}\p{{M}}\p{{N}}]+(?:[-‐‑\u200c\u200d{APOSTROPHES}]+[\p{{L}}\p{{M}}\p{{N}}]+)*"
-_SCRIPTS = (  # ISO 15924, commonest first
-    "Latn Cyrl Arab Cans Hani Hira Kana Hang Deva Beng Grek Hebr Ethi Thai Laoo Khmr Mymr Tibt "
-    "Taml Telu Knda Mlym Gujr Guru Orya Sinh Geor Armn Cher Tfng Nkoo Adlm Vaii Olck Mtei Mong "
-    "Thaa Syrc Yiii Osge Java Bali Lana Bugi Cakm Rohg Lisu Copt"
+_SCRIPTS = (  # commonest first
+    "Latn Latin, Cyrl Cyrillic, Arab Arabic, Cans Canadian Aboriginal syllabics, Hani Han, Hira"
+    " Japanese, Kana Japanese, Hang Hangul, Deva Devanagari, Beng Bengali, Grek Greek, Hebr "
+    "Hebrew, Ethi Ethiopic, Thai Thai, Laoo Lao, Khmr Khmer, Mymr Myanmar, Tibt Tibetan, Taml "
+    "Tamil, Telu Telugu, Knda Kannada, Mlym Malayalam, Gujr Gujarati, Guru Gurmukhi, Orya Odia,"
+    " Sinh Sinhala, Geor Georgian, Armn Armenian, Cher Cherokee, Tfng Tifinagh, Nkoo N'Ko, Adlm"
+    " Adlam, Vaii Vai, Olck Ol Chiki, Mtei Meetei Mayek, Mong Mongolian, Thaa Thaana, Syrc "
+    "Syriac, Yiii Yi, Osge Osage, Java Javanese, Bali Balinese, Lana Tai Tham, Bugi Buginese, "
+    "Cakm Chakma, Rohg Hanifi Rohingya, Lisu Lisu, Copt Coptic"
 )
+_KNOWN = {item[:4]: item[5:] for item in _SCRIPTS.split(", ")}
+SCRIPTS = _KNOWN | {"Hans": "simplified Han", "Hant": "traditional Han"}
+"""The names of scripts, by ISO 15924 code."""
+UNSPACED = frozenset(
+    {"Hani", "Hira", "Kana", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii", "Lana"}
+)
+"""Scripts that put no space between words."""
 
 
 def nfc(text: str) -> str:
@@ -45,7 +57,7 @@ def main_script(texts: Iterable[str]) -> str | None:
 
 @cache
 def _script(letter: str) -> str | None:
-    return next((s for s in _SCRIPTS.split() if pattern(rf"\p{{sc={s}}}").match(letter)), None)
+    return next((s for s in _KNOWN if pattern(rf"\p{{sc={s}}}").match(letter)), None)
 
 
 @cache

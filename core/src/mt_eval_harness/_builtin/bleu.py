@@ -8,30 +8,15 @@ import attrs
 from mt_eval_harness._builtin.signature import sacrebleu_signature
 from mt_eval_harness.metrics import Segment, ratio
 from mt_eval_harness.options import option
-from mt_eval_harness.text import main_script
+from mt_eval_harness.text import UNSPACED, main_script
 
 if TYPE_CHECKING:
     from mt_eval_harness.context import Context
 
 _ORDERS = 4
 # Languages and scripts that put no space between words. Any other takes the usual tokenizer, 13a.
-_TOKENIZERS = dict.fromkeys(["zho", "cmn", "yue", "Hani"], "zh") | dict.fromkeys(
-    [
-        "jpn",
-        "Hira",
-        "Kana",
-        "Thai",
-        "Laoo",
-        "Khmr",
-        "Mymr",
-        "Tibt",
-        "Yiii",
-        "Java",
-        "Bali",
-        "Lana",
-    ],
-    "char",
-)
+_TOKENIZERS = dict.fromkeys([*UNSPACED, "jpn"], "char")
+_TOKENIZERS |= dict.fromkeys(["Hani", "zho", "cmn", "yue"], "zh")
 
 
 class Bleu:

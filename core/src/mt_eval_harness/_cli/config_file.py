@@ -1,12 +1,13 @@
 """`--config FILE.toml`: the flags of `run`, in a file."""
 
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mt_eval_harness import _typed
+from mt_eval_harness import _components, _typed
 from mt_eval_harness._cli.pluggable import registry
 from mt_eval_harness._messages import choices
 from mt_eval_harness._registry import KINDS
@@ -28,7 +29,9 @@ def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
     names = {name: name for name in types} | {"set": "options"}
     for param in ctx.command.params:
         if param.name in types:
-            names |= {flag.lstrip("-").replace("-", "_"): param.name for flag in param.opts}
+            flags = (*param.opts, *param.secondary_opts)
+            names |= {flag.lstrip("-").replace("-", "_"): param.name for flag in flags}
+    plugins = registry(ctx)
     settings: dict[str, Any] = {}
     for key, value in document.items():
         if (name := names.get(key.replace("-", "_"))) is None:
@@ -41,26 +44,29 @@ def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
         value = _typed.convert(
             value, list[str] if name in _SEVERAL else types[name], f"{path}: {key}"
         )
-        if name in (*PATH_FIELDS, "method", "stages"):
-            value = _from(path.parent, value, only_if_there=name != "output_dir")
+        if key.startswith(("no-", "no_")):
+            value = not value
+        elif name in PATH_FIELDS:
+            value = _from(path.parent, value, lambda text: text not in plugins.names("corpora"))
+        elif name in ("method", "stages"):
+            value = _from(path.parent, value, lambda text: ".py:" in text)
         settings[name] = value
-    for component in (part for kind in KINDS for part in registry(ctx).all(kind)):
+    specs = [
+        ("methods", settings.get("method", "")),
+        *(("stages", s) for s in settings.get("stages", ())),
+    ]
+    own = [_components.find(plugins, kind, spec) for kind, spec in specs if ":" in spec]
+    for component in own + [part for kind in KINDS for part in plugins.all(kind)]:
         given = settings.get("options", {}).get(component.name, {})
         for field in _typed.fields(component.options_class):
             if field.name in given and "file" in _typed.type_name(field.type):
-                given[field.name] = _from(path.parent, given[field.name], only_if_there=True)
+                given[field.name] = _from(path.parent, given[field.name], bool)
     return settings
 
 
-def _from(folder: Path, value: Any, only_if_there: bool) -> Any:
-    """The path from that folder. What is not there may be a name, and is left as it is."""
+def _from(folder: Path, value: Any, is_path: Callable[[str], bool]) -> Any:
     if isinstance(value, list | tuple):
-        return [_from(folder, item, only_if_there) for item in value]
-    if not isinstance(value, str) or value.startswith("~"):
-        return value
-    there = (
-        (folder / value.partition(".py:")[0]).with_suffix(".py")
-        if ".py:" in value
-        else folder / value
-    )
-    return str(folder / value) if there.exists() or not only_if_there else value
+        return [_from(folder, item, is_path) for item in value]
+    if isinstance(value, str) and is_path(value) and not value.startswith("~"):
+        return str(folder / value)
+    return value

@@ -1,7 +1,7 @@
 """`mt-eval run`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -14,7 +14,8 @@ from mt_eval_harness._cli.pluggable import (
     registry,
     set_option,
 )
-from mt_eval_harness.config import RunConfig
+from mt_eval_harness.config import RunConfig, Sharing
+from mt_eval_harness.terminal import stdout_to_stderr
 
 
 @click.command(cls=PluggableCommand, kinds=("methods", "stages", "metrics"))
@@ -34,6 +35,11 @@ from mt_eval_harness.config import RunConfig
 )
 @click.option("--source-locale", metavar="CODE", help="The source language, such as en.")
 @click.option("--target-locale", metavar="CODE", help="The target language, such as crk.")
+@click.option(
+    "--sharing",
+    type=click.Choice(get_args(Sharing)),
+    help="Where the corpus may be sent.  [default: its own terms, or no-training]",
+)
 @click.option("--ids", callback=comma_list, metavar="ID,ID", help="Only these entries.")
 @click.option("--method", metavar="NAME", help="A name, pkg.module:Class or file.py:Class.")
 @click.option(
@@ -48,6 +54,14 @@ from mt_eval_harness.config import RunConfig
 @click.option("--temperature", type=float, help="Sampling temperature.  [default: 0]")
 @click.option("-b", "--batch-size", type=int, help="Entries in a batch.  [default: 25]")
 @click.option("-c", "--concurrency", type=int, help="Batches at once.  [default: 8]")
+@click.option(
+    "--vouch-local",
+    is_flag=True,
+    default=None,
+    help="Promise that the method and stages send text nowhere, if they do not say.",
+)
+@click.option("--cache/--no-cache", default=None, help="Reuse earlier replies.  [default: on]")
+@click.option("--cache-dir", type=FILE, help="Where they are kept.  [default: eval/cache]")
 @click.option("--train", metavar="FILE|NAME", help="Parallel text to learn from.")
 @click.option(
     "--train-reference-file", type=FILE, help="The translations, if --train has one source a line."
@@ -82,7 +96,10 @@ def run(
     from mt_eval_harness._cli.config_file import read_config
 
     given = {name: value for name, value in flags.items() if value is not None and value != ()}
-    settings = read_config(config_file, ctx) if config_file else {}
+    with stdout_to_stderr():
+        settings = read_config(config_file, ctx) if config_file else {}
+    if given.keys() & {"method", "hypotheses"} and given.get("method") != settings.get("method"):
+        settings.get("options", {}).pop(settings.get("method", "").rpartition(":")[2], None)
     for rivals in (("method", "hypotheses"), ("corpus_path", "source_file", "reference_files")):
         if rivals[0] in given or rivals[1] in given:
             settings = {name: value for name, value in settings.items() if name not in rivals}

@@ -11,12 +11,13 @@ from typing import Any
 import attrs
 
 from mt_eval_harness._cli import summary
+from mt_eval_harness._cli.plan import print_plan
 from mt_eval_harness._registry import Registry
 from mt_eval_harness._run import Run
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.files import relative
-from mt_eval_harness.terminal import echo
+from mt_eval_harness.terminal import echo, stdout_to_stderr
 
 Progress = Callable[[int], None]
 
@@ -24,21 +25,24 @@ Progress = Callable[[int], None]
 def run_all(configs: Sequence[RunConfig], registry: Registry, dry_run: bool, as_json: bool) -> int:
     """Check every run, carry them out side by side, and print them. Returns the exit code."""
     shared: dict[str, Any] = {}
-    # What a user's method prints must not get mixed into the results.
-    with contextlib.redirect_stdout(sys.stderr):
+    with stdout_to_stderr():
         runs = [Run(config, None, registry, shared) for config in _labelled(configs)]
-        outcomes = [] if dry_run else asyncio.run(_execute(runs))
+        outcomes = [] if dry_run else _drive(runs)
+        previews = [asyncio.run(run.pipeline.preview(run.batches())) for run in runs if dry_run]
     if dry_run:
-        for run in runs:
-            summary.print_plan(run, as_json)
+        for run, preview in zip(runs, previews, strict=True):
+            print_plan(run, preview, as_json)
         return 0
     logs = [outcome for outcome in outcomes if isinstance(outcome, dict)]
     if len(runs) == 1 and isinstance(outcomes[0], BaseException):
         raise outcomes[0]
     summary.print_runs(logs, as_json)
+    failed: dict[str, list[str]] = {}
     for run, outcome in zip(runs, outcomes, strict=True):
         if isinstance(outcome, BaseException):
-            echo(f"Error: {_label(run)} did not run: {outcome}", err=True)
+            failed.setdefault(str(outcome), []).append(_label(run))
+    for reason, labels in failed.items():
+        echo(f"Error: {', '.join(labels)} did not run: {reason}", err=True)
     if all(isinstance(outcome, InputError) for outcome in outcomes):
         return 2
     if len(logs) < len(runs) or any(log["status"] != "complete" for log in logs):
@@ -61,6 +65,23 @@ def _labelled(configs: Sequence[RunConfig]) -> Sequence[RunConfig]:
 
 def _label(run: Run) -> str:
     return run.config.model or run.condition
+
+
+def _drive(runs: Sequence[Run]) -> list[dict[str, Any] | BaseException]:
+    """Like `asyncio.run`, but it outlives an exit raised in a method's own task, and does not
+    wait for a method's threads before the results are printed."""
+    with contextlib.closing(asyncio.new_event_loop()) as loop:
+        main = loop.create_task(_execute(runs))
+        while not main.done():
+            try:
+                loop.run_until_complete(main)
+            except (KeyboardInterrupt, SystemExit):
+                if not any(not worker.done() for run in runs for worker in run.workers):
+                    main.cancel()
+        loop.run_until_complete(loop.shutdown_asyncgens())
+    if main.cancelled():
+        raise KeyboardInterrupt
+    return main.result()
 
 
 async def _execute(runs: Sequence[Run]) -> list[dict[str, Any] | BaseException]:
@@ -108,7 +129,9 @@ def _interruptible(runs: Sequence[Run]) -> Iterator[None]:
             raise KeyboardInterrupt
         for run in runs:
             loop.call_soon_threadsafe(run.interrupt)
-        if any(asyncio.current_task(loop) in run.workers for run in runs):
+        task, workers = asyncio.current_task(loop), [w for run in runs for w in run.workers]
+        is_translating = task is not None and not all(worker.done() for worker in workers)
+        if task in workers or (presses > 1 and is_translating):
             raise KeyboardInterrupt  # the method is blocking the loop; its worker catches this
 
     earlier = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}

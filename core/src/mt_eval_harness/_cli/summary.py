@@ -1,14 +1,10 @@
 """What a run prints at its end."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from mt_eval_harness._messages import count
 from mt_eval_harness.composite import LABELS, WEIGHTS, headline, shown
-from mt_eval_harness.terminal import echo, echo_json, table, warn, wrapped
-
-if TYPE_CHECKING:
-    from mt_eval_harness._run import Run
+from mt_eval_harness.terminal import echo, echo_json, money, table, warn, wrapped
 
 Log = Mapping[str, Any]
 
@@ -39,14 +35,6 @@ def name(log: Log) -> str:
     return f"{log['condition']} ({log['model']})" if log["model"] else str(log["condition"])
 
 
-def money(dollars: float | None) -> str:
-    if dollars is None:
-        return "unknown"
-    return (
-        "under $0.0001" if 0 < dollars < 0.0001 else f"${dollars:.{4 if 0 < dollars < 1 else 2}f}"
-    )
-
-
 def _summary(log: Log) -> list[str]:
     scores, corpus, totals = log["scores"], log["corpus"], log["totals"]
     lines = ["═" * _WIDTH, f"  Composite Score: {headline(log)}"]
@@ -58,8 +46,8 @@ def _summary(log: Log) -> list[str]:
     if others := [key for key in log["scoring"]["metrics"] if key not in WEIGHTS]:
         lines += ["─" * _WIDTH, *(_metric(log, key) for key in others)]
     cost = money(totals["cost_usd"])
-    if totals.get("spent_usd") not in (None, totals["cost_usd"]):
-        cost += f" ({money(totals['spent_usd'])} spent now)"
+    if totals.get("replayed"):
+        cost += f" ({money(totals['spent_usd'])} now; {totals['replayed']:,} from the cache)"
     subset = f" of {corpus['entry_count']:,}" if scores["total"] < corpus["entry_count"] else ""
     return [
         *lines,
@@ -99,41 +87,8 @@ def _table(logs: Sequence[Log]) -> str:
             figure(log, "chrf_plus_plus"),
             "n/a" if log["scores"]["bleu"] is None else f"{log['scores']['bleu']:.1f}",
             log["scores"]["errors"],
-            money(log["totals"]["cost_usd"]),
+            money(log["totals"]["cost_usd"]) + " (cached)" * bool(log["totals"].get("replayed")),
         ]
         for log in logs
     ]
     return table(rows, ["Run", "Composite Score", "chrF++ [95%]", "BLEU", "Errors", "Cost"])
-
-
-def print_plan(run: "Run", as_json: bool) -> None:
-    corpus = run.selection.corpus
-    plan: dict[str, Any] = {
-        "dry_run": True,
-        "corpus": corpus.id,
-        "source_locale": corpus.source_locale,
-        "target_locale": corpus.target_locale,
-        "entries": len(run.selection.chosen),
-        "batches": len(run.batches()),
-        "pipeline": run.pipeline.names,
-        "metrics": list(run.scorer.metrics),
-        "missing": run.scorer.missing,
-        "resources": run.setting.resources.records(),
-        "warnings": run.setting.warnings,
-    }
-    if as_json:
-        echo_json(plan)
-    else:
-        languages = f"{corpus.source_locale or '?'} → {corpus.target_locale or '?'}"
-        batches = f"{plan['batches']:,} {'batch' if plan['batches'] == 1 else 'batches'}"
-        echo("Dry run: the input is sound. Nothing was translated or written.")
-        size = f"{count(plan['entries'], 'entry')} in {batches}"
-        echo(f"  Corpus:    {corpus.id} ({languages}), {size}")
-        echo(f"  Pipeline:  {' → '.join(plan['pipeline'])}")
-        echo(wrapped(", ".join(plan["metrics"]) or "none", "  Metrics:   ", " " * 13))
-        for key in filter(plan["missing"].get, WEIGHTS):
-            echo(wrapped(f"{key}: {plan['missing'][key]}", "  Missing:   ", " " * 13))
-        for resource in plan["resources"]:
-            echo(f"  Uses:      {resource['path'] or resource['name']} ({resource['role']})")
-    for warning in plan["warnings"]:
-        warn(warning["message"])

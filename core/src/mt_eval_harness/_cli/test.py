@@ -1,7 +1,5 @@
 """`mt-eval test`."""
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +14,11 @@ from mt_eval_harness._cli.pluggable import (
     registry,
     set_option,
 )
+from mt_eval_harness.terminal import stdout_to_stderr, warn
 
 
 @click.command(cls=PluggableCommand, kinds=("metrics",))
-@click.argument("log", type=FILE)
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
 @metrics_option
 @set_option
 @click.option("-o", "--output-dir", type=FILE, help="Where reports go.  [default: beside LOG]")
@@ -28,7 +27,7 @@ from mt_eval_harness._cli.pluggable import (
 def test(
     ctx: click.Context,
     /,
-    log: Path,
+    logs: tuple[str, ...],
     sets: tuple[str, ...],
     output_dir: Path | None,
     as_json: bool,
@@ -45,14 +44,18 @@ def test(
     from mt_eval_harness._cli.summary import print_runs
     from mt_eval_harness._rescore import rescore
     from mt_eval_harness.files import make_private_folder
-    from mt_eval_harness.logs import read_log, write_log
+    from mt_eval_harness.logs import read_logs, write_log
 
     changes = {name: value for name, value in flags.items() if value is not None}
-    with contextlib.redirect_stdout(sys.stderr):
-        report = rescore(read_log(log), registry(ctx), options=option_values(ctx, sets), **changes)
-    folder = output_dir or log.parent
-    make_private_folder(folder)
-    stem = report["run_id"] if log.stem == "report" else log.stem.removesuffix("_report")
-    path = write_log(report, folder / f"{Path(stem).name}_report.json")
-    write_log(report, folder / "report.json")
-    print_runs([report | {"log_path": str(path)}], as_json)
+    reports = []
+    for log in read_logs(logs, warn):
+        with stdout_to_stderr():
+            report = rescore(log, registry(ctx), options=option_values(ctx, sets), **changes)
+        given = Path(log["log_path"])
+        folder = output_dir or given.parent
+        make_private_folder(folder)
+        stem = Path(log["run_id"]).name if given.stem == "report" else given.stem
+        path = write_log(report, folder / f"{stem.removesuffix('_report')}_report.json")
+        write_log(report, folder / "report.json")
+        reports.append(report | {"log_path": str(path)})
+    print_runs(reports, as_json)

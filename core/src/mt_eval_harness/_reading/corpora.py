@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import attrs
 
@@ -12,10 +12,11 @@ from mt_eval_harness._reading.delimited import read_tsv_table
 from mt_eval_harness._reading.records import read_json_table, read_jsonl_table
 from mt_eval_harness._reading.table import Row, Table
 from mt_eval_harness._registry import Registry
-from mt_eval_harness.config import RunConfig, Sharing
+from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_lines
+from mt_eval_harness.sharing import strictest, terms_of
 from mt_eval_harness.text import nfc
 
 _SOURCE = ("source", "src")
@@ -70,7 +71,14 @@ def open_parallel(source: str | Path, references: Sequence[str | Path]) -> Corpu
             )
     rows = enumerate(zip(*columns, strict=True))
     entries = tuple(Entry(number, row[0], row[1:]) for number, row in rows)
-    return Corpus(id=paths[0].stem, entries=entries)
+    terms = [terms_of(path, {}) for path in paths]
+    stated = [item.sharing for item in terms if item.sharing]
+    return Corpus(
+        id=paths[0].stem,
+        entries=entries,
+        license=next((item.license for item in terms if item.license), None),
+        sharing=strictest(stated) if stated else None,
+    )
 
 
 def cleaned(corpus: Corpus, normalize: bool) -> Corpus:
@@ -137,19 +145,15 @@ def _described(table: Table, entries: tuple[Entry, ...]) -> Corpus:
     def first(*values: Any) -> str | None:
         return next((str(v) for v in values if isinstance(v, str | int | float) and v != ""), None)
 
-    sharing = about.get("sharing")
-    if sharing is not None and sharing not in get_args(Sharing):
-        raise InputError(
-            f"{table.path}: sharing cannot be {sharing!r}. {choices('', get_args(Sharing))}"
-        )
+    terms = terms_of(table.path, about)
     return Corpus(
         id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or table.path.stem,
         entries=entries,
         version=first(about.get("version")),
         source_locale=first(about.get("source_language"), pair.get("source")),
         target_locale=first(about.get("target_language"), pair.get("target")),
-        license=first(about.get("license"), about.get("licence")),
-        sharing=sharing,
+        license=terms.license,
+        sharing=terms.sharing,
     )
 
 

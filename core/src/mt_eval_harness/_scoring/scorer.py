@@ -1,6 +1,6 @@
 """Running every metric that can run, and saying why the others did not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,6 +14,7 @@ from mt_eval_harness._setting import Setting
 from mt_eval_harness.composite import LABELS, WEIGHTS, tier
 from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.metrics import Segment
+from mt_eval_harness.sharing import is_loopback
 
 _RESERVED = ("composite", "quality_tier", "total", "errors")
 
@@ -21,14 +22,15 @@ _RESERVED = ("composite", "quality_tier", "total", "errors")
 class Scorer:
     """Made before the run, so that bad options and unreadable resources cost nothing."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, expected: Iterable[str] = ()) -> None:
+        """`expected` names metrics to report as missing, if they are not installed."""
         self._setting = setting
         self.metrics: dict[str, Any] = {}
         self.missing: dict[str, str] = {}
         self._own_warnings: set[str] = set()
         first_warning = len(setting.warnings)
         installed = [key for key in setting.registry.names("metrics") if key not in _RESERVED]
-        self._keys = list(dict.fromkeys([*installed, *WEIGHTS]))
+        self._keys = list(dict.fromkeys([*installed, *WEIGHTS, *expected]))
         for key in setting.config.metrics or ():
             if key not in (known := [*self._keys, "default", "composite"]):
                 raise InputError(f"No metric is called '{key}'. {choices(key, known)}")
@@ -43,22 +45,28 @@ class Scorer:
         config = self._setting.config
         asked = config.metrics or ["default"]
         named = key in asked or ("composite" in asked and key in WEIGHTS)
+        try:
+            component = self._setting.registry.get("metrics", key)
+            _components.resolve_options(component, config.options.get(key, {}))
+        except InputError as obstacle:  # a name clash, or an option that it needs
+            if named or key in config.options:
+                raise
+            self.missing[key] = str(obstacle)
+            return
         if not named and "default" not in asked:
             self.missing[key] = "not among --metrics"
             return
-        try:
-            component = self._setting.registry.get("metrics", key)
-        except InputError as clash:
-            if named:
-                raise
-            self.missing[key] = str(clash)
-            return
-        _components.resolve_options(component, config.options.get(key, {}))
         if not named and getattr(component.target, "opt_in", False):
             self.missing[key] = f"only on request: --metrics default,{key}"
             return
         try:
-            self.metrics[key] = self._setting.build(component)
+            metric = self._setting.build(component)
+            terms = [r.sharing for r in self._setting.resources.used_by([key])]
+            if "local-only" in (self._setting.corpus.sharing, *terms):
+                for place in _components.destinations(metric) or ():
+                    if not is_loopback(place):
+                        raise Unavailable(f"it would send local-only text to {place}")
+            self.metrics[key] = metric
         except Unavailable as reason:
             self._miss(key, str(reason))
         except _components.BrokenComponent as error:
@@ -159,6 +167,8 @@ def checked_rows(metric: Any, segments: Sequence[Segment]) -> Floats:
     rows = np.asarray(metric.rows(list(segments)), np.float64)
     if rows.ndim != 2 or len(rows) != len(segments) or not np.isfinite(rows).all():
         raise ValueError("rows() must give one row of finite numbers for each segment")
+    with np.errstate(all="ignore"):
+        metric.score(rows.sum(axis=0))
     apply(metric, rows, per_entry=True)
     if np.isnan(apply(metric, rows.sum(axis=0, keepdims=True))).any():
         raise Unavailable("it is undefined for these entries")

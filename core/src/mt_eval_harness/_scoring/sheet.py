@@ -1,5 +1,6 @@
 """Every metric's rows side by side. From here on, statistics never touch text."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -18,10 +19,15 @@ _BLOCK = 2_000_000  # random numbers held at a time
 def apply(metric: Any, totals: Floats, per_entry: bool = False) -> Floats:
     """The metric's score for each line of `totals`; NaN where it has none."""
     score = getattr(metric, "entry_score", metric.score) if per_entry else metric.score
+
+    def one(row: Floats) -> float:
+        try:
+            return float(score(row))
+        except Exception:  # such as a division by zero, on one entry or one resample
+            return math.nan
+
     with np.errstate(all="ignore"):
-        found = (
-            score(totals.T) if getattr(metric, "vectorized", False) else list(map(score, totals))
-        )
+        found = score(totals.T) if getattr(metric, "vectorized", False) else list(map(one, totals))
     values = np.asarray(found, np.float64).reshape(len(totals))
     return np.where(np.isfinite(values), values, np.nan)
 

@@ -1,0 +1,65 @@
+"""Translations already paid for, one row per entry, in SQLite."""
+
+import contextlib
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import make_private_folder
+
+FILE = "llm-openrouter.sqlite"
+_VERSION = 1
+
+
+class Cache:
+    """Several processes may share one. With no folder, it lasts only for this run."""
+
+    def __init__(self, folder: Path | None, warn: Callable[[str, str], None]) -> None:
+        self._warn = warn
+        self._path = folder / FILE if folder else None
+        if folder:
+            make_private_folder(folder)
+        try:
+            self._db = sqlite3.connect(self._path or ":memory:", timeout=30, isolation_level=None)
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version > _VERSION:
+                raise sqlite3.DatabaseError("a newer mt-eval wrote it")
+            if version < _VERSION:
+                self._db.execute(
+                    "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL)"
+                )
+                self._db.execute(f"PRAGMA user_version = {_VERSION}")
+        except sqlite3.Error as error:
+            raise InputError(
+                f"Cannot use the cache {self._path}: {error}. Move it away, or give --cache-dir or "
+                "--no-cache."
+            ) from None
+
+    def get(self, key: str) -> dict[str, Any] | None:
+        with self._forgiving():
+            for (reply,) in self._db.execute(
+                "SELECT reply FROM replies WHERE key = ?", [key]
+            ).fetchall():
+                return dict(json.loads(reply))
+        return None
+
+    def put(self, replies: Iterable[tuple[str, dict[str, Any]]]) -> None:
+        """Committed before it returns. The first reply stored under a key stands."""
+        if rows := [(key, json.dumps(reply)) for key, reply in replies]:
+            with self._forgiving(), self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                self._db.executemany("INSERT OR IGNORE INTO replies VALUES (?, ?)", rows)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextlib.contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        """A fault of the cache must not lose translations that are paid for."""
+        try:
+            yield
+        except (sqlite3.Error, ValueError) as error:
+            self._warn("cache", f"The cache {self._path} failed ({error}); a rerun may pay again.")

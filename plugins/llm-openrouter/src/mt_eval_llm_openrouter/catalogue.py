@@ -1,0 +1,177 @@
+"""The models that a server offers, their prices, and their short names."""
+
+import contextlib
+import difflib
+import json
+import math
+import re
+from datetime import date
+from pathlib import Path
+from typing import Any, Self
+
+import attrs
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import hash_value, read_json, user_folder, write_text
+from mt_eval_llm_openrouter.options import OPENROUTER
+
+DEFAULT_MODEL = "google/gemini-2.5-flash"
+_BUILT_IN = (DEFAULT_MODEL, "anthropic/claude-sonnet-4", "openai/gpt-4.1")
+_FORMAT = "mt-eval-catalogue/1"
+_KEPT = ("id", "pricing", "context_length", "top_provider", "meta")
+_ROUTING = re.compile(r"(:(nitro|floor|exacto|online))*$")  # these work on any model, unlisted
+
+
+@attrs.frozen
+class Price:
+    """US dollars a token, and a request."""
+
+    prompt: float
+    completion: float
+    request: float
+
+    def of(self, prompt_tokens: float, completion_tokens: float) -> float:
+        return self.prompt * prompt_tokens + self.completion * completion_tokens + self.request
+
+
+@attrs.frozen
+class Model:
+    id: str
+    price: Price | None = None
+    highest_price: Price | None = None
+    """With every surcharge that the catalogue lists."""
+    context_length: int | None = None
+    longest_reply: int | None = None
+    served: str | None = None
+    """Tells apart the weights that a local server may hold under one name."""
+
+
+@attrs.frozen
+class Catalogue:
+    url: str
+    items: dict[str, dict[str, Any]]
+    seen: str | None = None
+    """The day it was fetched; None for the built-in list."""
+
+    @classmethod
+    def parse(cls, url: str, body: Any) -> Self | None:
+        listed = body.get("data") if isinstance(body, dict) else None
+        items = {
+            item["id"]: {key: item[key] for key in _KEPT if key in item}
+            for item in (listed if isinstance(listed, list) else ())
+            if isinstance(item, dict) and isinstance(item.get("id"), str)
+        }
+        return cls(url, items, body.get("seen") or date.today().isoformat()) if items else None
+
+    @classmethod
+    def remembered(cls, url: str) -> Self:
+        """The last one seen at that server, or else the built-in list."""
+        built_in = {name: {"id": name} for name in _BUILT_IN if url == OPENROUTER}
+        return cls._read(_file(url)) or cls(url, built_in)
+
+    @classmethod
+    def last_seen(cls) -> Self:
+        """OpenRouter's if it was ever seen, or else any server's latest."""
+        files = sorted(_file(OPENROUTER).parent.glob("*.json"), key=lambda f: -f.stat().st_mtime)
+        found = filter(None, map(cls._read, [_file(OPENROUTER), *files]))
+        return next(found, None) or cls.remembered(OPENROUTER)
+
+    @classmethod
+    def _read(cls, file: Path) -> Self | None:
+        with contextlib.suppress(InputError, KeyError, TypeError):
+            stored = read_json(file)
+            if stored["format"] == _FORMAT:
+                return cls.parse(stored["url"], stored)
+        return None
+
+    def remember(self) -> None:
+        stored = {"format": _FORMAT, "url": self.url, "seen": self.seen}
+        with contextlib.suppress(InputError, OSError):  # a convenience, never worth a run
+            _file(self.url).parent.mkdir(parents=True, exist_ok=True)
+            write_text(_file(self.url), json.dumps(stored | {"data": list(self.items.values())}))
+
+    @property
+    def is_router(self) -> bool:
+        """A router needs full names. A local server has no prices, and may take any name."""
+        return self.url == OPENROUTER or any("pricing" in item for item in self.items.values())
+
+    def lists(self, name: str) -> bool:
+        return _ROUTING.sub("", name) in self.items
+
+    def resolve(self, name: str | None) -> Model:
+        if name is None:
+            only_one = len(self.items) == 1 and not self.is_router
+            name = next(iter(self.items)) if only_one else DEFAULT_MODEL
+        listed = _ROUTING.sub("", name)
+        if listed not in self.items and "/" not in listed:
+            exact = [id_ for id_ in self.items if id_.partition("/")[2].lower() == listed.lower()]
+            partly = [id_ for id_ in self.items if listed.lower() in id_.lower() and self.is_router]
+            if len(candidates := exact or partly) > 1:
+                raise InputError(
+                    f"The model name '{name}' is ambiguous: it fits {', '.join(candidates[:8])}. "
+                    "Give one in full, from `mt-eval list models --live`."
+                )
+            if exact:
+                name, listed = exact[0] + name.removeprefix(listed), exact[0]
+            elif self.is_router:
+                raise InputError(self.not_found(name))
+        return self.model(listed, name)
+
+    def model(self, listed: str, name: str) -> Model:
+        item = self.items.get(listed, {})
+        pricing, provider = _table(item.get("pricing")), _table(item.get("top_provider"))
+        overrides = pricing.get("overrides")
+        tiers = [pricing, *map(_table, overrides if isinstance(overrides, list) else ())]
+        price, highest = _price([pricing], ["prompt"], ["completion"]), None
+        if price:
+            highest = _price(
+                tiers, ["prompt", "input_cache_write"], ["completion", "internal_reasoning"]
+            )
+        loaded = [item] if item else list(self.items.values())
+        return Model(
+            name,
+            price,
+            highest,
+            _whole(item.get("context_length")),
+            _whole(provider.get("max_completion_tokens")),
+            None if self.is_router or not loaded else hash_value(loaded)[:16],
+        )
+
+    def not_found(self, name: str) -> str:
+        def likeness(id_: str) -> float:
+            wanted, listed = (text.rpartition("/")[2].lower() for text in (name, id_))
+            return difflib.SequenceMatcher(None, wanted, listed).ratio()
+
+        ranked = sorted(self.items.keys() - {name}, key=lambda id_: (-likeness(id_), id_))
+        near = [id_ for id_ in ranked[:3] if likeness(id_) > 0.5]
+        offer = f" Did you mean {' or '.join(near)}?" if near else ""
+        where = "" if self.url == OPENROUTER else f" --base-url {self.url}"
+        return f"Model not found: '{name}'.{offer} See `mt-eval list models --live{where}`."
+
+
+def _file(url: str) -> Path:
+    return user_folder() / "catalogues" / f"{hash_value(url)[:16]}.json"
+
+
+def _table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _whole(value: Any) -> int | None:
+    return value if isinstance(value, int) and value > 0 else None
+
+
+def _price(tiers: list[dict[str, Any]], prompt: list[str], completion: list[str]) -> Price | None:
+    """The highest of those prices. One that is negative, missing or unreadable is unknown."""
+
+    def highest(keys: list[str]) -> float | None:
+        amounts = []
+        for value in (tier.get(key) for tier in tiers for key in keys):
+            with contextlib.suppress(TypeError, ValueError):
+                amounts.append(float(value))  # type: ignore[arg-type]
+        return max((amount for amount in amounts if 0 <= amount < math.inf), default=None)
+
+    reading, writing = highest(prompt), highest(completion)
+    if reading is None or writing is None:
+        return None
+    return Price(reading, writing, highest(["request"]) or 0.0)

@@ -1,0 +1,82 @@
+"""The body of a request, its cache keys, and what it could cost."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.errors import StopRun
+from mt_eval_harness.files import hash_value
+from mt_eval_llm_openrouter.catalogue import Model
+from mt_eval_llm_openrouter.options import Options
+from mt_eval_llm_openrouter.prompt import RESPONSE_FORMAT, Prompt, Segment
+
+_ROOM_TO_THINK = 2048
+_TOKENS_A_CHARACTER = 3  # in the worst case: a script that the tokenizer spells out in bytes
+
+
+class Requests:
+    """Makes requests for one model with one set of settings."""
+
+    def __init__(
+        self,
+        url: str,
+        model: Model,
+        prompt: Prompt,
+        options: Options,
+        config: RunConfig,
+        deny: bool,
+    ) -> None:
+        self.model, self.prompt, self._options = model, prompt, options
+        provider = (options.provider or {}) | ({"data_collection": "deny"} if deny else {})
+        optional = {
+            "seed": options.seed,
+            "reasoning": options.reasoning and {"effort": options.reasoning},
+            "provider": provider or None,
+            "response_format": None if prompt.plain else RESPONSE_FORMAT,
+        }
+        self._settings = {"model": model.id, "temperature": config.temperature}
+        self._settings |= {key: value for key, value in optional.items() if value is not None}
+        batch_size = 1 if prompt.plain else config.batch_size
+        shape = [url, model.served, batch_size, options.max_tokens, options.sample]
+        self._shape = hash_value([*shape, self._settings, prompt.template])
+
+    def key(self, segment: Segment) -> str:
+        """Covers all that shapes this entry's request, and none of its neighbours in a batch."""
+        return hash_value([self._shape, segment])
+
+    def body(self, segments: Sequence[Segment], room: float = 1) -> dict[str, Any]:
+        """`room` scales the token limit, unless the user set one."""
+        needed = sum(_TOKENS_A_CHARACTER * len(segment["source"]) + 16 for segment in segments)
+        limit = min(int(room * (_ROOM_TO_THINK + needed)), self.model.longest_reply or 2**20)
+        return self._settings | {
+            "messages": self.prompt.messages(segments),
+            "max_tokens": self._options.max_tokens or limit,
+        }
+
+    @property
+    def has_fixed_limit(self) -> bool:
+        return self._options.max_tokens is not None
+
+
+def worst_cost(model: Model, body: dict[str, Any]) -> float:
+    """No tokenizer makes more than one token of a byte."""
+    if model.highest_price is None:
+        raise StopRun(no_price(model))
+    return model.highest_price.of(
+        len(json.dumps(body, ensure_ascii=False).encode()), body["max_tokens"]
+    )
+
+
+def likely_cost(model: Model, body: dict[str, Any], segments: Sequence[Segment]) -> float | None:
+    """A rough guess that leaves reasoning out."""
+    read = sum(len(message["content"].encode()) for message in body["messages"]) / 3.5
+    written = sum(len(segment["source"].encode()) / 2 + 12 for segment in segments)
+    return model.price.of(read, written) if model.price else None
+
+
+def no_price(model: Model) -> str:
+    return (
+        f"--max-cost cannot be kept: the prices of {model.id} are unknown. Choose a model with "
+        "prices in `mt-eval list models --live`, or leave the cap out."
+    )
