@@ -23,6 +23,7 @@ _NEEDS = {
     "exporters": ("export",),
     "corpora": ("load",),
     "languages": ("code",),
+    "analysers": ("analyse",),
     "commands": ("invoke",),
 }
 
@@ -182,9 +183,9 @@ def inspect_plugin(module: Any, name: str, distribution: str, version: str) -> P
 
 def _checked(component: Component) -> Component:
     target = component.target
-    is_factory = callable(target) and hasattr(target, "__code__")
+    is_factory = callable(target) and not isinstance(target, type)
     for need in _NEEDS[component.kind]:
-        if not hasattr(target, need) and not (is_factory and need == "translate"):
+        if not hasattr(target, need) and not (is_factory and need in ("translate", "code")):
             raise InputError(f"'{component.name}' has no `{need}`.")
     _typed.fields(component.options_class)
     return component

@@ -62,7 +62,7 @@ class Run:
 
     def _check_resources_are_used(self) -> None:
         used = {resource["role"] for resource in self.setting.resources.records()}
-        for role in ("train",):
+        for role in ("fst", "dictionary", "train"):
             if (spec := getattr(self.config, role)) is None or role in used:
                 continue
             if not Path(spec).expanduser().exists() and spec not in self.setting.registry.names(

@@ -1,23 +1,30 @@
 """What the components of one run have in common. Plugins see it through `Context`."""
 
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import attrs
 
 from mt_eval_harness import _components, _overlap, _typed
 from mt_eval_harness._messages import count
 from mt_eval_harness._reading.corpora import cleaned, open_corpus, open_parallel
+from mt_eval_harness._reading.dictionaries import read_dictionary
 from mt_eval_harness._registry import Component, Registry
 from mt_eval_harness._resources import Resource, Resources
 from mt_eval_harness._secrets import Secrets
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.context import Context
 from mt_eval_harness.corpus import Corpus, Entry
-from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import relative
+from mt_eval_harness.dictionary import Term
+from mt_eval_harness.errors import InputError, Unavailable
+from mt_eval_harness.files import hash_file, hash_value, relative
 from mt_eval_harness.language import Language, iso_language, language_code, script_subtag
-from mt_eval_harness.sharing import is_loopback, strictest
+from mt_eval_harness.morphology import Analyser
+from mt_eval_harness.sharing import is_loopback, strictest, terms_of
+
+T = TypeVar("T")
 
 
 class Setting:
@@ -59,8 +66,71 @@ class Setting:
         if not locale:
             return None
         code = language_code(locale)
-        language = iso_language(code) or Language(code=code, name=locale)
+        language = self._profile(code) or iso_language(code) or Language(code=code, name=locale)
         return attrs.evolve(language, script=script_subtag(locale) or script or language.script)
+
+    def _profile(self, code: str) -> Language | None:
+        for name in self.registry.names("languages"):
+            if language_code(name) == code:
+                offer = self.registry.get("languages", name).target
+                profile: Language = (
+                    self._once(("language", name), offer) if callable(offer) else offer
+                )
+                return profile
+        return None
+
+    def _once(self, key: object, make: Callable[[], T]) -> T:
+        """Made once for all the runs of a command."""
+        made: dict[object, T] = self.shared.setdefault(__name__, {})
+        if key not in made:
+            made[key] = make()
+        return made[key]
+
+    @cached_property
+    def target(self) -> Language | None:
+        return self.language(self.corpus.target_locale, self.corpus.target_script)
+
+    def analyser(self, user: str) -> Analyser:
+        language = self.target or Language(code="und", name="the target language")
+        path = Path(self.config.fst).expanduser() if self.config.fst else language.find_fst()
+        if path is None:
+            raise Unavailable(f"no analyser; {language.fst_advice or 'give --fst FILE'}")
+        if not self.registry.all("analysers"):
+            raise Unavailable("no installed plugin reads analysers")
+        terms = terms_of(path, {})
+        by_profile = not self.config.fst
+        resource = Resource(
+            role="fst",
+            name=path.name,
+            path=None if by_profile else relative(path),
+            hash=self._once(("hash", path), lambda: hash_file(path)),
+            license=terms.license or (language.fst_license if by_profile else None),
+            sharing=terms.sharing or (language.fst_sharing if by_profile else None),
+        )
+        analyser = self._once(("analyser", path, language), lambda: self._read_fst(path, language))
+        self.resources.add(resource, user)
+        return analyser
+
+    def _read_fst(self, path: Path, language: Language) -> Analyser:
+        refusals = []
+        for reader in self.registry.all("analysers"):
+            try:
+                return cast(Analyser, reader.target(path, language))
+            except InputError as refusal:
+                refusals.append(str(refusal))
+        raise InputError("\n".join(refusals))
+
+    def dictionary(self, user: str) -> tuple[Term, ...]:
+        if not self.config.dictionary:
+            raise Unavailable("no dictionary; give --dictionary FILE")
+        path = Path(self.config.dictionary).expanduser()
+        terms = self._once(("dictionary", path), lambda: read_dictionary(path))
+        content = self._once(
+            ("hash", path), lambda: hash_value([[t.source, t.targets, t.required] for t in terms])
+        )
+        resource = Resource(role="dictionary", name=path.name, path=relative(path), hash=content)
+        self.resources.add(attrs.evolve(resource, **attrs.asdict(terms_of(path))), user)
+        return terms
 
     def _terms(self) -> dict[str, Sharing | None]:
         used = self.resources.used_by(self.destinations)

@@ -42,11 +42,14 @@ class RunConfig:
     cache: bool = True
     cache_dir: str | Path = "eval/cache"
 
+    fst: str | Path | None = None
+    dictionary: str | Path | None = None
     train: str | Path | None = None
     train_reference_file: str | Path | None = None
 
     metrics: Sequence[str] | None = None
     normalize: bool = True
+    fold_spelling: bool = False
     condition: str | None = None
     output_dir: str | Path = "eval/logs"
 

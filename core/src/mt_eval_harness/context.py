@@ -6,7 +6,9 @@ if TYPE_CHECKING:
     from mt_eval_harness._setting import Setting
     from mt_eval_harness.config import RunConfig, Sharing
     from mt_eval_harness.corpus import Entry
+    from mt_eval_harness.dictionary import Term
     from mt_eval_harness.language import Language
+    from mt_eval_harness.morphology import Analyser
 
 __all__ = ["Context", "secret"]
 
@@ -39,7 +41,7 @@ class Context:
 
     @property
     def target(self) -> "Language | None":
-        return self._setting.language(self.config.target_locale, self._setting.corpus.target_script)
+        return self._setting.target
 
     @property
     def sharing(self) -> "Sharing":
@@ -58,6 +60,14 @@ class Context:
     def secret(self, name: str) -> str | None:
         """A variable from the environment or `.env`. Its value is then kept out of the log."""
         return self._setting.secrets.get(name)
+
+    def analyser(self) -> "Analyser":
+        """The target language's, from `--fst` or its profile. Raises Unavailable without one."""
+        return self._setting.analyser(self._name)
+
+    def dictionary(self) -> "tuple[Term, ...]":
+        """The terms of `--dictionary`. Raises Unavailable without one."""
+        return self._setting.dictionary(self._name)
 
     def training_pairs(self) -> "list[Entry]":
         """`--train`, or the corpus's companion, less the pairs that overlap the evaluation set."""

@@ -36,7 +36,11 @@ class Hooks(Protocol):
 
     @_hookspec
     def mt_eval_languages(self) -> Mapping[str, Any]:
-        """`language.Language` profiles, by language code."""
+        """`language.Language` profiles, or functions that give one, by language code."""
+
+    @_hookspec
+    def mt_eval_analysers(self) -> Mapping[str, Any]:
+        """Classes that follow `morphology.Analyser`. The first that can read a file is used."""
 
     @_hookspec
     def mt_eval_commands(self) -> Mapping[str, Any]:

@@ -1,32 +1,114 @@
-"""Languages and their codes."""
+"""Languages: their codes, and what a profile knows of one."""
 
-from functools import cache
+import glob
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property
+from itertools import islice, product
+from pathlib import Path
 
 import attrs
 
-from mt_eval_harness.text import SCRIPTS
+from mt_eval_harness.config import Sharing
+from mt_eval_harness.files import hash_value
+from mt_eval_harness.text import SCRIPTS, nfc
 
-__all__ = ["Language", "language_code"]
+__all__ = ["Language", "Spelling", "language_code"]
+
+_APOSTROPHES = ("'", "’", "ʼ", "ꞌ")  # one sign, typed in four ways
+_MOST_FORMS = 32
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Spelling:
+    """Ways of writing the same word. In any language, the forms of the apostrophe are one."""
+
+    replace: Mapping[str, str] = attrs.field(factory=dict, hash=False)
+    """Each variant, in lower case, and the standard that it stands for."""
+    analyser_may_want: Mapping[str, str] = attrs.field(factory=dict, hash=False)
+    """A standard letter, and what some analysers write for some of its occurrences."""
+    joiner: str = ""
+    """Joins the parts of a word that some writers set apart with spaces."""
+    letters: str = ""
+    """Signs that are letters here, even at the edge of a word."""
+    transliterate: Callable[[str], str] | None = None
+    """From another script into the standard one."""
+
+    @cached_property
+    def _table(self) -> tuple[dict[str, str], re.Pattern[str]]:
+        table = dict.fromkeys(_APOSTROPHES[1:], "'")
+        for variant, standard in self.replace.items():
+            table |= {nfc(variant.title()): nfc(standard.title()), nfc(variant): nfc(standard)}
+        longest_first = sorted(table, key=len, reverse=True)
+        return table, re.compile("|".join(map(re.escape, longest_first)))
+
+    def standard(self, text: str) -> str:
+        """The text in the standard script and letters, with its case and spacing kept."""
+        table, variants = self._table
+        text = nfc(self.transliterate(text) if self.transliterate else text)
+        return variants.sub(lambda found: table[found[0]], text)
+
+    def fold(self, text: str) -> str:
+        """The same for all spellings of a text. Length and tone marks are never stripped."""
+        text = self.standard(text)
+        return re.sub(rf"(?<=\w){re.escape(self.joiner)}(?=\w)", " ", text) if self.joiner else text
+
+    def forms(self, word: str) -> list[str]:
+        """The spellings to try in an analyser: as written first, and at most a few dozen."""
+        return list(dict.fromkeys([nfc(word), *islice(self._forms(word), _MOST_FORMS)]))
+
+    def _forms(self, word: str) -> Iterator[str]:
+        standard, wants = self.standard(word), self.analyser_may_want
+        for letters in product(*([c, wants[c]] if c in wants else [c] for c in standard)):
+            form = "".join(letters)
+            yield from (form.replace("'", sign) for sign in _APOSTROPHES[: 4 if "'" in form else 1])
+
+    @property
+    def signature(self) -> str:
+        converter = getattr(self.transliterate, "__name__", None)
+        rules = [dict(self.replace), dict(self.analyser_may_want), self.joiner, self.letters]
+        return hash_value([*rules, converter])[:8]
 
 
 @attrs.frozen(kw_only=True)
 class Language:
-    """A language: its ISO 639-3 code, its name, and its ISO 15924 script where known."""
+    """`code` is ISO 639-3 and `script` ISO 15924."""
 
     code: str
     name: str
     script: str | None = None
+    spelling: Spelling = attrs.field(factory=Spelling)
+    fst: tuple[str, ...] = ()
+    """Glob patterns for where its analyser may be, best first."""
+    fst_license: str | None = None
+    fst_sharing: Sharing | None = None
+    fst_advice: str | None = None
+    """How to get the analyser, in a few words."""
+
+    @property
+    def description(self) -> str:
+        script = f", in the {SCRIPTS.get(self.script, self.script)} script" if self.script else ""
+        found = self.find_fst()
+        analyser = found.name if found else self.fst_advice or "none"
+        return f"{self.name}{script}. Analyser: {analyser}."
+
+    def find_fst(self) -> Path | None:
+        for pattern in self.fst:
+            for match in sorted(glob.glob(str(Path(pattern).expanduser()), recursive=True)):  # noqa: PTH207
+                return Path(match)
+        return None
 
 
 def language_code(locale: str) -> str:
     """The one code for a language: `en`, `eng`, `en-US` and `English` all give `eng`."""
-    found = iso_language(locale) or iso_language(locale.replace("_", "-").split("-")[0])
-    return found.code if found else locale.strip().lower()
+    primary = re.split("[-_]", locale.strip())[0]
+    found = iso_language(locale) or iso_language(primary)
+    return found.code if found else (primary if 1 < len(primary) < 4 else locale.strip()).lower()
 
 
 def script_subtag(locale: str) -> str | None:
     """The `Cans` of `crk-Cans`."""
-    subtags = locale.replace("_", "-").split("-")[1:]
+    subtags = re.split("[-_]", locale)[1:]
     return next((tag.title() for tag in subtags if tag.title() in SCRIPTS), None)
 
 
@@ -45,8 +127,6 @@ def iso_language(text: str) -> Language | None:
             return successor or Language(code=old.id, name=old.name)
         except InvalidLanguageValue:
             continue
-        return Language(
-            code=found.pt3 or found.pt5 or found.pt2t,
-            name=found.name.removesuffix(" (macrolanguage)"),
-        )
+        name = re.sub(r" \((macro|individual )language\)", "", found.name)
+        return Language(code=found.pt3 or found.pt5 or found.pt2t, name=name)
     return None

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import attrs
 
-__all__ = ["Metric", "Segment", "ratio"]
+__all__ = ["Details", "Metric", "Segment", "ratio"]
 
 
 @attrs.frozen
@@ -16,6 +16,17 @@ class Segment:
     references: tuple[str, ...]
     predicted: str
     extra: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
+
+
+@attrs.frozen
+class Details:
+    """What a metric's optional `details(segments)` adds to the log, as JSON-like data."""
+
+    note: str | None = None
+    """A few words to show beside the score."""
+    summary: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
+    entries: Sequence[Any] = ()
+    """One value for each segment, or none at all."""
 
 
 class Metric(Protocol):

@@ -1,5 +1,6 @@
 """Text handling that holds for any language."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -9,10 +10,18 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import regex
 
-__all__ = ["SCRIPTS", "UNSPACED", "main_script", "match_key", "nfc", "words"]
+__all__ = [
+    "SCRIPTS",
+    "UNSPACED",
+    "main_script",
+    "match_key",
+    "nfc",
+    "pattern",
+    "word_pattern",
+    "words",
+]
 
 APOSTROPHES = "'’‘ʼʻʹꞌ′´`"
-_WORD = rf"[\p{{L}}\p{{M}}\p{{N}}]+(?:[-‐‑\u200c\u200d{APOSTROPHES}]+[\p{{L}}\p{{M}}\p{{N}}]+)*"
 _SCRIPTS = (  # commonest first
     "Latn Latin, Cyrl Cyrillic, Arab Arabic, Cans Canadian Aboriginal syllabics, Hani Han, Hira"
     " Japanese, Kana Japanese, Hang Hangul, Deva Devanagari, Beng Bengali, Grek Greek, Hebr "
@@ -36,9 +45,16 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def words(text: str) -> list[str]:
+def words(text: str, letters: str = "") -> list[str]:
     """Runs of letters, marks and digits, with the hyphens and apostrophes inside them."""
-    return pattern(_WORD).findall(text)
+    return word_pattern(letters).findall(text)
+
+
+@cache
+def word_pattern(letters: str = "") -> "regex.Pattern[str]":
+    """`letters` are further signs that count as letters."""
+    part = rf"[\p{{L}}\p{{M}}\p{{N}}{re.escape(letters)}]+"
+    return pattern(rf"{part}(?:[-‐‑\u200c\u200d{APOSTROPHES}]+{part})*")
 
 
 def match_key(text: str) -> str:

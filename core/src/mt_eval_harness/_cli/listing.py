@@ -1,5 +1,6 @@
 """`mt-eval list`."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import attrs
@@ -8,6 +9,7 @@ import click
 from mt_eval_harness import _typed
 from mt_eval_harness._cli.pluggable import PluggableGroup, json_option, registry
 from mt_eval_harness._registry import KINDS, Component
+from mt_eval_harness.errors import InputError
 from mt_eval_harness.terminal import echo, echo_json, warn, wrapped
 
 
@@ -68,11 +70,18 @@ def _add_listing(kind: str) -> None:
 
 
 for _kind in KINDS:
-    if _kind != "commands":
+    if _kind not in ("commands", "analysers"):
         _add_listing(_kind)
 
 
 def _described(component: Component) -> dict[str, Any]:
+    if component.kind == "languages" and callable(component.target):
+        try:
+            component = attrs.evolve(component, target=component.target())
+        except InputError as error:
+            component = attrs.evolve(
+                component, target=SimpleNamespace(description=f"ERROR: {error}")
+            )
     return {
         "name": component.name,
         "distribution": component.distribution,

@@ -133,6 +133,15 @@ set_option = click.option(
     metavar="NAME.KEY=VALUE",
     help="A component's option. Repeatable.",
 )
+fst_option = click.option("--fst", type=FILE, help="The target language's analyser.")
+dictionary_option = click.option(
+    "--dictionary", type=FILE, help="Source terms and their translations."
+)
+fold_option = click.option(
+    "--fold-spelling/--no-fold-spelling",
+    default=None,
+    help="Let the string metrics treat the language's spelling conventions as one.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 metrics_option = click.option(
     "--metrics",

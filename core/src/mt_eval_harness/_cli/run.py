@@ -9,6 +9,9 @@ from mt_eval_harness._cli.pluggable import (
     FILE,
     PluggableCommand,
     comma_list,
+    dictionary_option,
+    fold_option,
+    fst_option,
     metrics_option,
     option_values,
     registry,
@@ -62,12 +65,15 @@ from mt_eval_harness.terminal import stdout_to_stderr
 )
 @click.option("--cache/--no-cache", default=None, help="Reuse earlier replies.  [default: on]")
 @click.option("--cache-dir", type=FILE, help="Where they are kept.  [default: eval/cache]")
+@fst_option
+@dictionary_option
 @click.option("--train", metavar="FILE|NAME", help="Parallel text to learn from.")
 @click.option(
     "--train-reference-file", type=FILE, help="The translations, if --train has one source a line."
 )
 @metrics_option
 @click.option("--normalize/--no-normalize", default=None, help="Put text in NFC.  [default: on]")
+@fold_option
 @click.option("--condition", metavar="LABEL", help="A label for the run.")
 @click.option("--dry-run", is_flag=True, help="Check everything and translate nothing.")
 @click.option("-o", "--output-dir", type=FILE, help="Where logs go.  [default: eval/logs]")

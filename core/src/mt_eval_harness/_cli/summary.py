@@ -66,7 +66,9 @@ def _metric(log: Log, key: str) -> str:
     if key in WEIGHTS and about["scale"] != 1:
         scaled = _with_interval([value / about["scale"] for value in values], 2)
         return f"{start}{scaled}   {_with_interval(values, 1)} of {about['scale']}"
-    return start + _with_interval(values, 1 if about["scale"] == 100 else 2)
+    start += _with_interval(values, 1 if about["scale"] == 100 else 2)
+    note = log["details"].get(key, {}).get("note")
+    return wrapped(note, f"{start}   ", " " * 23) if note else start
 
 
 def _with_interval(values: Sequence[float], digits: int) -> str:

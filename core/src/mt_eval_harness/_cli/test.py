@@ -8,6 +8,9 @@ import click
 from mt_eval_harness._cli.pluggable import (
     FILE,
     PluggableCommand,
+    dictionary_option,
+    fold_option,
+    fst_option,
     json_option,
     metrics_option,
     option_values,
@@ -20,6 +23,9 @@ from mt_eval_harness.terminal import stdout_to_stderr, warn
 @click.command(cls=PluggableCommand, kinds=("metrics",))
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True)
 @metrics_option
+@fst_option
+@dictionary_option
+@fold_option
 @set_option
 @click.option("-o", "--output-dir", type=FILE, help="Where reports go.  [default: beside LOG]")
 @json_option

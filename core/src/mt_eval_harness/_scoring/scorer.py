@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from mt_eval_harness import __version__, _components
+from mt_eval_harness import __version__, _components, _typed
 from mt_eval_harness._messages import choices, describe
 from mt_eval_harness._scoring.checks import check_outputs
 from mt_eval_harness._scoring.sheet import RESAMPLES, SEED, Floats, Sheet, apply, numbers
 from mt_eval_harness._setting import Setting
 from mt_eval_harness.composite import LABELS, WEIGHTS, tier
 from mt_eval_harness.errors import InputError, Unavailable
-from mt_eval_harness.metrics import Segment
+from mt_eval_harness.metrics import Details, Segment
 from mt_eval_harness.sharing import is_loopback
 
 _RESERVED = ("composite", "quality_tier", "total", "errors")
@@ -97,9 +97,12 @@ class Scorer:
         ]
         rows: dict[str, Floats] = {}
         signatures: dict[str, str] = {}
+        details: dict[str, Details] = {}
         for key, metric in self.metrics.items():
             try:
                 found = checked_rows(metric, segments)
+                if hasattr(metric, "details"):
+                    details[key] = metric.details(segments)
                 signatures[key], rows[key] = self._signature(key, metric, segments), found
             except Unavailable as reason:
                 self._miss(key, str(reason))
@@ -121,6 +124,9 @@ class Scorer:
         for position, entry in enumerate(entries):
             entry["scores"] = {key: values[position] for key, values in per_entry.items()}
             entry["rows"] = {key: part[position] for key, part in listed.items()}
+            entry["details"] = {
+                k: _typed.plain(d.entries[position]) for k, d in details.items() if d.entries
+            }
         if scores["composite"] is None:
             self.missing["composite"] = "none of its five metrics was computed"
         else:
@@ -134,6 +140,7 @@ class Scorer:
             "missing": self.missing,
             "signatures": signatures,
             **scored,
+            "details": {k: _typed.plain({"note": d.note, **d.summary}) for k, d in details.items()},
             "scoring": {
                 "at": datetime.now(UTC).isoformat(timespec="milliseconds"),
                 "again": False,

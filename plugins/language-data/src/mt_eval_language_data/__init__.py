@@ -3,9 +3,14 @@
 from typing import Any
 
 from mt_eval_harness.hooks import hookimpl
-from mt_eval_language_data import axolotl
+from mt_eval_language_data import axolotl, profiles
 
 
 @hookimpl
 def mt_eval_corpora() -> dict[str, Any]:
     return axolotl.CORPORA
+
+
+@hookimpl
+def mt_eval_languages() -> dict[str, Any]:
+    return profiles.offered()
