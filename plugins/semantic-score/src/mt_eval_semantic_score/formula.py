@@ -1,0 +1,114 @@
+"""How much of a reference's meaning an output keeps. docs/semantic-score.md defines it."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from mt_eval_harness.metrics import Segment
+from mt_eval_semantic_score.pairing import MOST_WORDS, Block, Glosses, pair
+from mt_eval_semantic_score.reading import Reader, Text, is_number
+
+
+@attrs.frozen
+class Comparison:
+    """An output against one of its references."""
+
+    segment: int
+    output: str
+    reference: str
+    overlap: float
+    """The share of the words of both texts that they have in common."""
+    faithfulness: float
+    """What is left after wrong names, numbers or negation, and after untranslated words."""
+
+
+def compare(segments: Sequence[Segment], reader: Reader, glosses: Glosses) -> list[Comparison]:
+    texts = iter(reader.read([t for s in segments for t in (s.predicted, *s.references)]))
+    tallies: list[_Tally] = []
+    for number, segment in enumerate(segments):
+        output, source = next(texts), set(reader.words(segment.source))
+        for _ in segment.references:
+            reference = next(texts)
+            names = reader.names(reference, source)
+            tallies.append(_Tally(number, output, reference, source, names))
+    owned = [(tally, block) for tally in tallies for block in tally.blocks()]
+    for place, given, wanted, credit in pair([block for _, block in owned], glosses):
+        owned[place][0].add(given, wanted, credit)
+    return [tally.result() for tally in tallies]
+
+
+class _Tally:
+    """Starts from the identical words, and is then told of the other pairs."""
+
+    def __init__(
+        self, segment: int, output: Text, reference: Text, source: set[str], names: set[str]
+    ) -> None:
+        self._segment, self._output, self._reference = segment, output, reference
+        self._source, self._names = source, names
+        self._given, self._wanted = _unmatched(output.words, reference.words)
+        self._total = output.weight(output.words) + reference.weight(reference.words)
+        self._shared = self._total - output.weight(self._given) - reference.weight(self._wanted)
+        self._shared_softly, self._names_kept = 0.0, 0
+
+    def blocks(self) -> list[Block]:
+        given, wanted = self._given, self._wanted
+        count = -(-max(len(given), len(wanted)) // MOST_WORDS)
+        # Sorted, so that ties between pairs are not settled by word order.
+        parts = [(_part(given, n, count), _part(wanted, n, count)) for n in range(count)]
+        names = self._names.intersection(wanted)
+        return [Block(self._output, self._reference, g, w, names) for g, w in parts if g and w]
+
+    def add(self, given: str, wanted: str, credit: float) -> None:
+        weight = self._output.weight((given,)) + self._reference.weight((wanted,))
+        self._shared_softly += credit * weight
+        self._names_kept += wanted in self._names
+
+    def result(self) -> Comparison:
+        shared = self._shared + self._shared_softly
+        overlap = shared / (2 * self._total - shared) if shared else 0.0
+        faithfulness = (1 + self._facts_kept()) / 2 * (1 - self._untranslated() ** 2)
+        if self._output.negated != self._reference.negated:
+            faithfulness /= 2
+        texts = self._output.raw, self._reference.raw
+        return Comparison(self._segment, *texts, overlap, faithfulness)
+
+    def _facts_kept(self) -> float:
+        """The share that is right, of the reference's names and the numbers of both texts."""
+        wanted, is_name = self._reference.words, self._names.__contains__
+        facts = wrong = 0
+        if self._names:
+            facts = sum(map(is_name, wanted))
+            wrong = sum(map(is_name, self._wanted)) - self._names_kept
+        # Where only one text has digits, the other may have the same number in words.
+        if any(map(is_number, wanted)) and any(map(is_number, self._output.words)):
+            added = sum(map(is_number, self._given))
+            facts += added + sum(map(is_number, wanted))
+            wrong += added + sum(map(is_number, self._wanted))
+        return 1 - wrong / facts if facts else 1.0
+
+    def _untranslated(self) -> float:
+        """The share of the output left as in the source, apart from what is right to leave."""
+        if self._source.isdisjoint(self._given):
+            return 0.0
+        fair = self._source.intersection(self._reference.words)
+        rest = [word for word in self._output.words if word not in fair]
+        copied = self._output.weight(word for word in rest if word in self._source)
+        return copied / self._output.weight(rest) if rest else 0.0
+
+
+def _unmatched(given: list[str], wanted: list[str]) -> tuple[list[str], list[str]]:
+    """Each list without the words that an identical word in the other accounts for."""
+    spare = dict.fromkeys(wanted, 0)
+    for word in wanted:
+        spare[word] += 1
+    extra = []
+    for word in given:
+        if spare.get(word):
+            spare[word] -= 1
+        else:
+            extra.append(word)
+    return extra, [word for word, times in spare.items() if times for _ in range(times)]
+
+
+def _part(words: list[str], number: int, count: int) -> list[str]:
+    return sorted(words[len(words) * number // count : len(words) * (number + 1) // count])
