@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -69,3 +70,12 @@ def copy_checkout(destination):
         (destination / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, destination / name)
     return destination
+
+
+def sentences(number, seed=0):
+    """Sentences of an invented language."""
+    rng = random.Random(seed)
+    words = [
+        "".join(rng.choices("ptkmnsw", k=1) + rng.choices("aeioptkmn", k=5)) for _ in range(300)
+    ]
+    return [" ".join(rng.choices(words, k=rng.randint(4, 12))) for _ in range(number)]

@@ -35,6 +35,12 @@ def test_known_figures(score, outputs, references, expected):
     assert round(score(outputs, references)["scores"]["chrf_plus_plus"], 2) == expected
 
 
+def test_the_worked_example_of_the_docs(score):
+    log = score(["the red fox ran home"], ["the red fox ran off home"], "--metrics=default,ter")
+    figures = [round(log["scores"][key], 1) for key in ("chrf", "chrf_plus_plus", "bleu", "ter")]
+    assert figures == [68.9, 70.3, 57.9, 16.7]
+
+
 def test_chrf_is_not_chrf_plus_plus(score):
     assert round(score(["niwâpamâw atimwa"], ["niwâpamâw atim"])["scores"]["chrf"], 2) == 96.25
 
@@ -68,6 +74,9 @@ def test_another_spelling_convention_is_warned_of(score, output, reference, expe
     log = score([output], [reference])
     assert round(log["scores"]["chrf_plus_plus"], 2) == expected
     assert "conventions differ" in warning(log, "spelling")
+    folded = score([output], [reference], "--target-locale=crk", "--fold-spelling")
+    assert (folded["scores"]["chrf_plus_plus"], "spelling" in codes(folded)) == (100, False)
+    assert "|fold:" in folded["signatures"]["chrf_plus_plus"]
 
 
 def test_a_wrong_tone_is_not_called_a_convention(score):

@@ -18,11 +18,12 @@ def fingerprint(log: Mapping[str, Any]) -> dict[str, Any]:
         "source_locale": corpus["source_locale"] and language_code(corpus["source_locale"]),
         "target_locale": corpus["target_locale"] and language_code(corpus["target_locale"]),
         "normalize": config["normalize"],
+        "spelling": {"rules": log["scoring"]["spelling"], "folded": config["fold_spelling"]},
         "model": log["model"],
         "sampling": {"temperature": config["temperature"], "batch_size": config["batch_size"]},
         "prompt": own.get("prompt") if isinstance(own, dict) else None,
         "pipeline": [_layer(layer) for layer in log["pipeline"]],
-        "resources": sorted([resource["role"], resource["hash"]] for resource in log["resources"]),
+        "resources": sorted(map(list, {(r["role"], r["hash"]) for r in log["resources"]})),
     }
     return {"hash": hash_value(components), "components": components}
 

@@ -1,17 +1,21 @@
 """Scoring a log again, from the text that it holds."""
 
-import copy
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from mt_eval_harness._fingerprint import fingerprint
 from mt_eval_harness._registry import Registry
+from mt_eval_harness._resources import Resource
 from mt_eval_harness._scoring.scorer import Scorer
 from mt_eval_harness._setting import Setting
-from mt_eval_harness._stored_config import stored_config
+from mt_eval_harness._stored_config import locate, stored_config, working_folder
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus, Entry
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import relative
 from mt_eval_harness.logs import is_intact
+
+_RESOURCES = ("fst", "dictionary")
 
 
 def corpus_of(log: Mapping[str, Any]) -> Corpus:
@@ -31,14 +35,10 @@ def corpus_of(log: Mapping[str, Any]) -> Corpus:
 
 def rescore(log: Mapping[str, Any], registry: Registry, **changes: Any) -> dict[str, Any]:
     """A report: the log with every score worked out afresh. `changes` are RunConfig fields."""
-    report = copy.deepcopy(dict(log))
-    stored = log["config"]
-    metrics = registry.names("metrics")
-    options = {name: dict(given) for name, given in stored["options"].items() if name in metrics}
-    for name, given in changes.pop("options", {}).items():
-        options.setdefault(registry.get("metrics", name).name, {}).update(given)
-    settings = {"normalize": stored["normalize"], "metrics": stored.get("metrics")} | changes
-    setting = Setting(RunConfig(**settings, options=options), corpus_of(log), registry)
+    stored, pipeline = log["config"], [layer["name"] for layer in log["pipeline"]]
+    config, gone = _scoring_config(log, registry, changes)
+    setting = Setting(config, corpus_of(log), registry)
+    setting.destinations = {name: [] for name in pipeline}  # it has run, and sends nothing more
     setting.warnings += [w for w in log["warnings"] if w["code"] not in log["scoring"]["warnings"]]
     if not is_intact(log):
         setting.warn(
@@ -47,10 +47,76 @@ def rescore(log: Mapping[str, Any], registry: Registry, **changes: Any) -> dict[
             "which may not be the method's or the corpus's.",
         )
     expected = [key for key in (*log["scoring"]["metrics"], *log["missing"]) if key != "composite"]
-    report |= Scorer(setting, expected).score(report["entries"])
+    scorer = Scorer(setting, expected)
+    before = len(setting.warnings)
+    resources = _merged_resources(log, setting, gone, given=changes.keys())
+    codes = {warning["code"] for warning in setting.warnings[before:]}
+    entries = [dict(entry) for entry in log["entries"]]
+    report = {**log, **scorer.score(entries), "entries": entries, "resources": resources}
     used = stored_config(setting)
-    report["config"]["metrics"] = used["metrics"]
-    report["config"]["options"] |= used["options"]
-    report["scoring"]["again"] = True
+    report["config"] = stored | {name: used[name] for name in ("metrics", "fold_spelling")}
+    for role in changes.keys() & _RESOURCES:
+        report["config"][role] = relative(changes[role], working_folder(log))
+    report["config"]["options"] = stored["options"] | used["options"]
+    report["scoring"] |= {
+        "again": True,
+        "warnings": sorted({*report["scoring"]["warnings"], *codes}),
+    }
     report["warnings"] = setting.warnings
     return report | {"fingerprint": fingerprint(report)}
+
+
+def _scoring_config(
+    log: Mapping[str, Any], registry: Registry, changes: Mapping[str, Any]
+) -> tuple[RunConfig, list[str]]:
+    """The log's settings that bear on scoring, and the roles whose files are gone."""
+    stored, metrics = log["config"], registry.names("metrics")
+    settings = {name: stored.get(name) for name in ("normalize", "fold_spelling", "metrics")}
+    named = [role for role in _RESOURCES if stored.get(role) and role not in changes]
+    settings |= {role: locate(log, stored[role]) for role in named}
+    options = {name: dict(given) for name, given in stored["options"].items() if name in metrics}
+    for resource in log["resources"]:
+        owner, _, key = resource["role"].partition(".")
+        if isinstance(options.get(owner, {}).get(key), str) and resource["path"]:
+            options[owner][key] = str(locate(log, resource["path"]) or resource["path"])
+    for name, given in changes.get("options", {}).items():
+        options.setdefault(registry.get("metrics", name).name, {}).update(given)
+    config = RunConfig(**{**settings, **changes, "options": options})
+    return config, [role for role in named if settings[role] is None]
+
+
+def _merged_resources(
+    log: Mapping[str, Any], setting: Setting, gone: list[str], given: Collection[str]
+) -> list[dict[str, Any]]:
+    """What the pipeline used then, and what the metrics use now, checked against the log."""
+    now = {record["role"]: record for record in setting.resources.records()}
+    kept = []
+    for old in log["resources"]:
+        role, name = old["role"], old["name"]
+        users = [user for user in old["used_by"] if user in setting.destinations]
+        new = now.get(role)
+        if new and new["hash"] == old["hash"]:
+            for user in users:
+                setting.resources.add(Resource(**new), user)
+            new |= {key: old.get(key) or new[key] for key in ("license", "sharing")}
+            new["used_by"] = users + new["used_by"]
+            continue
+        kept += [old | {"used_by": users}] if users else []
+        if new and role not in given and role in _RESOURCES:
+            raise InputError(
+                f"{new['name']} is not the {name} that this run was scored with: its hash differs. "
+                f"Give the old file with --{role} FILE, or name the new one there to score with it."
+            )
+        if new:
+            setting.warn(
+                "resource-changed",
+                f"Scored with {new['name']}, which differs from the run's {name}.",
+            )
+        elif role in _RESOURCES and users != old["used_by"] and (role in gone or not old["path"]):
+            message = (
+                f"{name} was not used again, so scores may differ. Give it with --{role} FILE."
+            )
+            setting.warn("resource-missing", message)
+    for record in now.values():
+        record["path"] = record["path"] and relative(record["path"], working_folder(log))
+    return kept + list(now.values())

@@ -1,5 +1,7 @@
 """A run's config as its log holds it, with every path relative."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,19 @@ def stored_config(setting: Setting) -> dict[str, Any]:
     config["working_folder"] = relative(Path.cwd(), Path(setting.config.output_dir).expanduser())
     scrubbed: dict[str, Any] = setting.secrets.scrub(config)
     return scrubbed
+
+
+def working_folder(log: Mapping[str, Any]) -> Path:
+    """Where the run was made, if its log has not moved since."""
+    folder = Path(log.get("log_path", "log")).parent.absolute()
+    return Path(os.path.normpath(folder / log["config"]["working_folder"]))
+
+
+def locate(log: Mapping[str, Any], path: str) -> Path | None:
+    """A file that the log names: where it was, or from here, or beside the log."""
+    beside = Path(log.get("log_path", "log")).with_name(Path(path).name or "_")
+    places = Path(os.path.normpath(working_folder(log) / path)), Path(path), beside
+    return next((place for place in places if place.exists()), None)
 
 
 def _spec(spec: str) -> str:

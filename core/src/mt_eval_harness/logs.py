@@ -21,6 +21,8 @@ _SHAPE = {
     | dict.fromkeys(["version", "source_locale", "target_locale", "license"], _TEXT),
     "config": {
         "normalize": bool,
+        "fold_spelling": bool,
+        "working_folder": str,
         "temperature": _NUMBER,
         "batch_size": int,
         "options": {"*": dict},
@@ -36,7 +38,10 @@ _SHAPE = {
     "signatures": {"*": str},
     "intervals": {"*": [_NUMBER]},
     "chance": {"composite": _NUMBER, "above_chance": bool | None},
-    "scoring": {"at": str, "warnings": [str], "metrics": {"*": dict}},
+    "breakdowns": {"*": [{"value": str, "entries": int, "scores": {"*": _NUMBER}}]},
+    "checks": {"copied_source": _NUMBER},
+    "details": {"*": dict},
+    "scoring": {"at": str, "spelling": str, "warnings": [str], "metrics": {"*": dict}},
     "warnings": [{"code": str, "message": str}],
     "totals": {"cost_usd": _NUMBER},
     "entries": [

@@ -1,6 +1,6 @@
 """The metric protocol: additive numbers per segment, and a function of their sums."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import attrs
@@ -16,6 +16,10 @@ class Segment:
     references: tuple[str, ...]
     predicted: str
     extra: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
+
+    def respelt(self, spell: Callable[[str], str]) -> "Segment":
+        references = tuple(map(spell, self.references))
+        return Segment(self.source, references, spell(self.predicted), self.extra)
 
 
 @attrs.frozen

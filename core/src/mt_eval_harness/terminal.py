@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-__all__ = ["echo", "echo_json", "money", "stdout_to_stderr", "table", "warn"]
+__all__ = ["echo", "echo_json", "figure", "money", "stdout_to_stderr", "table", "warn"]
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
-_ASCII = str.maketrans({"═": "=", "─": "-", "–": "-", "→": "->", "·": "|", "…": "..."})
+_ASCII = str.maketrans({"═": "=", "─": "-", "–": "-", "−": "-", "→": "->", "·": "|", "…": "..."})
 
 
 def echo(text: str = "", *, err: bool = False) -> None:
@@ -34,6 +34,10 @@ def echo_json(value: object) -> None:
 def warn(message: str) -> None:
     text = f"Warning: {message}"
     echo(wrapped(text, "", "  ") if sys.stderr.isatty() else text, err=True)
+
+
+def figure(score: float | None, scale: float = 1) -> str:
+    return "n/a" if score is None else f"{score:.{1 if scale == 100 else 2}f}"
 
 
 def money(dollars: float | None) -> str:

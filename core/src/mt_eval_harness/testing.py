@@ -69,7 +69,7 @@ def check_metric(metric: object, options: Mapping[str, Any] | None = None, **con
         totals = rows.sum(axis=0, keepdims=True)
         same_score = np.allclose(component.target.score(totals[0]), built.score(totals[0]))
         alone = np.vstack([built.rows([segment]) for segment in reversed(segments)])[::-1]
-    except (ValueError, TypeError, ArithmeticError) as error:
+    except (ValueError, TypeError, ArithmeticError, IndexError) as error:
         raise AssertionError(f"{component.name} (is `score` static?): {error}") from error
     _require(same_score, "`score` gives another result without the instance. Make it static.")
     _require(np.allclose(rows, alone), "A segment's row changes with the segments around it.")

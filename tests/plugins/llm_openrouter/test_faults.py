@@ -78,6 +78,7 @@ HARMLESS = {
     "an invented id": edited(lambda given: [*given, {"id": "99", "text": "x"}]),
     "a fence": wrapped("```json\n@\n```"),
     "a preamble": wrapped("Sure {of course}! Here it is:\n@\nHope that helps."),
+    "the example echoed": wrapped('@ as in {"translations": [{"id": "1", "text": "..."}]}'),
     "thinking": wrapped(f"<think>{DECOY}</think>\n@"),
     "only the closing tag": wrapped(f"{DECOY} no…</think>@"),
     "content in parts": in_parts,
@@ -90,13 +91,14 @@ GAPS = {
     "repeated unlike": (edited(lambda given: [*given, given[0] | {"text": "x"}]), [[A]]),
     "merged under both ids": (edited(lambda g: [merged(g)[0] | {"id": "1-2"}, *g[2:]]), [[A, B]]),
     "merged under one id": (edited(merged), [[B], [A]]),
-    "renumbered": (edited(renumbered), [[D], [A, B, C]]),
+    "renumbered": (edited(renumbered), [[D], [C, B, A]]),
 }
 SPLITS = {
     "length": lambda body: completion(items(body), "length"),
     "all spent on reasoning": lambda body: completion("", "length"),
     "unclosed think": wrapped("<think>@"),
     "prose": wrapped("I would rather not."),
+    "one id too many": edited(lambda given: from_zero(given[:1] * 2 + given)[1:]),
     "numbered from 0": edited(from_zero),
     "context": lambda body: error(400, "too much", error_type="context_length_exceeded"),
     "413": lambda body: error(413, "payload"),
@@ -175,6 +177,26 @@ def test_only_what_is_missing_or_misplaced_is_asked_again(server, llm, name):
     assert (
         log["totals"]["prompt_tokens"] == 100 * log["totals"]["requests"] == 100 * (1 + len(again))
     )
+
+
+def test_a_reply_that_may_be_renumbered_is_not_kept_unchecked(server, llm):
+    server.script, server.default = [edited(renumbered)], FATAL["402"][0]
+    assert llm(code=1)["scores"]["errors"] == 4
+    server.default = good
+    assert perfect(llm())
+
+
+def test_renumbering_shows_in_the_lengths_when_the_wording_changes(server, llm):
+    server.script = [edited(renumbered), edited(lambda given: [given[0] | {"text": "reworded"}])]
+    sources = [f"{n} " + "word " * length + "end" for n, length in enumerate([1, 9, 2, 12, 4, 8])]
+    assert [entry["scores"]["exact_match_rate"] for entry in llm(sources=sources)["entries"]] == [
+        1
+    ] * 5 + [0]
+
+
+def test_an_entry_that_is_always_left_out_fails_alone(server, llm):
+    server.default = edited(lambda given: [i for i in given if i["text"] != translation(D)])
+    assert [entry["id"] for entry in llm(code=3)["entries"] if entry["error"]] == [3]
 
 
 def test_similar_neighbours_are_not_taken_for_a_merge(server, llm):
@@ -314,7 +336,14 @@ def test_two_providers_are_recorded_and_warned_of(server, llm):
 
 @pytest.mark.parametrize(
     "template",
-    ["@", "```\n@\n```", "Here is the translation:\n@", "<think>hm</think>\n@", "hm</think>@"],
+    [
+        "@",
+        "```\n@\n```",
+        "Here is the translation:\n@",
+        "<think>hm</think>\n@",
+        "hm</think>@",
+        "Sure! Here it is:\n\n@",
+    ],
 )
 def test_plain_mode_sends_one_entry_a_request(server, llm, template):
     server.default = lambda b: completion(

@@ -25,6 +25,7 @@ class Bleu:
     label = "BLEU"
     scale = 100
     vectorized = True
+    compares_strings = True
     sends_to = ()
 
     @attrs.frozen

@@ -26,6 +26,7 @@ class ExactMatch:
     label = "Exact match"
     signature = "case:mixed|punct:yes|space:collapsed"
     vectorized = True
+    compares_strings = True
     sends_to = ()
 
     def rows(self, segments: Sequence[Segment]) -> list[list[int]]:
@@ -44,6 +45,7 @@ class Ter:
     higher_is_better = False
     opt_in = True
     vectorized = True
+    compares_strings = True
     sends_to = ()
 
     def signature(self, segments: Sequence[Segment]) -> str:

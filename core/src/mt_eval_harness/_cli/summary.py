@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mt_eval_harness.composite import LABELS, WEIGHTS, headline, shown
-from mt_eval_harness.terminal import echo, echo_json, money, table, warn, wrapped
+from mt_eval_harness.terminal import echo, echo_json, figure, money, table, warn, wrapped
 
 Log = Mapping[str, Any]
 
@@ -40,7 +40,7 @@ def _summary(log: Log) -> list[str]:
     lines = ["═" * _WIDTH, f"  Composite Score: {headline(log)}"]
     if "composite" in log["intervals"]:
         low, high = log["intervals"]["composite"]
-        lines.append(f"  95% interval {shown(low)}–{shown(high)}")
+        lines.append(f"  95% interval {shown(low)}–{shown(high)} · {_chance(log['chance'])}")
     lines.append("─" * _WIDTH)
     lines += [_metric(log, key) for key in WEIGHTS]
     if others := [key for key in log["scoring"]["metrics"] if key not in WEIGHTS]:
@@ -55,6 +55,38 @@ def _summary(log: Log) -> list[str]:
         wrapped(f"{name(log)} on {corpus['id']}", "  ", "  "),
         f"  Entries: {scores['total']:,}{subset} · Errors: {scores['errors']:,} · Cost: {cost}",
     ]
+
+
+def _chance(chance: Mapping[str, Any]) -> str:
+    level = "unknown" if chance["composite"] is None else f"{chance['composite']:.2f}"
+    verdict = {True: "above it", False: "NOT above it", None: "too few entries to tell"}
+    return f"chance level {level} ({verdict[chance['above_chance']]})"
+
+
+def print_breakdowns(log: Log) -> None:
+    keys = [key for key in WEIGHTS if key in log["scoring"]["metrics"]] or list(
+        log["scoring"]["metrics"]
+    )
+    about = log["scoring"]["metrics"]
+    rows = [
+        [
+            f"{field} {group['value']}"[:30],
+            group["entries"],
+            "n/a"
+            if group["scores"].get("composite") is None
+            else shown(group["scores"]["composite"]),
+            *(figure(group["scores"][key], about[key]["scale"]) for key in keys),
+        ]
+        for field, groups in log["breakdowns"].items()
+        for group in groups
+    ]
+    echo(
+        table(
+            rows,
+            ["Part", "Entries", "Composite", *(about[key]["label"].split()[0] for key in keys)],
+        )
+    )
+    echo()
 
 
 def _metric(log: Log, key: str) -> str:
@@ -77,7 +109,7 @@ def _with_interval(values: Sequence[float], digits: int) -> str:
 
 
 def _table(logs: Sequence[Log]) -> str:
-    def figure(log: Log, key: str) -> str:
+    def with_interval(log: Log, key: str) -> str:
         known = log["scores"][key] is not None
         return _with_interval([log["scores"][key], *log["intervals"][key]], 1) if known else "n/a"
 
@@ -86,11 +118,14 @@ def _table(logs: Sequence[Log]) -> str:
         [
             (log["model"] if same_label else None) or name(log),
             headline(log),
-            figure(log, "chrf_plus_plus"),
-            "n/a" if log["scores"]["bleu"] is None else f"{log['scores']['bleu']:.1f}",
+            figure(log["chance"]["composite"]),
+            with_interval(log, "chrf_plus_plus"),
+            figure(log["scores"]["bleu"], 100),
             log["scores"]["errors"],
             money(log["totals"]["cost_usd"]) + " (cached)" * bool(log["totals"].get("replayed")),
         ]
         for log in logs
     ]
-    return table(rows, ["Run", "Composite Score", "chrF++ [95%]", "BLEU", "Errors", "Cost"])
+    return table(
+        rows, ["Run", "Composite Score", "Chance", "chrF++ [95%]", "BLEU", "Errors", "Cost"]
+    )

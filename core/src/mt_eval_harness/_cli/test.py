@@ -47,9 +47,10 @@ def test(
     Example:
       mt-eval test eval/logs/LOG.json --metrics default,ter
     """
-    from mt_eval_harness._cli.summary import print_runs
+    from mt_eval_harness._cli.summary import print_breakdowns, print_runs
     from mt_eval_harness._rescore import rescore
-    from mt_eval_harness.files import make_private_folder
+    from mt_eval_harness._stored_config import working_folder
+    from mt_eval_harness.files import make_private_folder, relative
     from mt_eval_harness.logs import read_logs, write_log
 
     changes = {name: value for name, value in flags.items() if value is not None}
@@ -60,8 +61,11 @@ def test(
         given = Path(log["log_path"])
         folder = output_dir or given.parent
         make_private_folder(folder)
+        report["config"]["working_folder"] = relative(working_folder(log), folder)
         stem = Path(log["run_id"]).name if given.stem == "report" else given.stem
         path = write_log(report, folder / f"{stem.removesuffix('_report')}_report.json")
         write_log(report, folder / "report.json")
         reports.append(report | {"log_path": str(path)})
+    if len(reports) == 1 and not as_json:
+        print_breakdowns(reports[0])
     print_runs(reports, as_json)

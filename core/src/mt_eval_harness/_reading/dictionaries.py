@@ -47,7 +47,10 @@ def _rows(path: Path) -> Iterator[tuple[str, Any, Any, Any]]:
     if path.suffix.lower() == ".tsv":
         lines = [line.split("\t") for line in read_lines(path)]
         if not lines or not any(cell.strip().lower() in _SOURCE for cell in lines[0]):
-            yield from ((f"line {n}", cells[0], "".join(cells[1:2]), None) for n, cells in enumerate(lines, 1))
+            yield from (
+                (f"line {n}", cells[0], "".join(cells[1:2]), None)
+                for n, cells in enumerate(lines, 1)
+            )
             return
     for row in read_table(path, {*_SOURCE, *_TARGET}, None).rows:
         cells = {key.lower(): value for key, value in row.cells.items()}

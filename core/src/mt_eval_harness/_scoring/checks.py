@@ -4,27 +4,39 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from mt_eval_harness._messages import count, some
-from mt_eval_harness._scoring.spelling import differing_conventions
 from mt_eval_harness._setting import Setting
+from mt_eval_harness.text import SCRIPTS, main_script
 
 Entries = Sequence[Mapping[str, Any]]
 
 _USUAL_LENGTH = (0.6, 1.4)  # the output's length over the references'
+_NOTABLE = 0.1  # of the entries
+_SAMPLE = 500
 
 
-def check_outputs(entries: Entries, setting: Setting) -> None:
+def check_outputs(entries: Entries, setting: Setting) -> dict[str, Any]:
+    """Give the warnings, and return the figures behind them."""
     done = [entry for entry in entries if not entry["error"]]
     said = [entry for entry in done if entry["predicted"].strip()]
+    copied = sum(map(_is_copy, said)) / len(entries)
+    length = _length_ratio(said)
     found = {
         "errors": _errors(entries),
         "empty-output": _empty(done),
-        "length": _length(said),
-        "spelling": differing_conventions(said),
+        "copied-source": copied >= _NOTABLE and f"{copied:.0%} of the outputs copy the source.",
+        "repeated-output": _repeats(said),
+        "looping-output": _loops(said),
+        "length": _odd_length(length),
+        "wrong-script": _wrong_script(said),
+        "shared-analyser": _shared_analyser(setting),
     }
     for code, message in found.items():
         if message:
             setting.warn(code, message)
+    return {"copied_source": copied, "length_ratio": length}
 
 
 def _errors(entries: Entries) -> str | None:
@@ -43,13 +55,82 @@ def _empty(entries: Entries) -> str | None:
     return f"Empty output for {count(len(ids), 'entry')} (id {some(ids)})." if ids else None
 
 
-def _length(entries: Entries) -> str | None:
+def _is_copy(entry: Mapping[str, Any]) -> bool:
+    """Nearly the source, where no reference is: a name may be its own translation."""
+    source = entry["source"].lower()
+
+    def like_source(text: str) -> bool:
+        return bool(fuzz.ratio(source, text.lower(), score_cutoff=85))
+
+    return like_source(entry["predicted"]) and not any(map(like_source, entry["references"]))
+
+
+def _repeats(entries: Entries) -> str | None:
+    outputs = Counter(entry["predicted"] for entry in entries)
+    pairs = {
+        (e["predicted"], e["references"][0])
+        for e in entries
+        if e["predicted"] not in e["references"]
+    }
+    repeats = len(pairs) - len({output for output, _ in pairs})
+    if repeats < max(2, _NOTABLE * len(entries)):
+        return None
+    text, times = outputs.most_common(1)[0]
+    return (
+        f"{repeats / len(entries):.0%} of the outputs repeat one given for another sentence; "
+        f'"{text[:60]}" stands {times:,} times.'
+    )
+
+
+def _loops(entries: Entries) -> str | None:
+    def loops(text: str) -> bool:
+        words = text.split()
+        return len(words) >= 4 and len(set(words)) <= len(words) / 3
+
+    ids = [e["id"] for e in entries if loops(e["predicted"]) and not loops(e["references"][0])]
+    if not ids or len(ids) < _NOTABLE / 2 * len(entries):
+        return None
+    return f"The output loops over a few words in {count(len(ids), 'entry')} (id {some(ids, 3)})."
+
+
+def _length_ratio(entries: Entries) -> float | None:
     given = wanted = 0
     for entry in entries:
         length = len(entry["predicted"])
         given += length
         wanted += min(map(len, entry["references"]), key=lambda n: abs(n - length), default=length)
-    if not wanted or _USUAL_LENGTH[0] <= given / wanted <= _USUAL_LENGTH[1]:
+    return given / wanted if wanted else None
+
+
+def _odd_length(ratio: float | None) -> str | None:
+    if ratio is None or _USUAL_LENGTH[0] <= ratio <= _USUAL_LENGTH[1]:
         return None
-    why = "chrF++ rewards extra words" if given > wanted else "content may be left out"
-    return f"The output's length is {given / wanted:.2f} times the references': {why}."
+    why = "chrF++ rewards extra words" if ratio > 1 else "content may be left out"
+    return f"The output's length is {ratio:.2f} times the references': {why}."
+
+
+def _wrong_script(entries: Entries) -> str | None:
+    sample = entries[:: len(entries) // _SAMPLE + 1]
+    wrong: Counter[tuple[str, str]] = Counter()
+    for entry in sample:
+        given, wanted = main_script([entry["predicted"]]), main_script(entry["references"])
+        if given and wanted and given != wanted and not {given, wanted} <= {"Hani", "Hira", "Kana"}:
+            wrong[given, wanted] += 1
+    if not wrong or wrong.total() < _NOTABLE * len(sample):
+        return None
+    given, wanted = wrong.most_common(1)[0][0]
+    return (
+        f"{wrong.total() / len(sample):.0%} of the outputs are in the wrong script: "
+        f"{SCRIPTS[given]}, where the references use {SCRIPTS[wanted]}."
+    )
+
+
+def _shared_analyser(setting: Setting) -> str | None:
+    for resource in setting.resources.records():
+        inside = [name for name in resource["used_by"] if name in setting.destinations]
+        if resource["role"] == "fst" and inside and inside != resource["used_by"]:
+            return (
+                f"{' and '.join(inside)} used the analyser that also scores this run, so FST "
+                "acceptance is no independent evidence. Go by chrF++."
+            )
+    return None

@@ -1,155 +1,118 @@
-"""Running every metric that can run, and saying why the others did not."""
+"""Scoring a run's entries: every part of the log that follows from the outputs."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+import attrs
 import numpy as np
 
-from mt_eval_harness import __version__, _components, _typed
-from mt_eval_harness._messages import choices, describe
+from mt_eval_harness import __version__, _typed
+from mt_eval_harness._scoring import chance
+from mt_eval_harness._scoring.breakdowns import breakdowns
 from mt_eval_harness._scoring.checks import check_outputs
+from mt_eval_harness._scoring.panel import Panel
 from mt_eval_harness._scoring.sheet import RESAMPLES, SEED, Floats, Sheet, apply, numbers
+from mt_eval_harness._scoring.spelling import check_spelling
 from mt_eval_harness._setting import Setting
 from mt_eval_harness.composite import LABELS, WEIGHTS, tier
-from mt_eval_harness.errors import InputError, Unavailable
+from mt_eval_harness.errors import Unavailable
+from mt_eval_harness.language import Spelling
 from mt_eval_harness.metrics import Details, Segment
-from mt_eval_harness.sharing import is_loopback
 
-_RESERVED = ("composite", "quality_tier", "total", "errors")
+
+@attrs.frozen
+class _Measured:
+    rows: Floats
+    signature: str
+    details: Details | None
 
 
 class Scorer:
     """Made before the run, so that bad options and unreadable resources cost nothing."""
 
     def __init__(self, setting: Setting, expected: Iterable[str] = ()) -> None:
-        """`expected` names metrics to report as missing, if they are not installed."""
         self._setting = setting
-        self.metrics: dict[str, Any] = {}
-        self.missing: dict[str, str] = {}
-        self._own_warnings: set[str] = set()
-        first_warning = len(setting.warnings)
-        installed = [key for key in setting.registry.names("metrics") if key not in _RESERVED]
-        self._keys = list(dict.fromkeys([*installed, *WEIGHTS, *expected]))
-        for key in setting.config.metrics or ():
-            if key not in (known := [*self._keys, "default", "composite"]):
-                raise InputError(f"No metric is called '{key}'. {choices(key, known)}")
-        for key in self._keys:
-            if key in installed:
-                self._prepare(key)
-            else:
-                self._miss(key, "no installed plugin offers it")
-        self._own_warnings |= {warning["code"] for warning in setting.warnings[first_warning:]}
-
-    def _prepare(self, key: str) -> None:
-        config = self._setting.config
-        asked = config.metrics or ["default"]
-        named = key in asked or ("composite" in asked and key in WEIGHTS)
-        try:
-            component = self._setting.registry.get("metrics", key)
-            _components.resolve_options(component, config.options.get(key, {}))
-        except InputError as obstacle:  # a name clash, or an option that it needs
-            if named or key in config.options:
-                raise
-            self.missing[key] = str(obstacle)
-            return
-        if not named and "default" not in asked:
-            self.missing[key] = "not among --metrics"
-            return
-        if not named and getattr(component.target, "opt_in", False):
-            self.missing[key] = f"only on request: --metrics default,{key}"
-            return
-        try:
-            metric = self._setting.build(component)
-            terms = [r.sharing for r in self._setting.resources.used_by([key])]
-            if "local-only" in (self._setting.corpus.sharing, *terms):
-                for place in _components.destinations(metric) or ():
-                    if not is_loopback(place):
-                        raise Unavailable(f"it would send local-only text to {place}")
-            self.metrics[key] = metric
-        except Unavailable as reason:
-            self._miss(key, str(reason))
-        except _components.BrokenComponent as error:
-            if named:
-                raise
-            self._fail(key, error)
-
-    def _miss(self, key: str, reason: str) -> None:
-        self.missing[key] = reason
-        if key in (self._setting.config.metrics or ()):
-            self._setting.warn("metric-missing", f"{key} was asked for, but: {reason}.")
-
-    def _fail(self, key: str, error: BaseException) -> None:
-        self.missing[key] = self._setting.secrets.scrub(f"it failed: {describe(error)}")
-        self._setting.warn("metric-failed", f"The metric {key} is left out: {describe(error)}")
+        self._spelling = setting.target.spelling if setting.target else Spelling()
+        before = len(setting.warnings)
+        self.panel = Panel(setting, expected)
+        self._own_warnings = setting.warnings[before:]
 
     def score(self, entries: list[dict[str, Any]]) -> dict[str, Any]:
         """The log's keys from `scores` to `scoring`. Each entry gets its scores and rows."""
-        first_warning = len(self._setting.warnings)
-        segments = [
-            Segment(
-                e["source"],
-                tuple(e["references"]),
-                "" if e["error"] else e["predicted"],
-                e["extra"],
-            )
-            for e in entries
-        ]
-        rows: dict[str, Floats] = {}
-        signatures: dict[str, str] = {}
-        details: dict[str, Details] = {}
-        for key, metric in self.metrics.items():
-            try:
-                found = checked_rows(metric, segments)
-                if hasattr(metric, "details"):
-                    details[key] = metric.details(segments)
-                signatures[key], rows[key] = self._signature(key, metric, segments), found
-            except Unavailable as reason:
-                self._miss(key, str(reason))
-            except (Exception, SystemExit) as error:
-                self._fail(key, error)
-        scores: dict[str, Any] = dict.fromkeys(["composite", "quality_tier", *self._keys])
-        scored: dict[str, Any] = {
-            "intervals": {},
-            "chance": {"composite": None, "above_chance": None},
+        before, panel = len(self._setting.warnings), self.panel
+        segments = [_segment(entry) for entry in entries]
+        measured = self._measure_all(segments)
+        scores: dict[str, Any] = dict.fromkeys(["composite", "quality_tier", *panel.keys])
+        signatures = {key: found.signature for key, found in measured.items()}
+        parts: dict[str, Any] = {"intervals": {}, "chance": chance.UNKNOWN, "breakdowns": {}}
+        per_entry: dict[str, list[Any]] = {
+            k: [None] * len(entries) for k in scores if k != "quality_tier"
         }
-        per_entry: dict[str, list[Any]] = {key: [None] * len(entries) for key in scores}
-        del per_entry["quality_tier"]
-        if rows:
-            sheet = Sheet(self.metrics, rows)
+        if measured:
+            sheet = Sheet(panel.metrics, {key: found.rows for key, found in measured.items()})
             scores |= sheet.overall()
-            scored["intervals"] = sheet.intervals()
             per_entry |= {k: numbers(v) for k, v in sheet.scores(sheet.matrix, True).items()}
-        listed = {key: _listed(part) for key, part in rows.items()}
-        for position, entry in enumerate(entries):
-            entry["scores"] = {key: values[position] for key, values in per_entry.items()}
-            entry["rows"] = {key: part[position] for key, part in listed.items()}
-            entry["details"] = {
-                k: _typed.plain(d.entries[position]) for k, d in details.items() if d.entries
-            }
+            parts |= {"intervals": sheet.intervals(), "breakdowns": breakdowns(entries, sheet)}
         if scores["composite"] is None:
-            self.missing["composite"] = "none of its five metrics was computed"
+            panel.missing["composite"] = "none of its five metrics was computed"
         else:
             scores["quality_tier"] = tier(scores["composite"])
-            signatures["composite"] = "|".join(f"{k}:{w}" for k, w in WEIGHTS.items() if k in rows)
-        scores |= {"total": len(entries), "errors": sum(bool(e["error"]) for e in entries)}
-        check_outputs(entries, self._setting)
-        self._own_warnings |= {w["code"] for w in self._setting.warnings[first_warning:]}
+            signatures["composite"] = "|".join(
+                f"{k}:{w}" for k, w in WEIGHTS.items() if k in measured
+            )
+            parts["chance"] = chance.level(sheet, segments, self._rows, self._setting.warn)
+        _annotate(entries, per_entry, measured)
+        checks = check_outputs(entries, self._setting)
+        checks |= check_spelling(segments, self._spelling, scores, self._setting)
+        own_warnings = self._own_warnings + self._setting.warnings[before:]
         return {
-            "scores": scores,
-            "missing": self.missing,
+            "scores": scores
+            | {"total": len(entries), "errors": sum(bool(e["error"]) for e in entries)},
+            "missing": panel.missing,
             "signatures": signatures,
-            **scored,
-            "details": {k: _typed.plain({"note": d.note, **d.summary}) for k, d in details.items()},
+            **parts,
+            "checks": checks,
+            "details": {
+                key: _typed.plain({"note": found.details.note, **found.details.summary})
+                for key, found in measured.items()
+                if found.details
+            },
             "scoring": {
                 "at": datetime.now(UTC).isoformat(timespec="milliseconds"),
                 "again": False,
                 "version": __version__,
                 "bootstrap": {"resamples": RESAMPLES, "seed": SEED},
-                "metrics": {key: self._about(key) for key in rows},
-                "warnings": sorted(self._own_warnings),
+                "spelling": self._spelling.signature,
+                "metrics": {key: _about(key, panel.metrics[key]) for key in measured},
+                "warnings": sorted({warning["code"] for warning in own_warnings}),
             },
         }
+
+    def _measure_all(self, segments: Sequence[Segment]) -> dict[str, _Measured]:
+        measured = {}
+        for key, metric in self.panel.metrics.items():
+            try:
+                rows = self._rows(key, segments)
+                _check_defined(metric, rows)
+                details = metric.details(segments) if hasattr(metric, "details") else None
+                if details and len(details.entries) not in (0, len(segments)):
+                    raise ValueError("details() must give one value for each segment, or none")
+                measured[key] = _Measured(rows, self._signature(key, metric, segments), details)
+            except Unavailable as reason:
+                self.panel.miss(key, str(reason))
+            except (Exception, SystemExit) as error:
+                self.panel.fail(key, error)
+        return measured
+
+    def _folds(self, metric: Any) -> bool:
+        return self._setting.config.fold_spelling and getattr(metric, "compares_strings", False)
+
+    def _rows(self, key: str, segments: Sequence[Segment]) -> Floats:
+        metric = self.panel.metrics[key]
+        if self._folds(metric):
+            segments = [segment.respelt(self._spelling.fold) for segment in segments]
+        return checked_rows(metric, segments)
 
     def _signature(self, key: str, metric: Any, segments: Sequence[Segment]) -> str:
         own = getattr(metric, "signature", None)
@@ -158,31 +121,51 @@ class Scorer:
             options = self._setting.options[key]
             own = f"version:{self._setting.registry.get('metrics', key).version}"
             own += "" if options is None else f"|{options!r}"
-        return f"{own}|norm:{'nfc' if self._setting.config.normalize else 'none'}"
-
-    def _about(self, key: str) -> dict[str, Any]:
-        metric = self.metrics[key]
-        return {
-            "label": str(getattr(metric, "label", LABELS.get(key, key))),
-            "scale": getattr(metric, "scale", 1),
-            "higher_is_better": bool(getattr(metric, "higher_is_better", True)),
-        }
+        folded = f"|fold:{self._spelling.signature}" if self._folds(metric) else ""
+        return f"{own}{folded}|norm:{'nfc' if self._setting.config.normalize else 'none'}"
 
 
 def checked_rows(metric: Any, segments: Sequence[Segment]) -> Floats:
-    """The metric's rows, once it is known that they are sound and that it can score them."""
     rows = np.asarray(metric.rows(list(segments)), np.float64)
     if rows.ndim != 2 or len(rows) != len(segments) or not np.isfinite(rows).all():
         raise ValueError("rows() must give one row of finite numbers for each segment")
+    return rows
+
+
+def _check_defined(metric: Any, rows: Floats) -> None:
+    """Whatever `score` may raise is raised here, where it costs only this metric."""
     with np.errstate(all="ignore"):
         metric.score(rows.sum(axis=0))
-    apply(metric, rows, per_entry=True)
+    apply(metric, rows[:2], per_entry=True)
     if np.isnan(apply(metric, rows.sum(axis=0, keepdims=True))).any():
         raise Unavailable("it is undefined for these entries")
-    return rows
+
+
+def _segment(entry: dict[str, Any]) -> Segment:
+    predicted = "" if entry["error"] else entry["predicted"]
+    return Segment(entry["source"], tuple(entry["references"]), predicted, entry["extra"])
+
+
+def _annotate(
+    entries: list[dict[str, Any]], scores: dict[str, list[Any]], measured: dict[str, _Measured]
+) -> None:
+    rows = {key: _listed(found.rows) for key, found in measured.items()}
+    details = {k: m.details.entries for k, m in measured.items() if m.details and m.details.entries}
+    for position, entry in enumerate(entries):
+        entry["scores"] = {key: values[position] for key, values in scores.items()}
+        entry["rows"] = {key: values[position] for key, values in rows.items()}
+        entry["details"] = {key: _typed.plain(values[position]) for key, values in details.items()}
 
 
 def _listed(rows: Floats) -> list[list[float]]:
     whole = rows.astype(np.int64)
     listed: list[list[float]] = (whole if (whole == rows).all() else rows).tolist()
     return listed
+
+
+def _about(key: str, metric: Any) -> dict[str, Any]:
+    return {
+        "label": str(getattr(metric, "label", LABELS.get(key, key))),
+        "scale": getattr(metric, "scale", 1),
+        "higher_is_better": bool(getattr(metric, "higher_is_better", True)),
+    }

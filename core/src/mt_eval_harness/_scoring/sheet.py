@@ -41,6 +41,9 @@ class Sheet:
             key: slice(end - rows[key].shape[1], end) for key, end in zip(rows, ends, strict=True)
         }
 
+    def rows(self, key: str) -> Floats:
+        return self.matrix[:, self._columns[key]]
+
     def scores(self, totals: Floats, per_entry: bool = False) -> dict[str, Floats]:
         """Each metric, and the composite, for each line of summed rows."""
         scores = {

@@ -1,28 +1,23 @@
 """Finding the translations in what a model wrote."""
 
 import json
-import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import median
+from collections.abc import Iterator
 from typing import Any
-
-from rapidfuzz import fuzz
 
 _DECODER = json.JSONDecoder(strict=False)  # models write raw line breaks inside strings
 _OPENING = re.compile(r'\{\s*"|\[\s*\{')
 _THINK_OPEN = re.compile(r"\s*<think(ing)?>")
 _THINK_CLOSE = re.compile(r"</think(ing)?>")
-_FENCE = re.compile(r"```[\w-]*\n(.*?)\n?```", re.DOTALL)
+_FENCE = re.compile(r"```(?:[\w-]*\n)?(.*?)\n?```", re.DOTALL)
 _PREAMBLE = re.compile(
-    r"((sure|certainly|of course|okay)\W+)?"
-    r"(here(['’]s| is) [^\n:]{,60})?translation[^\n:]{,40}:\s+",
+    r"((sure|certainly|of course|okay)\b|here(['’]s| is)\b|(\w+ ){,2}translation\b)[^\n:]{,80}:\s+",
     re.IGNORECASE,
 )
 
 
 class CutOff(Exception):
-    """The model was still thinking when its reply ended."""
+    """The reply ended inside a thinking tag or a code fence."""
 
 
 def from_json(content: str, size: int) -> dict[int, str]:
@@ -32,8 +27,8 @@ def from_json(content: str, size: int) -> dict[int, str]:
     for item in items:
         if isinstance(item, dict) and isinstance(item.get("text"), str):
             texts.setdefault(str(item.get("id")).strip(), set()).add(item["text"])
-    if "0" in texts and str(size) not in texts:
-        return {}  # numbered from 0, so every id names its neighbour
+    if "0" in texts or str(size + 1) in texts:
+        return {}  # numbered afresh, so any id may name its neighbour
     given = {position: texts.get(str(position + 1), set()) for position in range(size)}
     single = {position: found.pop() for position, found in given.items() if len(found) == 1}
     return {position: text for position, text in single.items() if _is_text(text)}
@@ -42,59 +37,14 @@ def from_json(content: str, size: int) -> dict[int, str]:
 def from_plain(content: str, source: str) -> dict[int, str]:
     """Wrapping is removed only where the source has nothing like it."""
     text = (content if _THINK_CLOSE.search(source) else _after_thinking(content)).strip()
-    if ":" not in source and (preamble := _PREAMBLE.match(text)):
-        text = text[preamble.end() :]
-    if "```" not in source and (fenced := _FENCE.search(text)):
+    if (preamble := _PREAMBLE.match(text)) and not _PREAMBLE.match(source):
+        extra_line = text.count("\n") > source.count("\n") and "\n" in preamble[0]
+        text = text[preamble.end() :] if extra_line or ":" not in source else text
+    if "```" in text and "```" not in source:
+        if not (fenced := _FENCE.search(text)):
+            raise CutOff
         text = fenced[1]
     return {0: text} if _is_text(text) else {}
-
-
-def misplaced(
-    sources: Sequence[str], given: Mapping[int, str], later: Mapping[int, str]
-) -> set[int]:
-    """Positions in a reply with gaps whose text is not their own.
-
-    A model that leaves an id out has often merged that segment into its neighbour, or skipped an
-    earlier one and numbered the rest afresh. `later` holds what the gaps gave when asked again.
-    """
-    wrong: set[int] = set()
-    for gap in set(range(len(sources))) - given.keys():
-        before = max((position for position in given if position < gap), default=None)
-        after = min((position for position in given if position > gap), default=None)
-        for neighbour in (position for position in (before, after) if position is not None):
-            if _holds(given[neighbour], sources[neighbour], later.get(gap), sources[gap]):
-                wrong |= given.keys() if after is None else {neighbour}
-            elif _is_long_enough_for_both(sources, given, neighbour, gap):
-                wrong.add(neighbour)
-    return wrong
-
-
-def _holds(text: str, source: str, other_text: str | None, other_source: str) -> bool:
-    """Whether `text` contains the other translation, more than its source contains the other's."""
-    if other_text is None or len(text) < 0.8 * len(other_text):
-        return False
-    if text == other_text:
-        return source != other_source
-    apart = _letters_apart(text, other_text)
-    return apart <= 0.15 * len(other_text) and 2 * apart < _letters_apart(source, other_source)
-
-
-def _letters_apart(first: str, second: str) -> float:
-    """About how many letters of the shorter text the longer one lacks."""
-    return (1 - fuzz.partial_ratio(first, second) / 100) * min(len(first), len(second))
-
-
-def _is_long_enough_for_both(
-    sources: Sequence[str], given: Mapping[int, str], at: int, gap: int
-) -> bool:
-    ratios = [
-        len(text) / len(sources[p]) for p, text in given.items() if abs(p - gap) > 1 and sources[p]
-    ]
-    if not ratios or len(given[at]) < 20:
-        return False
-    alone = median(ratios) * len(sources[at])
-    both = alone + median(ratios) * len(sources[gap])
-    return len(given[at]) > max(1.6 * alone, math.sqrt(alone * both))
 
 
 def _items(content: str) -> list[Any]:
@@ -106,7 +56,9 @@ def _items(content: str) -> list[Any]:
             ):
                 return items
     answers = [items for _, _, items in _lists(_after_thinking(content))]
-    return answers[-1] if answers else []
+    # The prompt's own example may be echoed, before the answer or after it.
+    real = [items for items in answers if items != [{"id": "1", "text": "..."}]] or answers[:1]
+    return max(reversed(real), key=len, default=[])
 
 
 def _lists(text: str) -> Iterator[tuple[int, int, list[Any]]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from mt_eval_llm_openrouter import answers
+from mt_eval_llm_openrouter import answers, gaps
 from mt_eval_llm_openrouter.cache import Cache
 from mt_eval_llm_openrouter.client import Client
 from mt_eval_llm_openrouter.options import setting
@@ -27,6 +27,8 @@ class Job:
     answer: dict[str, Any] | None = None
     """What the cache holds: `text`, `usage`, `model` and `provider`."""
     error: str | None = None
+    doubted: str | None = None
+    """Its text in a first reply that may have been misnumbered; empty after that."""
 
 
 class Batch:
@@ -50,15 +52,21 @@ class Batch:
         try:
             found = {} if reply.remedy else self._parse(reply.text, jobs)
         except answers.CutOff:
-            reply = Reply("the reply was cut off while the model was thinking", Remedy.MORE_TOKENS)
+            reply = Reply("the reply was cut off before its answer ended", Remedy.MORE_TOKENS)
         if reply.remedy:
             return await self._mend(jobs, reply, tries, room)
         missing = [job for position, job in enumerate(jobs) if position not in found]
+        # Doubted entries are asked again in reverse order, where a shift gives them other texts.
+        twice = {n for n, text in found.items() if text == jobs[n].doubted}
+        doubted = gaps.suspects(len(jobs), found) - twice
+        self._keep({jobs[n]: text for n, text in found.items() if n not in doubted}, reply)
         await self._again(missing, reply, tries, split=not found)
         later = {n: job.answer["text"] for n, job in enumerate(jobs) if job.answer}
-        wrong = answers.misplaced([job.segment["source"] for job in jobs], found, later)
-        self._keep({jobs[n]: text for n, text in found.items() if n not in wrong}, reply)
-        return await self._again([jobs[n] for n in sorted(wrong)], reply, tries, split=False)
+        wrong = doubted & gaps.misplaced([job.segment["source"] for job in jobs], found, later)
+        self._keep({jobs[n]: found[n] for n in doubted - wrong}, reply)
+        for n, job in enumerate(jobs):
+            job.doubted = found[n] if n in wrong and job.doubted is None else ""
+        return await self._again([jobs[n] for n in sorted(wrong)][::-1], reply, tries, split=False)
 
     def _parse(self, content: str, jobs: Sequence[Job]) -> dict[int, str]:
         if self._requests.prompt.plain:
@@ -66,7 +74,7 @@ class Batch:
         return answers.from_json(content, len(jobs))
 
     async def _again(self, jobs: Sequence[Job], reply: Reply, tries: int, split: bool) -> None:
-        if tries < self._retries:
+        if tries < self._retries or (split and len(jobs) > 1):
             return await self._ask_all(_halves(jobs) if split else [jobs], tries + 1)
         advice = "" if self._requests.prompt.plain else f" Try {setting('format', 'plain')}."
         for job in jobs:
@@ -83,6 +91,7 @@ class Batch:
             advice = f"; see {setting('max_tokens', 'N')}" if "cut off" in reply.text else ""
             for job in jobs:
                 job.error = reply.text + advice
+                job.usage |= {"cost_usd": None} if reply.lost else {}
 
     def _keep(self, texts: dict[Job, str], reply: Reply) -> None:
         origin = {"model": reply.model, "provider": reply.provider}

@@ -61,6 +61,8 @@ class Client:
     ) -> Reply:
         """A completion, or a fault that only another request can mend. `charge` hears each bill."""
         try:
+            if self.stopped:
+                raise StopRun(self.stopped)
             async with asyncio.timeout_at(self._ends) as timeout:
                 self._running.add(timeout)
                 try:

@@ -34,7 +34,7 @@ class Endpoint:
                 "--base-url must look like http://127.0.0.1:8080/v1, with no password or query in "
                 "it. A key goes in a variable that --set llm-openrouter.api_key_env=NAME names."
             )
-        if key_name and not re.fullmatch(r"[A-Za-z_]\w*", key_name):
+        if key_name and not (re.fullmatch(r"[A-Z_][A-Z\d_]*", key_name) or secret(key_name)):
             raise InputError("api_key_env takes the name of a variable, never the key itself.")
         key_name = key_name or (KEY_NAME if url == OPENROUTER else None)
         key = secret(key_name) if key_name else None

@@ -57,7 +57,7 @@ class Budget:
 
     async def reserve(self, worst: float) -> float:
         """Wait for room. Raises StopRun if there is none with nothing else in flight."""
-        while self._spent + sum(self._reserved) + worst * self._markup > self._cap:
+        while self._spent + (sum(self._reserved) + worst) * self._markup > self._cap:
             if not self._reserved:
                 raise StopRun(
                     f"Stopped at --max-cost {self._cap:g}: {money(self._spent)} is spent, and the "
@@ -66,12 +66,12 @@ class Budget:
                 )
             self._changed.clear()
             await self._changed.wait()
-        self._reserved.append(worst * self._markup)
-        return self._reserved[-1]
+        self._reserved.append(worst)
+        return worst
 
     def settle(self, reserved: float, cost: float) -> None:
         self._reserved.remove(reserved)
         self._spent += cost
         if cost > reserved > 0:  # this provider charges more than the catalogue says
-            self._markup *= cost / reserved
+            self._markup = max(self._markup, cost / reserved)
         self._changed.set()

@@ -194,7 +194,7 @@ class LlmOpenRouter:
         return {
             "requests": client.requests,
             "replayed": self._replayed,
-            "spent_usd": client.spent,
+            "spent_usd": None if client.lost and not client.spent else client.spent,
             "unaccounted_requests": client.lost,
             "providers": sorted(providers),
             "data_collection": "deny" if self._denies_training else "allow",

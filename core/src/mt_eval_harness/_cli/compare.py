@@ -1,0 +1,60 @@
+"""`mt-eval compare`."""
+
+import click
+
+from mt_eval_harness._cli.pluggable import comma_list, json_option
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.terminal import echo, echo_json, warn
+
+
+@click.command()
+@click.argument("logs", metavar="LOG LOG...", nargs=-1, required=True)
+@click.option(
+    "--metrics",
+    callback=comma_list,
+    metavar="KEY,KEY",
+    help="Only these; the first decides the ranking.",
+)
+@click.option(
+    "--by",
+    type=click.Choice(["difficulty", "domain", "provenance", "length"]),
+    help="Also break the scores down.",
+)
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown", "latex"]),
+    default="text",
+    help="Print the tables for a document.",
+)
+@json_option
+def compare(
+    logs: tuple[str, ...], metrics: list[str] | None, by: str | None, style: str, as_json: bool
+) -> None:
+    """Say which runs differ, by how much, and whether that is certain.
+
+    \b
+    Example:
+      mt-eval compare eval/logs/*.json
+    """
+    from mt_eval_harness import comparison
+    from mt_eval_harness._cli.comparison_text import render
+    from mt_eval_harness.logs import read_log, read_logs
+
+    runs = read_logs(logs, warn)
+    if len(runs) == 1 and len(logs) == 2 and not any("*" in name for name in logs):
+        copies = [read_log(name) for name in logs]
+        if copies[0]["scoring"]["at"] == copies[1]["scoring"]["at"]:
+            warn("These two files are copies of one run.")
+            runs = copies
+    if len(runs) < 2:
+        raise InputError(
+            "Those files hold one run (a log and its report count once). Give two or more."
+        )
+    result = comparison.compare(runs, metrics)
+    if as_json:
+        echo_json(result)
+    else:
+        echo(render(result, style, by))
+    for note in result["notes"]:
+        warn(note)

@@ -1,0 +1,151 @@
+"""Lining runs up entry by entry, or saying why they cannot be."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from mt_eval_harness._messages import choices, count, some
+from mt_eval_harness._registry import Registry
+from mt_eval_harness._rescore import rescore
+from mt_eval_harness._scoring.sheet import Sheet
+from mt_eval_harness.composite import WEIGHTS
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.logs import is_intact
+
+Log = Mapping[str, Any]
+
+_COMPOSITE = {"label": "Composite", "scale": 1, "higher_is_better": True}
+# What bears on a comparison, among a run's own warnings.
+_CARRIED = (
+    "partial",
+    "errors",
+    "edited",
+    "leak",
+    "not-above-chance",
+    "shared-analyser",
+    "spelling",
+)
+
+
+@attrs.frozen
+class Paired:
+    logs: Sequence[Log]
+    entries: list[list[Log]]
+    """Each run's shared entries, in one order."""
+    sheets: list[Sheet]
+    keys: list[str]
+    """What is compared. The first decides the ranking."""
+    about: dict[str, Any]
+    notes: list[str]
+
+
+def unlike(log: Log, other: Log, key: str) -> bool:
+    """The number of references follows from the entries, which are checked apart."""
+    one, two = (re.sub(r"nrefs:\w+\|", "", run["signatures"][key]) for run in (log, other))
+    return one != two
+
+
+def pair(
+    logs: Sequence[Log], names: Sequence[str], registry: Registry, asked: Sequence[str] | None
+) -> Paired:
+    _check_corpus(logs, names)
+    # Stored rows are trusted only while the log is as it was written.
+    logs = [log if is_intact(log) else rescore(log, registry) for log in logs]
+    notes: list[str] = []
+    keys = _shared_metrics(logs, names, registry, asked, notes)
+    entries = _shared_entries(logs, names, notes)
+    metrics = {key: registry.get("metrics", key).target for key in keys}
+    sheets = [
+        Sheet(metrics, {key: np.array([e["rows"][key] for e in own], np.float64) for key in keys})
+        for own in entries
+    ]
+    composites = {log["signatures"].get("composite") for log in logs}
+    in_composite = {key for log in logs for key in WEIGHTS if key in log["scoring"]["metrics"]}
+    if len(composites) == 1 and in_composite and in_composite <= set(keys):
+        keys = ["composite", *keys]
+    elif len(composites) > 1:
+        notes.append("The composites are over different metrics, so they are not compared.")
+    keys = [key for key in keys if all(sheet.overall()[key] is not None for sheet in sheets)]
+    if asked:
+        keys = [key for key in dict.fromkeys(asked) if key in keys]
+    if not keys:
+        raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
+    for log, name in zip(logs, names, strict=True):
+        notes += [f"{name}: {w['message']}" for w in log["warnings"] if w["code"] in _CARRIED]
+    about = {key: logs[0]["scoring"]["metrics"].get(key, _COMPOSITE) for key in keys}
+    return Paired(logs, entries, sheets, keys, about, notes)
+
+
+def _shared_metrics(
+    logs: Sequence[Log],
+    names: Sequence[str],
+    registry: Registry,
+    asked: Sequence[str] | None,
+    notes: list[str],
+) -> list[str]:
+    anywhere = list(dict.fromkeys(key for log in logs for key in log["scoring"]["metrics"]))
+    shared = [key for key in anywhere if all(key in log["scoring"]["metrics"] for log in logs)]
+    usable = [key for key in shared if key in registry.names("metrics")]
+    for key in asked or ():
+        if key not in (*usable, "composite"):
+            raise InputError(
+                f"Not all of these runs can be compared on '{key}'. {choices(key, usable)}"
+            )
+    keys = [k for k in usable if not asked or k in asked or ("composite" in asked and k in WEIGHTS)]
+    if not asked and (left := [key for key in anywhere if key not in usable]):
+        notes.append(f"Left out, as not every run has it or its plugin is missing: {some(left)}.")
+    for log, name in zip(logs, names, strict=True):
+        for key in keys:
+            if unlike(logs[0], log, key):
+                raise InputError(
+                    f"These runs have unlike signatures for {key}, so its scores mean different "
+                    f"things:\n  {names[0]}: {logs[0]['signatures'][key]}\n"
+                    f"  {name}: {log['signatures'][key]}\n"
+                    "Score them alike with `mt-eval test LOG`, or compare other --metrics."
+                )
+    if not keys:
+        raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
+    return keys
+
+
+def _shared_entries(logs: Sequence[Log], names: Sequence[str], notes: list[str]) -> list[list[Log]]:
+    by_index = [{entry["index"]: entry for entry in log["entries"]} for log in logs]
+    shared = [index for index in by_index[0] if all(index in own for own in by_index)]
+    if not shared:
+        raise InputError("These runs have no entry in common. Run them with the same --ids.")
+    entries = [[own[index] for index in shared] for own in by_index]
+    for own, name in zip(entries, names, strict=True):
+        for first, entry in zip(entries[0], own, strict=True):
+            if (first["source"], first["references"]) != (entry["source"], entry["references"]):
+                raise InputError(
+                    f"Entry {entry['id']} has another source or reference in {name} than in "
+                    f"{names[0]}, so they are different corpora. Use the logs as they were written."
+                )
+    if any(len(own) > len(shared) for own in by_index):
+        sizes = ", ".join(f"{len(own):,}" for own in by_index)
+        notes.append(
+            f"Only the {count(len(shared), 'shared entry')} are compared (the runs have {sizes})."
+        )
+    return entries
+
+
+def _check_corpus(logs: Sequence[Log], names: Sequence[str]) -> None:
+    first = logs[0]["corpus"]
+    for log, name in zip(logs, names, strict=True):
+        if (corpus := log["corpus"])["hash"] != first["hash"]:
+            one, other = (
+                f"{c['id']} ({count(c['entry_count'], 'entry')}, hash {c['hash'][:8]})"
+                for c in (first, corpus)
+            )
+            same_form = log["config"]["normalize"] == logs[0]["config"]["normalize"]
+            raise InputError(
+                f"These runs are on different corpora: {names[0]} on {one}, {name} on {other}. "
+                + (
+                    "Run both on one file."
+                    if same_form
+                    else "Only one used --no-normalize; run them alike."
+                )
+            )

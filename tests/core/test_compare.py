@@ -1,0 +1,163 @@
+"""Comparisons, and whether their tests can be fooled."""
+
+import json
+import random
+import shutil
+
+import numpy as np
+import pytest
+
+from mt_eval_harness._builtin.chrf import ChrfPlusPlus
+from mt_eval_harness._scoring.sheet import Sheet
+from mt_eval_harness._scoring.significance import holm, p_value, shuffled_deltas
+from mt_eval_harness.comparison import comparable_groups
+from mt_eval_harness.metrics import Segment
+from support import sentences, write
+
+R = sentences(60)
+
+
+def spoilt(share, seed=0, references=R):
+    rng = random.Random(seed)
+    return [" ".join("zzz" if rng.random() < share else w for w in r.split()) for r in references]
+
+
+@pytest.fixture
+def compare(cli):
+    def invoke(*logs, flags=()):
+        return json.loads(
+            cli("compare", *(log["log_path"] for log in logs), *flags, "--json").stdout
+        )
+
+    return invoke
+
+
+def test_a_copy_or_one_changed_line_gives_p_of_one(score, compare):
+    first = score(spoilt(0.3), R)
+    copy = {"log_path": shutil.copy(first["log_path"], "copy.json")}
+    for other in (copy, score(spoilt(0.3), R), score([R[0], *spoilt(0.3)[1:]], R)):
+        pairs = compare(first, other)["pairs"]
+        assert {(pair["p_value"], pair["significant"]) for pair in pairs} == {(1, False)}
+
+
+def test_p_is_exact_where_it_can_be_counted(score, compare):
+    pairs = compare(score(R, R), score(["zzz"] * 4 + R[4:], R))["pairs"]
+    assert [pair["p_value"] for pair in pairs] == pytest.approx([2 / 16] * len(pairs), abs=0.012)
+
+
+def test_three_runs_get_ranks_corrected_tests_and_a_verdict(score, compare, cli):
+    logs = [
+        score(spoilt(share, seed), R, "--condition", name, "-b", seed)
+        for name, share, seed in (("one", 0.5, 1), ("best", 0.1, 2), ("two", 0.5, 3))
+    ]
+    result = compare(*logs)
+    assert [run["ranks"]["composite"] for run in result["runs"]] == [[2, 3], [1, 1], [2, 3]]
+    lost, level, _ = (pair for pair in result["pairs"] if pair["metric"] == "composite")
+    assert (lost["a"], lost["b"]) == (logs[0]["run_id"], logs[1]["run_id"])
+    assert lost["delta"] == pytest.approx(
+        logs[0]["scores"]["composite"] - logs[1]["scores"]["composite"]
+    )
+    assert lost["interval"][0] < lost["delta"] < lost["interval"][1] < 0
+    assert lost["p_adjusted"] == pytest.approx(3 * lost["p_value"])
+    assert (lost["significant"], level["significant"], level["entries_needed"] > 60) == (
+        True,
+        False,
+        True,
+    )
+    text = cli("compare", "eval/logs/*.json", "--by", "length").stdout
+    for part in (
+        "best is better than every other run",
+        "batch_size: 2 in A",
+        "moved most",
+        "1–5 words",
+    ):
+        assert part in text
+    assert "entries would show it" in " ".join(
+        cli("compare", logs[0]["log_path"], logs[2]["log_path"]).stdout.split()
+    )
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.5]) == pytest.approx([0.04, 0.09, 0.09, 0.5])
+
+
+def test_lower_is_better_for_ter(score, compare):
+    logs = [score(spoilt(share), R, "--metrics=ter") for share in (0.6, 0.1)]
+    assert [run["ranks"]["ter"] for run in compare(*logs)["runs"]] == [[2, 2], [1, 1]]
+
+
+def test_a_log_and_its_report_count_once(score, cli):
+    first, _ = score(R, R), score(spoilt(0.5), R)
+    cli("test", first["log_path"])
+    assert len(json.loads(cli("compare", "eval/logs/*.json", "--json").stdout)["runs"]) == 2
+    assert "one run" in cli("compare", first["log_path"], "eval/logs/report.json", code=2).stderr
+
+
+def test_other_corpora_and_unlike_signatures_are_refused(score, cli):
+    first = score(R, R)
+    others = {
+        "different corpora": score(R, [*R[:-1], "changed"]),
+        "tok:char": score(R, R, "--set=bleu.tokenize=char"),
+        "norm:none": score(R, R, "--no-normalize"),
+        "fold:": score(R, R, "--fold-spelling"),
+    }
+    for says, other in others.items():
+        assert says in cli("compare", first["log_path"], other["log_path"], code=2).stderr
+    cli("compare", first["log_path"], others["tok:char"]["log_path"], "--metrics=chrf")
+    assert len(comparable_groups([first, *others.values(), score(spoilt(0.5), R)])) == 5
+
+
+def test_composites_over_different_metrics_are_not_compared(score, compare):
+    result = compare(score(R, R), score(spoilt(0.5), R, "--metrics=chrf_plus_plus"))
+    assert [pair["metric"] for pair in result["pairs"]] == ["chrf_plus_plus"]
+    assert any("different metrics" in note for note in result["notes"])
+
+
+def test_subsets_are_compared_on_what_they_share(score, compare, cli):
+    first, second = score(R, R, "--ids=0,1,2"), score(["zzz", *R[1:]], R, "--ids=1,2,3")
+    result = compare(first, second)
+    assert (result["entries"], {pair["delta"] for pair in result["pairs"]}) == (2, {0})
+    assert "2 shared entries" in result["notes"][0]
+    apart = score(R, R, "--ids=9")
+    assert (
+        "no entry in common" in cli("compare", first["log_path"], apart["log_path"], code=2).stderr
+    )
+
+
+def test_an_edited_log_is_scored_again(score, compare):
+    best, worst = score(R, R), score(spoilt(0.9), R)
+    for entry, model in zip(worst["entries"], best["entries"], strict=True):
+        entry["rows"] = model["rows"]
+    result = compare(best, {"log_path": write("edited.json", worst)})
+    assert result["runs"][1]["scores"]["composite"] == pytest.approx(worst["scores"]["composite"])
+    assert any("changed after" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize(
+    ("style", "escaped"), [("markdown", r" a\|b\_50% "), ("latex", r" a|b\_50\% ")]
+)
+def test_tables_keep_a_label_as_text(score, cli, style, escaped):
+    logs = score(R, R, "--condition", "a|b_50%"), score(spoilt(0.5), R)
+    assert escaped in cli("compare", *(log["log_path"] for log in logs), "--format", style).stdout
+
+
+@pytest.mark.parametrize("differing", [1, 2, 3, 8, 40])
+def test_equal_systems_are_told_apart_at_most_one_time_in_twenty(differing):
+    metric, rng, simulations = ChrfPlusPlus(), np.random.default_rng(differing), 200
+    outputs = [spoilt(0.4, seed, R[:40]) for seed in range(30)]
+    pool = np.array(
+        [
+            metric.rows([Segment("", (r,), o) for r, o in zip(R, run, strict=False)])
+            for run in outputs
+        ],
+        float,
+    )
+    found = 0
+    for _ in range(simulations):
+        first, second = (pool[rng.integers(30, size=40), np.arange(40)] for _ in range(2))
+        second[differing:] = first[differing:]
+        sheet = Sheet({"chrf": metric}, {"chrf": first})
+        observed = abs(metric.score(first.sum(axis=0)) - metric.score(second.sum(axis=0)))
+        found += p_value(np.abs(shuffled_deltas(sheet, first, second)["chrf"]), observed) < 0.05
+    allowed = 0.05 + 2 * (0.05 * 0.95 / simulations) ** 0.5
+    assert found / simulations <= (0 if differing <= 3 else allowed)
