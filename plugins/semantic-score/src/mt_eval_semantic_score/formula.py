@@ -80,7 +80,7 @@ class _Tally:
             facts = sum(map(is_name, wanted))
             wrong = sum(map(is_name, self._wanted)) - self._names_kept
         # Where only one text has digits, the other may have the same number in words.
-        if any(map(is_number, wanted)) and any(map(is_number, self._output.words)):
+        if self._output.has_number and self._reference.has_number:
             added = sum(map(is_number, self._given))
             facts += added + sum(map(is_number, wanted))
             wrong += added + sum(map(is_number, self._wanted))

@@ -42,7 +42,7 @@ class SemanticScore:
         self._basis = "lemmas" if analyser else "surface"
         self._glosses: dict[str, set[str]] = {}
         self._embedder: Embedder | None = None
-        used = [f"fst:{analyser.signature}"] if analyser else []
+        used = analyser.signature.split("|") if analyser else []
         if options.basis == "auto":
             with suppress(Unavailable):
                 self._glosses = self._reader.glosses(context.dictionary())
@@ -55,9 +55,8 @@ class SemanticScore:
             self._embedder = context.shared[MODEL] = context.shared.get(MODEL) or Embedder()
             self._basis = "embeddings"
             used.append(f"model:{self._embedder.signature}")
-        self.signature = "|".join(
-            [f"basis:{self._basis}", *used, f"spelling:{spelling.signature}", f"formula:{_FORMULA}"]
-        )
+        parts = f"basis:{self._basis}", *used, f"spelling:{spelling.signature}"
+        self.signature = "|".join([*dict.fromkeys(parts), f"formula:{_FORMULA}"])
 
     def rows(self, segments: Sequence[Segment]) -> list[list[float]]:
         """The score against the best reference, and 1."""

@@ -27,7 +27,7 @@ _OPEN_TAGS = frozenset({"n", "v", "vblex", "a", "adj"})
 _FACT_TAGS = frozenset({"np", "prop", "num"})
 
 _UNSPACED = "[" + "".join(rf"\p{{sc={script}}}" for script in sorted(UNSPACED)) + "]"
-_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[,. \xa0\u202f]\d{3}(?!\d))+")
+_THOUSANDS = re.compile(r"[1-9](?<![\d.,].)\d{0,2}(?:[,. \xa0\u202f]\d{3}(?!\d))+")
 _NUMBER = re.compile(r"((?:^[-−])?\d+(?:[.,:]\d+)*)")
 _DIGIT = re.compile(r"\d")
 
@@ -57,6 +57,10 @@ class Text:
         return sum(known[word].weight if word in known else len(word) for word in words)
 
     @property
+    def has_number(self) -> bool:
+        return _DIGIT.search(self.raw) is not None
+
+    @property
     def negated(self) -> bool:
         return any(reading.negates for reading in self.readings.values())
 
@@ -69,8 +73,7 @@ class Reader:
         self._reading = lru_cache(_CACHED)(self._interpret)
 
     def words(self, text: str) -> list[str]:
-        if _DIGIT.search(text):
-            text = _THOUSANDS.sub(lambda found: re.sub(r"\D", "", found[0]), text)
+        text = _THOUSANDS.sub(_ungrouped, text)
         return list(chain.from_iterable(map(self._pieces, text.split())))
 
     def read(self, texts: Sequence[str]) -> list[Text]:
@@ -82,12 +85,15 @@ class Reader:
         """Words with a capital that the start of a sentence does not explain, or in the source."""
         names = {word for word, reading in reference.readings.items() if reading.is_fact}
         parts = reference.raw.split()
-        for place, part in enumerate(parts):
-            if part.islower() or not (found := pattern(r"\p{Lu}\p{M}*\p{L}").search(part)):
+        lower = list(map(str.islower, parts))
+        has_case = any(lower)  # capitals on every word mark nothing
+        for place in (place for place, is_lower in enumerate(lower) if not is_lower):
+            part = parts[place]
+            if not (found := pattern(r"\p{Lu}\p{M}*\p{L}").search(part)):
                 continue
             inside = place and not found.start() and _continues(parts[place - 1])
             for word in self._pieces(part[found.start() :])[:1]:
-                if word in source or (inside and any(map(str.islower, parts))):
+                if word in source or (inside and has_case):
                     names.add(word)
         return names.intersection(reference.words) if names else names
 
@@ -138,6 +144,10 @@ class Reader:
             is_fact=2 * sum(bool(t & _FACT_TAGS) for t in tags) > len(tags),
             negates=2 * sum("neg" in t for t in tags) >= len(tags),
         )
+
+
+def _ungrouped(number: re.Match[str]) -> str:
+    return "".join(_DIGIT.findall(number[0]))
 
 
 def _number(text: str) -> str:
