@@ -1,4 +1,4 @@
-"""."""
+"""Finite-state analysers, and the metrics that rest on them."""
 
 from typing import Any
 
@@ -6,5 +6,15 @@ from mt_eval_harness.hooks import hookimpl
 
 
 @hookimpl
+def mt_eval_analysers() -> dict[str, Any]:
+    from mt_eval_fst_gate.analyser import FstAnalyser
+
+    return {"fst": FstAnalyser}
+
+
+@hookimpl
 def mt_eval_metrics() -> dict[str, Any]:
-    return {}
+    from mt_eval_fst_gate.acceptance import Acceptance
+    from mt_eval_fst_gate.accuracy import Accuracy
+
+    return {"fst_acceptance_rate": Acceptance, "morphological_accuracy": Accuracy}
