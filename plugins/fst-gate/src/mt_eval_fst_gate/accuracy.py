@@ -72,7 +72,9 @@ class Accuracy:
     def details(self, segments: Sequence[Segment]) -> Details:
         unfit = [
             segment
-            for segment, (_, words) in zip(segments, analysed(self._analyser, segments), strict=True)
+            for segment, (_, words) in zip(
+                segments, analysed(self._analyser, segments), strict=True
+            )
             if segment.extra.get("analyses") and words and self._gold(segment, words[0]) is None
         ]
         if unfit:
@@ -103,7 +105,9 @@ class Accuracy:
             if choices and (gold := self._gold(segment, references[0])):
                 choices[0] = gold
             results = [_compare(wanted, given) for wanted in choices or [[]]]
-            yield max(results, key=lambda result: (result.earned / result.possible, result.possible))
+            yield max(
+                results, key=lambda result: (result.earned / result.possible, result.possible)
+            )
 
     def _analysed(self, word: Word, wanted: bool) -> Unit:
         if (key := (word.text, wanted)) not in self._units:

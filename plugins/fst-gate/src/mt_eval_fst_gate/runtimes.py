@@ -38,10 +38,10 @@ def unsure(word: str) -> None:
     return None
 
 
-def _whole(look_up: Callable[[], Any]) -> list[str] | None:
+def _whole(look_up: Callable[[], Any], seconds: float = _SECONDS / 2) -> list[str] | None:
     start = time.perf_counter()
     texts = [text for text, _ in look_up()]
-    slow = time.perf_counter() - start > _SECONDS / 2
+    slow = time.perf_counter() - start > seconds
     if slow or len(texts) >= _MOST_PATHS or any(len(text) > _LONGEST for text in texts):
         return None
     return [FLAG.sub("", text).replace(EPSILON, "") for text in texts]
@@ -49,8 +49,16 @@ def _whole(look_up: Callable[[], Any]) -> list[str] | None:
 
 def _hfst(path: Path) -> Lookup:
     transducer = import_hfst().HfstInputStream(str(path)).read()
-    # Its cut-off for paths is not used: it counts paths that the result then merges.
-    return lambda word: _whole(lambda: transducer.lookup(word, time_cutoff=_SECONDS))
+
+    def look_up(word: str) -> list[str] | None:
+        # Its time limit makes it six times slower. Its path limit leaves no sign, as equal
+        # analyses are merged afterwards, but so many paths cannot be found in a millisecond.
+        quick = _whole(lambda: transducer.lookup(word, max_number=2 * _MOST_PATHS), 0.001)
+        if quick is None:
+            return _whole(lambda: transducer.lookup(word, time_cutoff=_SECONDS))
+        return quick
+
+    return look_up
 
 
 def _pyhfst(path: Path, graph: Graph) -> Lookup:

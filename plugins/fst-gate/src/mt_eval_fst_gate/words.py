@@ -9,7 +9,9 @@ from mt_eval_harness.morphology import Analyser, Word
 Words = Sequence[Word]
 
 
-def analysed(analyser: Analyser, segments: Sequence[Segment]) -> Iterator[tuple[Words, list[Words]]]:
+def analysed(
+    analyser: Analyser, segments: Sequence[Segment]
+) -> Iterator[tuple[Words, list[Words]]]:
     """For each segment, the words of its output and of each reference."""
     texts = list(dict.fromkeys(text for s in segments for text in (s.predicted, *s.references)))
     words = dict(zip(texts, analyser.analyse(texts), strict=True))
