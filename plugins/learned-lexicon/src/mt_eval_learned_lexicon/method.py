@@ -10,6 +10,7 @@ class LearnedLexicon:
     """Word and phrase alignment, trained in seconds on --train or the corpus's companion."""
 
     sends_to = ()
+    uses_hints = ("term", "feedback")
 
     def __init__(self, context: Context) -> None:
         pairs = context.training_pairs()
@@ -36,7 +37,7 @@ class LearnedLexicon:
         return [
             {
                 "id": e["id"],
-                "predicted": self._model.translate(e["source"]),
+                "predicted": self._model.translate(e["source"], e.get("hints", ())),
                 "usage": {"cost_usd": 0},
             }
             for e in entries

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Self
 
+from mt_eval_harness.hints import Hint
+from mt_eval_learned_lexicon.advice import Advice, Gloss
 from mt_eval_learned_lexicon.align import Side, align
 from mt_eval_learned_lexicon.candidates import Span, gather
 from mt_eval_learned_lexicon.decode import Choice, Length, choose
@@ -11,23 +13,28 @@ from mt_eval_learned_lexicon.language import LanguageModel
 from mt_eval_learned_lexicon.lexicon import Lexicon
 from mt_eval_learned_lexicon.names import Names
 from mt_eval_learned_lexicon.phrases import PhraseTable
+from mt_eval_learned_lexicon.repair import Rejected, reopen
 from mt_eval_learned_lexicon.surface import Surface
-from mt_eval_learned_lexicon.text import LONGEST_WORD, Sentence, Tokenizer
+from mt_eval_learned_lexicon.terms import Terms
+from mt_eval_learned_lexicon.text import LONGEST_WORD, Sentence, Tokenizer, is_number
 
 # Aligning and decoding are quadratic in sentence length, so longer lines go in pieces.
 WINDOW = 80
 
 
 class Model:
-    """A trained translator. Its output depends only on the training pairs and the source."""
+    """A trained translator. Its output depends only on the training pairs, source and hints."""
 
-    def __init__(self, tokenize: Tokenizer, pairs: Sequence[tuple[Sentence, Sentence]]) -> None:
+    def __init__(
+        self, tokenizers: tuple[Tokenizer, Tokenizer], pairs: Sequence[tuple[Sentence, Sentence]]
+    ) -> None:
         sources, targets = zip(*(p for s, t in pairs for p in _pieces(s.keys, t.keys)), strict=True)
         source, target = Side(sources), Side(targets)
         links = align(source, target)
-        self._tokenize = tokenize
+        self._tokenize, self._tokenize_target = tokenizers
         self._lexicon = Lexicon(source, target, links)
         self._phrases = PhraseTable(source, target, links)
+        self._terms = Terms(target, self._lexicon)
         self._names = Names(pairs, self._lexicon)
         self._language = LanguageModel(targets)
         self._surface = Surface(pairs)
@@ -49,10 +56,10 @@ class Model:
                 f"none of the {len(pairs)} training pairs has words on both sides; "
                 "give at least one sentence with its translation"
             )
-        return cls(source, usable)
+        return cls((source, target), usable)
 
-    def translate(self, source: str) -> str:
-        """Translate into attested target words, and names and numbers copied from `source`.
+    def translate(self, source: str, hints: Sequence[Hint] = ()) -> str:
+        """Translate into attested or hinted words, and names and numbers copied from `source`.
 
         A source without words comes back as it is, trimmed. Other words that resemble nothing in
         training are left out, so the result can be empty. Safe to call from several threads.
@@ -60,22 +67,47 @@ class Model:
         sentence = self._tokenize(source)
         if not sentence.words:
             return source.strip()
+        advice = Advice(source, hints, self._tokenize, self._tokenize_target)
         copied = self._names.find(sentence)
         choices: list[Choice] = []
         for at in range(0, len(sentence.words), WINDOW):
             end = at + WINDOW
             piece = Sentence(sentence.words[at:end], sentence.keys[at:end], sentence.gaps[at:end])
-            chosen = self._choose(piece, copied[at:end])
+            chosen = self._choose(piece, copied[at:end], advice.within(at, end), advice.rejected)
             choices += [Choice(at + c.start, at + c.end, c.phrase) for c in chosen]
-        return self._surface.write(sentence, choices)
+        return self._surface.write(sentence, choices, advice.spellings)
 
-    def _choose(self, sentence: Sentence, copied: Sequence[bool]) -> list[Choice]:
+    def _choose(
+        self,
+        sentence: Sentence,
+        copied: Sequence[bool],
+        glosses: Sequence[Gloss],
+        rejected: Rejected,
+    ) -> list[Choice]:
         keys = sentence.keys
-        fixed = [Span(i, i + 1, {(k,): 1}, required=True) for i, k in enumerate(keys) if copied[i]]
+        fixed: list[Span] = []
+        taken: set[int] = set()
+        for gloss in sorted(glosses, key=lambda gloss: gloss.start - gloss.end):
+            if gloss.required and taken.isdisjoint(words := range(gloss.start, gloss.end)):
+                fixed.append(self._terms.forced(gloss, keys))
+                taken.update(words)
+        # A word that the dictionary knows is no name, if its capital may be the sentence's.
+        taken.update(
+            i
+            for gloss in glosses
+            for i in range(gloss.start, gloss.end)
+            if (gloss.exact or gloss.start == 0) and not is_number(keys[i])
+        )
+        names = [i for i, copy in enumerate(copied) if copy and i not in taken]
+        fixed += [Span(i, i + 1, {(keys[i],): 1}, required=True) for i in names]
         spans = gather(sentence, fixed, self._lexicon, self._phrases)
+        spans = self._terms.merge(spans, glosses, keys)
         size = _letters(keys)
         length = Length(size * self._letter_ratio, size * self._word_ratio)
-        return choose(spans, length, self._language)
+        choices = choose(spans, length, self._language)
+        if rejected:
+            return choose(reopen(choices, spans, rejected), length, self._language)
+        return choices
 
 
 def _letters(keys: Sequence[str]) -> int:

@@ -1,7 +1,7 @@
 """Write chosen words out as text, with the case and punctuation of the training targets."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import regex
@@ -33,8 +33,11 @@ class Surface:
             (_opens_lower(s), t.words[0] != t.words[0].lower()) for s, t in pairs
         )
 
-    def write(self, source: Sentence, choices: Sequence[Choice]) -> str:
-        """Join `choices`, which are in source order, under the source's punctuation."""
+    def write(self, source: Sentence, choices: Sequence[Choice], hinted: Mapping[str, str]) -> str:
+        """Join `choices`, which are in source order, under the source's punctuation.
+
+        `hinted` has the spellings that hints gave, for words that training lacks.
+        """
         if not choices:
             return ""
         capitals = self._capitals.get(_opens_lower(source), False)
@@ -44,7 +47,8 @@ class Surface:
             gap = self._punctuation(source.gaps[done : start + 1])
             copied = phrase == (source.keys[start],)
             for key in phrase:
-                word = source.words[start] if copied else self._spellings.get(key, key)
+                known = self._spellings.get(key) or hinted.get(key, key)
+                word = source.words[start] if copied else known
                 opens = not parts or (
                     _ENDS_SENTENCE.search(gap) and is_capitalised(source.words[start])
                 )
