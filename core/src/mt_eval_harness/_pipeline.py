@@ -49,6 +49,10 @@ class Pipeline:
         self._layers = [_Layer(method, self._base)]
         for spec in setting.config.stages:
             stage = _components.find(setting.registry, "stages", spec)
+            if stage.name in self.names:
+                raise InputError(
+                    f"{stage.name} is in the pipeline twice. Give it once; see its options."
+                )
             built = self._built(stage, self._layers[-1].guard)
             self._layers.append(_Layer(stage, Guard(stage.name, built, setting, self.stop)))
 
@@ -68,6 +72,13 @@ class Pipeline:
     @property
     def names(self) -> list[str]:
         return [layer.component.name for layer in self._layers]
+
+    @property
+    def gates(self) -> list[str]:
+        stages = self._layers[1:]
+        return [
+            s.component.name for s in stages if getattr(s.guard.wrapped, "scores_before", False)
+        ]
 
     @property
     def model(self) -> str | None:

@@ -52,7 +52,12 @@ def rescore(log: Mapping[str, Any], registry: Registry, **changes: Any) -> dict[
     resources = _merged_resources(log, setting, gone, given=changes.keys())
     codes = {warning["code"] for warning in setting.warnings[before:]}
     entries = [dict(entry) for entry in log["entries"]]
-    report = {**log, **scorer.score(entries), "entries": entries, "resources": resources}
+    report = {
+        **log,
+        **scorer.score(entries, log["before"]),
+        "entries": entries,
+        "resources": resources,
+    }
     used = stored_config(setting)
     report["config"] = stored | {name: used[name] for name in ("metrics", "fold_spelling")}
     for role in changes.keys() & _RESOURCES:

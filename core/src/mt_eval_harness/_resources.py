@@ -43,6 +43,15 @@ class Resources:
         found = Resource(role=role, name=path.name, path=relative(path), hash=hash_file(path))
         return self.add(attrs.evolve(found, **attrs.asdict(terms_of(path))), user)
 
+    def file(self, path: Path, user: str) -> Resource:
+        """The record of a file that one of the user's options names, or else a new one."""
+        own = (
+            r
+            for r in self._by_role.values()
+            if r.role.startswith(f"{user}.") and r.path == relative(path)
+        )
+        return next(own, None) or self.add_file(f"{user}.{path.name}", path, user)
+
     def used_by(self, users: Collection[str]) -> list[Resource]:
         return [r for r in self._by_role.values() if any(user in users for user in r.used_by)]
 

@@ -164,7 +164,7 @@ class Run:
                 "partial", f"{stopped} What was not translated counts as errors in these scores."
             )
         pipeline = await self.pipeline.records()
-        scored = self.scorer.score(entries)
+        scored = self.scorer.score(entries, self.pipeline.gates)
         log = {
             "format": FORMAT,
             "run_id": f"{created:%Y%m%d-%H%M%S}-{secrets.token_hex(6)}",

@@ -84,7 +84,7 @@ def _open(config: RunConfig, registry: Registry) -> Corpus:
     if config.corpus_path:
         return open_corpus(config.corpus_path, config, registry)
     if config.source_file and config.reference_files:
-        return open_parallel(config.source_file, config.reference_files)
+        return open_parallel(config.source_file, config.reference_files, config)
     raise InputError(
         "Give --corpus FILE or NAME (see `mt-eval list corpora`), or --source-file with "
         "--reference-file."

@@ -46,6 +46,7 @@ class RunConfig:
     dictionary: str | Path | None = None
     train: str | Path | None = None
     train_reference_file: str | Path | None = None
+    allow_leak: bool = False
 
     metrics: Sequence[str] | None = None
     normalize: bool = True

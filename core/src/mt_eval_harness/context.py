@@ -3,6 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from pathlib import Path
+
+    from mt_eval_harness._registry import Component
     from mt_eval_harness._setting import Setting
     from mt_eval_harness.config import RunConfig, Sharing
     from mt_eval_harness.corpus import Entry
@@ -27,9 +31,10 @@ class Context:
     is recorded in the log and the fingerprint. Nothing here offers a reference.
     """
 
-    def __init__(self, setting: "Setting", name: str) -> None:
+    def __init__(self, setting: "Setting", component: "Component") -> None:
         self._setting = setting
-        self._name = name
+        self._name = component.name
+        self._is_metric = component.kind == "metrics"
 
     @property
     def config(self) -> "RunConfig":
@@ -63,12 +68,25 @@ class Context:
 
     def analyser(self) -> "Analyser":
         """The target language's, from `--fst` or its profile. Raises Unavailable without one."""
-        return self._setting.analyser(self._name)
+        return self._setting.supplies.analyser(self._name)
 
     def dictionary(self) -> "tuple[Term, ...]":
         """The terms of `--dictionary`. Raises Unavailable without one."""
-        return self._setting.dictionary(self._name)
+        return self._setting.supplies.dictionary(self._name, self._is_metric)
 
-    def training_pairs(self) -> "list[Entry]":
-        """`--train`, or the corpus's companion, less the pairs that overlap the evaluation set."""
-        return self._setting.training_pairs(self._name)
+    def training_pairs(self, file: "Path | None" = None) -> "list[Entry]":
+        """A file's pairs, or those of `--train` or the corpus's companion, less any that leak."""
+        return self._setting.supplies.training_pairs(self._name, file)
+
+    def without_leaks(
+        self, pairs: "Sequence[Entry]", file: "Path", *, glossary: bool = False
+    ) -> "list[Entry]":
+        """The pairs, read from that file, that do not overlap the evaluation set.
+
+        A glossary keeps its one-word entries, which are only reported.
+        """
+        return self._setting.supplies.without_leaks(self._name, pairs, file, glossary)
+
+    def check_text(self, text: str, file: "Path") -> None:
+        """Refuse free text that quotes a reference, or mark the run if the user insists."""
+        self._setting.supplies.check_text(self._name, text, file)

@@ -1,14 +1,15 @@
 """Corpora: sources with their references."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
 
-from mt_eval_harness.config import Sharing
+from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.files import hash_value
 
-__all__ = ["Corpus", "Entry", "NamedCorpus"]
+__all__ = ["Corpus", "Entry", "NamedCorpus", "read_corpus", "without_overlap"]
 
 
 @attrs.frozen
@@ -39,6 +40,23 @@ class Corpus:
     def content_hash(self) -> str:
         """Covers the sources and references in order, and nothing of the file's form or ids."""
         return hash_value([[entry.source, entry.references] for entry in self.entries])
+
+
+def read_corpus(name: str | Path, **settings: Any) -> Corpus:
+    """The corpus in that file or of that name, as a run reads it. `settings` are RunConfig's."""
+    from mt_eval_harness._reading.corpora import cleaned, open_corpus
+    from mt_eval_harness._registry import Registry
+
+    config = RunConfig(**settings)
+    return cleaned(open_corpus(name, config, Registry()), config.normalize)
+
+
+def without_overlap(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[Entry]:
+    """The pairs that are safe to train on: none is, or nearly is, in the evaluation set."""
+    from mt_eval_harness._overlap import leaked
+
+    dropped = set(leaked(pairs, evaluation))
+    return [pair for position, pair in enumerate(pairs) if position not in dropped]
 
 
 @attrs.frozen

@@ -39,6 +39,7 @@ _SHAPE = {
     "intervals": {"*": [_NUMBER]},
     "chance": {"composite": _NUMBER, "above_chance": bool | None},
     "breakdowns": {"*": [{"value": str, "entries": int, "scores": {"*": _NUMBER}}]},
+    "before": {"*": {"*": _NUMBER}},
     "checks": {"copied_source": _NUMBER},
     "details": {"*": dict},
     "scoring": {"at": str, "spelling": str, "warnings": [str], "metrics": {"*": dict}},

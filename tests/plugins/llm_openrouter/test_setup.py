@@ -60,7 +60,7 @@ def test_models_run_side_by_side_and_one_failure_stops_no_other(server, cli, llm
     assert sorted(logs.values()) == ["complete", "complete", "partial"]
     assert max(server.active) == 3
     assert all(model in result.stdout for model in logs)
-    assert "nonesuch did not run: Model not found" in result.stderr
+    assert "(nonesuch) did not run: Model not found" in result.stderr
 
 
 def test_list_models(server, cli):

@@ -56,14 +56,14 @@ def _digits(result: Data, key: str) -> int:
     return 2 if result["metrics"][key]["scale"] == 100 else 3
 
 
-def _difference(result: Data, test: Data) -> str:
+def difference(result: Data, test: Data) -> str:
     digits = _digits(result, test["metric"])
     delta, low, high = (f"{value:+.{digits}f}" for value in (test["delta"], *test["interval"]))
     return f"{delta} [{low}, {high}]"
 
 
-def _p(test: Data) -> str:
-    return "<0.001" if test["p_adjusted"] < 0.001 else f"{test['p_adjusted']:.3f}"
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _ranking(result: Data, runs: Sequence[Data]) -> Table:
@@ -92,7 +92,9 @@ def _by_metric(result: Data, first: Data, second: Data) -> Table:
         winner = "A" if (test["delta"] > 0) == about["higher_is_better"] else "B"
         scores = [_score(result, key, run["scores"][key]) for run in (first, second)]
         verdict = winner if test["significant"] else "open" if test["entries_needed"] else "equal"
-        rows.append([about["label"], *scores, _difference(result, test), _p(test), verdict])
+        rows.append(
+            [about["label"], *scores, difference(result, test), p_text(test["p_adjusted"]), verdict]
+        )
     return rows, ["Metric", "A", "B", "A − B", "p", "Better"]
 
 
@@ -110,7 +112,13 @@ def _by_pair(result: Data, runs: Sequence[Data]) -> Table:
                 else "equal"
             )
             rows.append(
-                [first["name"], second["name"], _difference(result, test), _p(test), verdict]
+                [
+                    first["name"],
+                    second["name"],
+                    difference(result, test),
+                    p_text(test["p_adjusted"]),
+                    verdict,
+                ]
             )
     return rows, ["Run", "Against", result["metrics"][result["primary"]]["label"], "p", "Verdict"]
 

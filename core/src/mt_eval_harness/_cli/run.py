@@ -71,10 +71,17 @@ from mt_eval_harness.terminal import stdout_to_stderr
 @click.option(
     "--train-reference-file", type=FILE, help="The translations, if --train has one source a line."
 )
+@click.option(
+    "--allow-leak",
+    is_flag=True,
+    default=None,
+    help="Run even if a file quotes the references, and say so in the log.",
+)
 @metrics_option
 @click.option("--normalize/--no-normalize", default=None, help="Put text in NFC.  [default: on]")
 @fold_option
 @click.option("--condition", metavar="LABEL", help="A label for the run.")
+@click.option("--ablate", is_flag=True, help="Also run without each stage, and show its effect.")
 @click.option("--dry-run", is_flag=True, help="Check everything and translate nothing.")
 @click.option("-o", "--output-dir", type=FILE, help="Where logs go.  [default: eval/logs]")
 @click.option(
@@ -86,6 +93,7 @@ def run(
     /,
     config_file: Path | None,
     sets: tuple[str, ...],
+    ablate: bool,
     dry_run: bool,
     as_json: bool,
     **flags: Any,
@@ -115,4 +123,6 @@ def run(
     models = list(dict.fromkeys(settings.pop("model", None) or [None]))
     files = settings.pop("hypotheses", None) or [None]
     configs = [RunConfig(**settings, model=m, hypotheses=f) for m in models for f in files]
-    ctx.exit(running.run_all(configs, registry(ctx), dry_run, as_json))
+    ctx.exit(
+        running.run_all(configs, registry(ctx), ablate=ablate, dry_run=dry_run, as_json=as_json)
+    )

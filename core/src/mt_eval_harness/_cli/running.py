@@ -10,7 +10,7 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness._cli import summary
+from mt_eval_harness._cli import ablation, summary
 from mt_eval_harness._cli.plan import print_plan
 from mt_eval_harness._registry import Registry
 from mt_eval_harness._run import Run
@@ -19,15 +19,29 @@ from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.files import relative
 from mt_eval_harness.terminal import echo, stdout_to_stderr
 
+Outcome = dict[str, Any] | BaseException
 Progress = Callable[[int], None]
 
 
-def run_all(configs: Sequence[RunConfig], registry: Registry, dry_run: bool, as_json: bool) -> int:
+def run_all(
+    configs: Sequence[RunConfig], registry: Registry, *, ablate: bool, dry_run: bool, as_json: bool
+) -> int:
     """Check every run, carry them out side by side, and print them. Returns the exit code."""
     shared: dict[str, Any] = {}
     with stdout_to_stderr():
-        runs = [Run(config, None, registry, shared) for config in _labelled(configs)]
-        outcomes = [] if dry_run else _drive(runs)
+        groups = [
+            [Run(variant, None, registry, shared) for variant in ablation.variants(config)]
+            if ablate
+            else [Run(config, None, registry, shared)]
+            for config in _labelled(configs)
+        ]
+        runs = [run for group in groups for run in group]
+        for group in groups:
+            for lesser in group[1:]:  # a file that only a missing stage uses is no mistake
+                lesser.setting.warnings[:] = [
+                    w for w in lesser.setting.warnings if w["code"] != "unused"
+                ]
+        outcomes = [] if dry_run else _drive(groups)
         previews = [asyncio.run(run.pipeline.preview(run.batches())) for run in runs if dry_run]
     if dry_run:
         for run, preview in zip(runs, previews, strict=True):
@@ -37,6 +51,10 @@ def run_all(configs: Sequence[RunConfig], registry: Registry, dry_run: bool, as_
     if len(runs) == 1 and isinstance(outcomes[0], BaseException):
         raise outcomes[0]
     summary.print_runs(logs, as_json)
+    by_run = dict(zip(runs, outcomes, strict=True))
+    for group in groups if ablate else ():
+        if done := [log for log in map(by_run.get, group) if isinstance(log, dict)]:
+            ablation.print_effects(done, len(done) == len(group), as_json)
     failed: dict[str, list[str]] = {}
     for run, outcome in zip(runs, outcomes, strict=True):
         if isinstance(outcome, BaseException):
@@ -64,14 +82,15 @@ def _labelled(configs: Sequence[RunConfig]) -> Sequence[RunConfig]:
 
 
 def _label(run: Run) -> str:
-    return run.config.model or run.condition
+    return f"{run.condition} ({run.config.model})" if run.config.model else run.condition
 
 
-def _drive(runs: Sequence[Run]) -> list[dict[str, Any] | BaseException]:
+def _drive(groups: Sequence[Sequence[Run]]) -> list[Outcome]:
     """Like `asyncio.run`, but it outlives an exit raised in a method's own task, and does not
     wait for a method's threads before the results are printed."""
+    runs = [run for group in groups for run in group]
     with contextlib.closing(asyncio.new_event_loop()) as loop:
-        main = loop.create_task(_execute(runs))
+        main = loop.create_task(_execute(groups))
         while not main.done():
             try:
                 loop.run_until_complete(main)
@@ -84,15 +103,27 @@ def _drive(runs: Sequence[Run]) -> list[dict[str, Any] | BaseException]:
     return main.result()
 
 
-async def _execute(runs: Sequence[Run]) -> list[dict[str, Any] | BaseException]:
-    async def one(run: Run, progress: Progress) -> dict[str, Any] | BaseException:
-        try:
-            return await run.execute(progress)
-        except (InputError, StopRun) as error:
-            return error
+async def _execute(groups: Sequence[Sequence[Run]]) -> list[Outcome]:
+    """Groups run side by side. Within one, runs take turns, so that each can use the cache."""
 
+    async def in_turn(group: Sequence[Run]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        for run in group:
+            if stopped := next(filter(None, (r.pipeline.stopped for r in group)), None):
+                outcomes.append(StopRun(stopped))
+                continue
+            try:
+                outcomes.append(await run.execute(progress[run]))
+            except (InputError, StopRun) as error:
+                outcomes.append(error)
+        return outcomes
+
+    runs = [run for group in groups for run in group]
     with _bars(runs) as bars, _interruptible(runs):
-        return await asyncio.gather(*map(one, runs, bars))
+        progress = dict(zip(runs, bars, strict=True))
+        return [
+            outcome for found in await asyncio.gather(*map(in_turn, groups)) for outcome in found
+        ]
 
 
 @contextlib.contextmanager

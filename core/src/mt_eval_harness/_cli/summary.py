@@ -45,6 +45,18 @@ def _summary(log: Log) -> list[str]:
     lines += [_metric(log, key) for key in WEIGHTS]
     if others := [key for key in log["scoring"]["metrics"] if key not in WEIGHTS]:
         lines += ["─" * _WIDTH, *(_metric(log, key) for key in others)]
+    for stage, before in log["before"].items():
+        about = log["scoring"]["metrics"]
+        keys = [key for key in ("fst_acceptance_rate", "chrf_plus_plus") if key in before]
+        parts = [
+            f"{about[key]['label']} {figure(before[key], about[key]['scale'])}" for key in keys
+        ]
+        if before.get("composite") is not None:
+            lines.append(
+                wrapped(
+                    ", ".join([shown(before["composite"]), *parts]), f"  Before {stage}: ", "    "
+                )
+            )
     cost = money(totals["cost_usd"])
     if totals.get("replayed"):
         cost += f" ({money(totals['spent_usd'])} now; {totals['replayed']:,} from the cache)"

@@ -59,7 +59,9 @@ def read_table(path: Path, known: set[str], header: bool | None) -> Table:
     )
 
 
-def open_parallel(source: str | Path, references: Sequence[str | Path]) -> Corpus:
+def open_parallel(
+    source: str | Path, references: Sequence[str | Path], config: RunConfig
+) -> Corpus:
     """A corpus from files with one segment a line."""
     paths = [Path(file).expanduser() for file in (source, *references)]
     columns = [read_lines(path) for path in paths]

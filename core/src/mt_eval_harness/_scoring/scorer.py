@@ -38,8 +38,11 @@ class Scorer:
         self.panel = Panel(setting, expected)
         self._own_warnings = setting.warnings[before:]
 
-    def score(self, entries: list[dict[str, Any]]) -> dict[str, Any]:
-        """The log's keys from `scores` to `scoring`. Each entry gets its scores and rows."""
+    def score(self, entries: list[dict[str, Any]], gates: Iterable[str]) -> dict[str, Any]:
+        """The log's keys from `scores` to `scoring`. Each entry gets its scores and rows.
+
+        `gates` are the stages whose metadata says what an entry was `before` them.
+        """
         before, panel = len(self._setting.warnings), self.panel
         segments = [_segment(entry) for entry in entries]
         measured = self._measure_all(segments)
@@ -72,6 +75,7 @@ class Scorer:
             "missing": panel.missing,
             "signatures": signatures,
             **parts,
+            "before": {name: self._before(name, entries, measured) for name in gates if measured},
             "checks": checks,
             "details": {
                 key: _typed.plain({"note": found.details.note, **found.details.summary})
@@ -104,6 +108,23 @@ class Scorer:
             except (Exception, SystemExit) as error:
                 self.panel.fail(key, error)
         return measured
+
+    def _before(
+        self, stage: str, entries: list[dict[str, Any]], measured: dict[str, _Measured]
+    ) -> dict[str, float | None]:
+        notes = [entry["metadata"].get(stage) for entry in entries]
+        earlier = {
+            position: attrs.evolve(_segment(entries[position]), predicted=note["before"])
+            for position, note in enumerate(notes)
+            if isinstance(note, dict) and isinstance(note.get("before"), str)
+        }
+        rows = {key: found.rows.copy() for key, found in measured.items()}
+        try:
+            for key in rows if earlier else ():
+                rows[key][list(earlier)] = self._rows(key, list(earlier.values()))
+        except Exception:  # an extra figure is not worth the run
+            return {}
+        return Sheet(self.panel.metrics, rows).overall()
 
     def _folds(self, metric: Any) -> bool:
         return self._setting.config.fold_spelling and getattr(metric, "compares_strings", False)

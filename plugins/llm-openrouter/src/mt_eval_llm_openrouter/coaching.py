@@ -6,6 +6,8 @@ from typing import Self
 
 import attrs
 
+from mt_eval_harness.context import Context
+from mt_eval_harness.corpus import Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, read_text
 from mt_eval_harness.text import UNSPACED, main_script, nfc
@@ -21,18 +23,20 @@ class Coaching:
     """Each source term in lower case, and the line that is sent where it occurs."""
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, context: Context) -> Self:
+        """Terms that leak the evaluation set are dropped; text that does is refused."""
         text = read_text(path).strip()
         if path.suffix.lower() != ".json" and not text.startswith("{"):
             coaching = cls(nfc(text))
         else:
-            coaching = cls._from_json(path)
-        if not coaching.text and not coaching.terms:
-            raise InputError(f"{path} holds no coaching. Give text, or JSON with {_KEYS}.")
+            coaching = cls._from_json(path, context)
+        if not text:
+            raise InputError(f"{path} is empty. Give text, or JSON with {_KEYS}.")
+        context.check_text(coaching.text, path)
         return coaching
 
     @classmethod
-    def _from_json(cls, path: Path) -> Self:
+    def _from_json(cls, path: Path, context: Context) -> Self:
         data = read_json(path)
         if not isinstance(data, dict):
             raise InputError(f"{path}: expected a JSON object with {_KEYS}.")
@@ -58,7 +62,15 @@ class Coaching:
             raise InputError(f"{path}: '{key}' would be ignored. The keys are {_KEYS}.")
         parts = ["Grammar rules:\n" + "\n".join(f"- {rule}" for rule in rules)] if rules else []
         parts += [f"Style:\n{notes}"] if notes.strip() else []
-        terms = [(_folded(k), nfc(f"{k} = {v}")) for k, v in dictionary.items() if k.strip()]
+        pairs = [
+            Entry(source, source, (target,))
+            for source, target in dictionary.items()
+            if source.strip()
+        ]
+        if not parts and not pairs:
+            raise InputError(f"{path} holds no coaching. The keys are {_KEYS}.")
+        kept = context.without_leaks(pairs, path, glossary=True)
+        terms = [(_folded(p.source), nfc(f"{p.source} = {p.references[0]}")) for p in kept]
         return cls(nfc("\n\n".join(parts)), tuple(terms))
 
     def terms_in(self, source: str) -> list[str]:

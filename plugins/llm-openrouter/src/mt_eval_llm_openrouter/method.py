@@ -36,7 +36,7 @@ class LlmOpenRouter:
         self._endpoint = Endpoint.at(options.base_url, options.api_key_env, context.secret)
         self.sends_to = (self._endpoint.url,)
         self._coaching = (
-            Coaching.read(options.coaching_file) if options.coaching_file else Coaching()
+            Coaching.read(options.coaching_file, context) if options.coaching_file else Coaching()
         )
         if context.config.temperature > 2:
             raise InputError("An LLM's --temperature goes from 0 to 2.")
