@@ -1,0 +1,11 @@
+"""The method `hf-model`."""
+
+from typing import Any
+
+from mt_eval_harness.hooks import hookimpl
+from mt_eval_hf_model.method import HfModel
+
+
+@hookimpl
+def mt_eval_methods() -> dict[str, Any]:
+    return {"hf-model": HfModel}
