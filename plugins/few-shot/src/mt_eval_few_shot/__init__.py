@@ -1,0 +1,11 @@
+"""The stage `few-shot`."""
+
+from typing import Any
+
+from mt_eval_few_shot.stage import FewShot
+from mt_eval_harness.hooks import hookimpl
+
+
+@hookimpl
+def mt_eval_stages() -> dict[str, Any]:
+    return {"few-shot": FewShot}

@@ -1,0 +1,39 @@
+"""Change text while keeping track of places in it."""
+
+from collections.abc import Sequence
+
+import attrs
+
+
+@attrs.frozen
+class Span:
+    """A protected stretch of a text."""
+
+    start: int
+    end: int
+    kind: str
+
+
+@attrs.frozen
+class Edit:
+    """Puts `text` in place of a stretch. Lists of edits are in order, and do not overlap."""
+
+    start: int
+    end: int
+    text: str
+
+    def touches(self, start: int, end: int) -> bool:
+        return self.start < end and start < self.end
+
+
+def apply(text: str, edits: Sequence[Edit]) -> str:
+    parts, done = [], 0
+    for edit in edits:
+        parts += [text[done : edit.start], edit.text]
+        done = edit.end
+    return "".join(parts) + text[done:]
+
+
+def shift(start: int, edits: Sequence[Edit]) -> int:
+    """How far the edits move an untouched stretch that begins at `start`."""
+    return sum(len(e.text) - (e.end - e.start) for e in edits if e.end <= start)

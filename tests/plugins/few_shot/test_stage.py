@@ -1,0 +1,62 @@
+import pytest
+
+from llm_server import segments
+from mt_eval_few_shot.retrieval import Index
+from mt_eval_few_shot.stage import FewShot
+from mt_eval_harness import testing
+from support import write_corpus
+
+
+def chosen(sentences, source, count):
+    return [sentences[choice.position] for choice in Index(sentences).choose(source, count)]
+
+
+def train(*sources, name="train.json"):
+    return write_corpus([f"{source[::-1]}!" for source in sources], sources, name=name)
+
+
+def test_conforms():
+    testing.check_stage(FewShot, train=train("A wide road", "She left early"))
+
+
+def test_covers_the_words_without_near_copies():
+    copies = [f"the old dog sleeps here {word}" for word in ("now", "today", "again")]
+    pool = [*copies, "a red canoe", "nothing alike"]
+    assert chosen(pool, "the old dog sleeps by my canoe", 4) == [copies[0], "a red canoe"]
+
+
+def test_a_rare_word_outweighs_two_common_ones():
+    pool = [f"of the thing{n}" for n in range(30)] + ["one small muskrat"]
+    assert chosen(pool, "of the muskrat", 1) == ["one small muskrat"]
+
+
+@pytest.mark.parametrize(
+    ("source", "match"),
+    [
+        ("walked", "she is walking"),
+        ("kitabu", "vitabu vingi"),
+        ("我喜欢学校", "他们的学校很大"),
+        ("ฉันไปโรงเรียน", "โรงเรียนใหญ่"),
+    ],
+)
+def test_inflected_and_unspaced_words_count(source, match):
+    assert chosen(["other words", "今天下雨", match], source, 2) == [match]
+
+
+def test_examples_reach_the_model_and_leaks_do_not(llm, server):
+    pool = train("The dog sleeps", "My dog barks loudly", "Rivers freeze")
+    fixed = train("Hello there", name="fixed.json")
+    log = llm("--with=few-shot", "--train", pool, f"--set=few-shot.examples={fixed}")
+    shown = segments(server.bodies[0])[0]["examples"]
+    assert [text.split(" → ")[0] for text in shown] == ["Hello there", "My dog barks loudly"]
+    assert log["entries"][0]["metadata"]["few-shot"]["retrieved"][0]["covers"] == ["dog"]
+    assert log["totals"]["cost_usd"] == pytest.approx(server.billed)
+
+
+def test_fixed_examples_need_no_training_set(llm, server):
+    llm("--with=few-shot", f"--set=few-shot.examples={train('Hello there')}")
+    assert {len(segment["examples"]) for segment in segments(server.bodies[0])} == {1}
+
+
+def test_nothing_to_show_is_refused(cli, llm_flags):
+    assert "--train" in cli("run", *llm_flags(), "--with=few-shot", code=2).output
