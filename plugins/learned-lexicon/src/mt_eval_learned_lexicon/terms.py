@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
-from os.path import commonprefix
 
 from mt_eval_learned_lexicon.advice import Gloss
 from mt_eval_learned_lexicon.align import Side
@@ -93,8 +92,10 @@ def _stem(key: str) -> str:
 
 
 def _inflects(word: str, key: str) -> bool:
-    shared = len(commonprefix([fold(word), fold(key)]))
-    return word == key or (shared >= max(STEM, len(key) - CHANGED) and len(word) - shared <= ENDING)
+    stem = _stem(key)
+    return word == key or (
+        len(stem) >= STEM and fold(word).startswith(stem) and len(word) - len(stem) <= ENDING
+    )
 
 
 def _shares(weights: dict[Phrase, float]) -> dict[Phrase, float]:
