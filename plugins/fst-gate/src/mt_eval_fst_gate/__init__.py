@@ -1,4 +1,4 @@
-"""Finite-state analysers, and the metrics that rest on them."""
+"""Finite-state analysers, and the metrics and the gate that rest on them."""
 
 from typing import Any
 
@@ -18,3 +18,10 @@ def mt_eval_metrics() -> dict[str, Any]:
     from mt_eval_fst_gate.accuracy import Accuracy
 
     return {"fst_acceptance_rate": Acceptance, "morphological_accuracy": Accuracy}
+
+
+@hookimpl
+def mt_eval_stages() -> dict[str, Any]:
+    from mt_eval_fst_gate.gate import FstGate
+
+    return {"fst-gate": FstGate}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from mt_eval_fst_gate.graph import splitter
+from mt_eval_fst_gate.graph import Graph, splitter
 from mt_eval_fst_gate.process import Worker
 from mt_eval_fst_gate.tags import count_tags, parse
 from mt_eval_harness.errors import InputError
@@ -64,6 +64,9 @@ class FstAnalyser:
         probes = ["".join(choices(letters, k=12)) for _ in range(20)]
         self._learn(probes)
         return sum(map(self._accepts, probes)) > len(probes) / 2
+
+    def graph(self) -> Graph:
+        return self._worker.graph()
 
     def parse(self, text: str) -> Analysis:
         """An analysis in this transducer's style."""

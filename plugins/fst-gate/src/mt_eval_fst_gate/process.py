@@ -13,6 +13,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from mt_eval_fst_gate import formats
+from mt_eval_fst_gate.graph import Graph, Optimised
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import user_folder
 
@@ -42,6 +44,11 @@ class Worker:
         folder = Path(tempfile.mkdtemp(prefix="mt-eval-"))
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return folder
+
+    def graph(self) -> Graph:
+        """Safe in this process, as the worker has already checked and compiled the file."""
+        source, _ = formats.load(self._path, self._stem)
+        return Optimised(source) if isinstance(source, Path) else source
 
     def look_up(self, words: Sequence[str]) -> list[list[str]]:
         """Each word's analyses. Once it has raised InputError, it always does."""

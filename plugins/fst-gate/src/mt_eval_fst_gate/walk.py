@@ -59,7 +59,7 @@ def _paths(graph: Graph, symbols: Sequence[str]) -> tuple[Edges, list[Node]]:
         steps = [
             (written, (target, done, now))
             for flag, written, target in graph.arcs(state, "")
-            if (now := _apply(flag, flags)) is not None
+            if (now := apply_flag(flag, flags)) is not None
         ]
         if done < len(symbols):
             steps += [(w, (to, done + 1, flags)) for _, w, to in graph.arcs(state, symbols[done])]
@@ -81,7 +81,7 @@ def _paths(graph: Graph, symbols: Sequence[str]) -> tuple[Edges, list[Node]]:
     return edges, ends
 
 
-def _apply(flag: str, flags: Flags) -> Flags | None:
+def apply_flag(flag: str, flags: Flags) -> Flags | None:
     """The flags after a flag diacritic, or None if it bars the way."""
     if not (found := FLAG.fullmatch(flag)):
         return flags
