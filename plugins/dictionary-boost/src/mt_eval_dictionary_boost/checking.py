@@ -68,5 +68,7 @@ def _is_form(word: _Word, wanted: _Word) -> bool:
     if wanted.lemmas:
         # A dictionary may cite an inflected form. One that is a lemma means only that lemma.
         return base not in wanted.lemmas and not word.lemmas.isdisjoint(wanted.lemmas)
+    if base[:-2] not in word.key:  # a quick way out for nearly every pair
+        return False
     prefixes = range(len(base) - 1 if len(base) >= PREFIXED else 1)
     return any(word.key[n:] == base or may_inflect(word.key[n:], base, ENDING) for n in prefixes)
