@@ -156,12 +156,14 @@ class MeteredGuard(Guard):
 
     def _fresh(self, entry: Mapping[str, Any]) -> dict[str, Any]:
         fresh = super()._fresh(entry)
-        for hint in fresh["hints"]:
-            if hint.kind not in self._uses:
+        kinds = dict.fromkeys(hint.kind for hint in fresh["hints"])
+        for kind in kinds:
+            # A draft that comes with feedback only shows what the feedback is about.
+            if kind not in self._uses and not (kind == "draft" and "feedback" in kinds):
                 self._setting.warn(
                     "hints-ignored",
-                    f"A stage sent '{hint.kind}' hints, but {self.name} does not list them in "
-                    "`uses_hints`, so the stage may have had no effect.",
+                    f"A stage sent '{kind}' hints, but {self.name} does not list them in "
+                    "`uses_hints`, so it probably ignored them.",
                 )
         if not fresh["hints"] and not self._uses:
             del fresh["hints"]

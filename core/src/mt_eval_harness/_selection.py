@@ -27,44 +27,19 @@ class Selection:
 
 
 def select(config: RunConfig, registry: Registry) -> Selection:
-    whole = cleaned(_open(config, registry), config.normalize)
+    whole = whole_corpus(config, registry)
     name = config.corpus_path or config.source_file
-    warnings = []
-    for code, what, ids in (
-        ("empty-reference", "reference", [e.id for e in whole.entries if not e.references]),
-        ("empty-source", "source", [e.id for e in whole.entries if e.references and not e.source]),
+    warnings = [("reading", note) for note in whole.notes]
+    scored = any(entry.references for entry in whole.entries)
+    for what, ids in (
+        ("reference", [e.id for e in whole.entries if scored and not e.references]),
+        ("source", [e.id for e in whole.entries if not e.source and (e.references or not scored)]),
     ):
         if ids:
-            left_out = (
-                f"Left out {count(len(ids), 'entry')} with an empty {what}: id {some(ids, 20)}."
-            )
-            warnings.append((code, left_out))
-    for declared, given in (
-        (whole.source_locale, config.source_locale),
-        (whole.target_locale, config.target_locale),
-    ):
-        if declared and given and language_code(declared) != language_code(given):
-            warnings.append(
-                ("locale", f"The corpus says '{declared}'; '{given}' is used, as asked.")
-            )
-    if (
-        whole.sharing
-        and config.sharing
-        and strictest([whole.sharing, config.sharing]) != config.sharing
-    ):
-        raise InputError(
-            f"{name} is marked {whole.sharing}. --sharing can only make that stricter."
-        )
-    corpus = attrs.evolve(
-        whole,
-        entries=tuple(entry for entry in whole.entries if entry.source and entry.references),
-        source_locale=config.source_locale or whole.source_locale,
-        target_locale=config.target_locale or whole.target_locale,
-        source_script=main_script(entry.source for entry in whole.entries[:_SAMPLE]),
-        target_script=main_script(r for entry in whole.entries[:_SAMPLE] for r in entry.references),
-        sharing=whole.sharing if config.sharing is None else config.sharing,
-    )
-    chosen = dict(enumerate(corpus.entries))
+            left_out = f"Left out {count(len(ids), 'entry')} with an empty {what}"
+            warnings.append((f"empty-{what}", f"{left_out}: id {some(ids, 20)}."))
+    usable = tuple(e for e in whole.entries if e.source and (e.references or not scored))
+    chosen = dict(enumerate(usable))
     if config.ids is not None:
         wanted = {str(id_) for id_ in config.ids}
         if unknown := sorted(wanted - {str(entry.id) for entry in whole.entries}):
@@ -75,7 +50,33 @@ def select(config: RunConfig, registry: Registry) -> Selection:
         chosen = {index: entry for index, entry in chosen.items() if str(entry.id) in wanted}
     if not chosen:
         raise InputError(f"{name}: no chosen entry has both a source and a reference to score.")
-    return Selection(corpus, whole.entries, chosen, warnings)
+    return Selection(attrs.evolve(whole, entries=usable), whole.entries, chosen, warnings)
+
+
+def whole_corpus(config: RunConfig, registry: Registry) -> Corpus:
+    """Every entry, under the languages and terms that the config gives it."""
+    whole = cleaned(_open(config, registry), config.normalize)
+    notes = list(whole.notes)
+    for declared, given in (
+        (whole.source_locale, config.source_locale),
+        (whole.target_locale, config.target_locale),
+    ):
+        if declared and given and language_code(declared) != language_code(given):
+            notes.append(f"The corpus says '{declared}'; '{given}' is used, as asked.")
+    sharing = config.sharing or whole.sharing
+    if whole.sharing and strictest([whole.sharing, sharing]) != sharing:
+        raise InputError(
+            f"{whole.id} is marked {whole.sharing}. --sharing can only make that stricter."
+        )
+    return attrs.evolve(
+        whole,
+        source_locale=config.source_locale or whole.source_locale,
+        target_locale=config.target_locale or whole.target_locale,
+        source_script=main_script(entry.source for entry in whole.entries[:_SAMPLE]),
+        target_script=main_script(r for entry in whole.entries[:_SAMPLE] for r in entry.references),
+        sharing=sharing,
+        notes=tuple(notes),
+    )
 
 
 def _open(config: RunConfig, registry: Registry) -> Corpus:
@@ -83,7 +84,7 @@ def _open(config: RunConfig, registry: Registry) -> Corpus:
         raise InputError("Give either --corpus, or --source-file with --reference-file, not both.")
     if config.corpus_path:
         return open_corpus(config.corpus_path, config, registry)
-    if config.source_file and config.reference_files:
+    if config.source_file:
         return open_parallel(config.source_file, config.reference_files, config)
     raise InputError(
         "Give --corpus FILE or NAME (see `mt-eval list corpora`), or --source-file with "

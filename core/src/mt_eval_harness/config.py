@@ -24,6 +24,8 @@ class RunConfig:
     reference_files: Sequence[str | Path] = ()
     source_field: str | None = None
     target_field: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
     header: bool | None = None
     source_locale: str | None = None
     target_locale: str | None = None

@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from mt_eval_harness._registry import Component
     from mt_eval_harness._setting import Setting
     from mt_eval_harness.config import RunConfig, Sharing
-    from mt_eval_harness.corpus import Entry
+    from mt_eval_harness.corpus import Corpus, Entry
     from mt_eval_harness.dictionary import Term
     from mt_eval_harness.language import Language
     from mt_eval_harness.morphology import Analyser
 
-__all__ = ["Context", "secret"]
+__all__ = ["Context", "open_context", "secret"]
 
 
 def secret(name: str) -> str | None:
@@ -90,3 +90,13 @@ class Context:
     def check_text(self, text: str, file: "Path") -> None:
         """Refuse free text that quotes a reference, or mark the run if the user insists."""
         self._setting.supplies.check_text(self._name, text, file)
+
+
+def open_context(corpus: "Corpus", **settings: Any) -> Context:
+    """A context outside any run, for a command that wants a corpus's language or analyser."""
+    from mt_eval_harness._registry import Component, Registry
+    from mt_eval_harness._setting import Setting
+    from mt_eval_harness.config import RunConfig
+
+    setting = Setting(RunConfig(**settings), corpus, Registry())
+    return Context(setting, Component("metrics", "command", None, None, ""))

@@ -34,6 +34,8 @@ class Corpus:
     license: str | None = None
     sharing: Sharing | None = None
     credit: str | None = None
+    notes: tuple[str, ...] = ()
+    """What the user should know of how the file was read."""
     train: str | None = None
     """The name of the corpus to train on when the user gives none."""
 
@@ -42,13 +44,12 @@ class Corpus:
         return hash_value([[entry.source, entry.references] for entry in self.entries])
 
 
-def read_corpus(name: str | Path, **settings: Any) -> Corpus:
-    """The corpus in that file or of that name, as a run reads it. `settings` are RunConfig's."""
-    from mt_eval_harness._reading.corpora import cleaned, open_corpus
+def read_corpus(name: str | Path | None = None, **settings: Any) -> Corpus:
+    """The corpus in that file or of that name, with its empty entries. `settings` are RunConfig's."""
     from mt_eval_harness._registry import Registry
+    from mt_eval_harness._selection import whole_corpus
 
-    config = RunConfig(**settings)
-    return cleaned(open_corpus(name, config, Registry()), config.normalize)
+    return whole_corpus(RunConfig(**{"corpus_path": name} | settings), Registry())
 
 
 def without_overlap(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[Entry]:
@@ -65,3 +66,9 @@ class NamedCorpus:
 
     description: str
     load: Callable[[], Corpus]
+    fetch_command: str | None = None
+    """For a corpus that the user must download: the command that does it."""
+    fetch: Callable[[Path], None] | None = None
+    """Asks at the terminal, and downloads it to that path."""
+    recognise: Callable[[Corpus], Corpus] | None = None
+    """Sees each corpus read from a file, and fills in what a copy of this one leaves out."""

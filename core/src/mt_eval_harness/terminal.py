@@ -7,14 +7,66 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
-__all__ = ["echo", "echo_json", "figure", "money", "stdout_to_stderr", "table", "warn"]
+__all__ = [
+    "corpus_options",
+    "echo",
+    "echo_json",
+    "figure",
+    "money",
+    "stdout_to_stderr",
+    "table",
+    "warn",
+    "wrapped",
+]
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _ASCII = str.maketrans({"═": "=", "─": "-", "–": "-", "−": "-", "→": "->", "·": "|", "…": "..."})
+
+
+def corpus_options(command: Command) -> Command:
+    """Give a click command the flags that say how to read a corpus, under RunConfig's names."""
+    file = click.Path(path_type=Path)
+    for option in reversed(
+        [
+            click.option("--source-file", type=file, help="Or parallel text: one source a line."),
+            click.option(
+                "--reference-file",
+                "reference_files",
+                type=file,
+                multiple=True,
+                help="Its references. Repeatable.",
+            ),
+            click.option(
+                "--source-field", metavar="NAME", help="The source's field, or column number."
+            ),
+            click.option(
+                "--target-field", metavar="NAME,NAME", help="The same for the references."
+            ),
+            click.option(
+                "--header/--no-header", default=None, help="Whether a table names its columns."
+            ),
+            click.option("--sheet", metavar="NAME", help="Which sheet of a workbook."),
+            click.option(
+                "--encoding", metavar="NAME", help="For files that are not Unicode: cp1252…"
+            ),
+            click.option(
+                "--source-locale", metavar="CODE", help="The source language, such as en."
+            ),
+            click.option(
+                "--target-locale", metavar="CODE", help="The target language, such as crk."
+            ),
+        ]
+    ):
+        command = option(command)
+    return command
 
 
 def echo(text: str = "", *, err: bool = False) -> None:

@@ -24,8 +24,10 @@ def test_conforms():
 
 def test_each_step_has_its_model_and_is_paid_for(llm, server):
     server.script = says(DRAFT, BETTER, BETTER)
-    steps = zip(("draft", "refine", "verify"), MODELS[::-1], strict=True)
-    log, text, record = refined(llm, *(f"--set=refine.{s}_model={m}" for s, m in steps))
+    steps = [("refine", MODELS[1]), ("verify", MODELS[0])]
+    log, text, record = refined(
+        llm, "-m", MODELS[2], *(f"--set=refine.{s}_model={m}" for s, m in steps)
+    )
     assert (text, record["before"]) == (BETTER, DRAFT)
     assert [body["model"] for body in server.bodies] == MODELS[::-1]
     assert set(segments(server.bodies[2])[0]["drafts"]) == {DRAFT, BETTER}

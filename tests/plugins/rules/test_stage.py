@@ -131,8 +131,7 @@ def test_a_sentence_rule_needs_no_model():
             assert not entries
             return []
 
-    # Core would drop this rule as a leak in any run that evaluates its source.
-    context = SimpleNamespace(without_leaks=lambda pairs, _: pairs, check_text=lambda *_: None)
+    context = SimpleNamespace(without_leaks=lambda pairs, _, **__: pairs, check_text=lambda *_: None)
     stage = Rules(Unused(), Rules.Options(file=EXAMPLE), context)
     entries = [{"id": 1, "source": " Sign  out"}, {"id": 2, "source": "{count}: 12"}]
     results = asyncio.run(stage.translate(entries, None))
@@ -144,6 +143,10 @@ def test_a_sentence_rule_cannot_leak(run):
     rule = '[[sentence]]\nsource = "The river is very wide."\ntarget = "El río es muy ancho."'
     log = run("--corpus", corpus, "--method=copy-source", *flags(rule))
     assert log["entries"][0]["predicted"] == "The river is very wide."
+    log = run(
+        "--corpus", corpus, "--method=copy-source", *flags(rule.replace("muy ancho", "grande"))
+    )
+    assert log["entries"][0]["predicted"] == "El río es grande."
 
 
 def test_a_rewrite_cannot_leak(cli):

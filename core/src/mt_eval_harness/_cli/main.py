@@ -1,5 +1,6 @@
 """The `mt-eval` command."""
 
+import gc
 from typing import Any
 
 import click
@@ -16,6 +17,8 @@ from mt_eval_harness.terminal import echo
 
 class _Main(PluggableGroup):
     def invoke(self, ctx: click.Context) -> Any:
+        # Corpora and dictionaries are many small objects and no cycles; looking for some is slow.
+        gc.set_threshold(200_000, 20, 20)
         try:
             return super().invoke(ctx)
         except InputError as error:

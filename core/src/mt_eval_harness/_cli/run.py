@@ -18,26 +18,12 @@ from mt_eval_harness._cli.pluggable import (
     set_option,
 )
 from mt_eval_harness.config import RunConfig, Sharing
-from mt_eval_harness.terminal import stdout_to_stderr
+from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
 
 
 @click.command(cls=PluggableCommand, kinds=("methods", "stages", "metrics"))
 @click.option("--corpus", "corpus_path", metavar="FILE|NAME", help="Sources and references.")
-@click.option("--source-file", type=FILE, help="Or parallel text: one source a line.")
-@click.option(
-    "--reference-file",
-    "reference_files",
-    type=FILE,
-    multiple=True,
-    help="Its references. Repeatable.",
-)
-@click.option("--source-field", metavar="NAME", help="The corpus's source field.")
-@click.option("--target-field", metavar="NAME", help="The corpus's reference field.")
-@click.option(
-    "--header/--no-header", default=None, help="Whether a table's first row names its columns."
-)
-@click.option("--source-locale", metavar="CODE", help="The source language, such as en.")
-@click.option("--target-locale", metavar="CODE", help="The target language, such as crk.")
+@corpus_options
 @click.option(
     "--sharing",
     type=click.Choice(get_args(Sharing)),

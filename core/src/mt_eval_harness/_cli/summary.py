@@ -20,13 +20,9 @@ def print_runs(logs: Sequence[Log], as_json: bool) -> None:
     elif logs and not as_json:
         echo(_table(logs))
     messages = [[warning["message"] for warning in log["warnings"]] for log in logs]
-    common = [m for m in (messages or [[]])[0] if all(m in others for others in messages)]
-    for message in common:
-        warn(message)
-    for log, own in zip(logs, messages, strict=True):
-        for message in own:
-            if message not in common:
-                warn(f"{name(log)}: {message}")
+    for message in dict.fromkeys(message for own in messages for message in own):
+        names = [name(log) for log, own in zip(logs, messages, strict=True) if message in own]
+        warn(message if len(names) == len(logs) else f"{', '.join(names)}: {message}")
     for log in () if as_json else logs:
         echo(f"Log: {log['log_path']}")
 

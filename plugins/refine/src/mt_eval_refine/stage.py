@@ -33,7 +33,6 @@ _VERIFY = Hint(
 
 @attrs.frozen
 class _Options:
-    draft_model: str | None = option(None, "the model that drafts; by default --model")
     refine_model: str | None = option(None, "the model that revises; by default --model")
     verify_model: str | None = option(None, "the model that verifies; by default --model")
     rounds: int = option(1, "the most times to revise and verify", minimum=1, maximum=10)
@@ -132,7 +131,7 @@ class Refine:
     async def _ask(
         self, step: str, entries: Sequence[Mapping[str, Any]], config: RunConfig
     ) -> list[Result]:
-        model = getattr(self._options, f"{step}_model") or config.model
+        model = getattr(self._options, f"{step}_model", None) or config.model
         results: list[Result] = await self._inner.translate(
             entries, attrs.evolve(config, model=model)
         )

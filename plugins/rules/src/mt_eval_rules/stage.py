@@ -56,7 +56,13 @@ class Rules:
             raise InputError("The stage rules needs a file of rules. Give --rules FILE.toml.")
         self._inner, self._retries = inner, options.retries
         self._book = book = rulebook.read(options.file)
-        kept = context.without_leaks(list(book.sentences), options.file) if book.sentences else []
+        # A rule is meant to match a source. It leaks only if it also gives the reference away.
+        answers = [
+            attrs.evolve(rule, id=n, source="" if " " in rule.source else rule.source)
+            for n, rule in enumerate(book.sentences)
+        ]
+        cleared = context.without_leaks(answers, options.file, glossary=True)
+        kept = [book.sentences[int(answer.id)] for answer in cleared]
         self._sentences = {rulebook.sentence_key(entry.source): entry for entry in kept}
         if replacements := [rule.replacement for rule in (*book.before, *book.after)]:
             context.check_text("\n".join(replacements), options.file)
