@@ -14,3 +14,10 @@ def mt_eval_corpora() -> dict[str, Any]:
 @hookimpl
 def mt_eval_languages() -> dict[str, Any]:
     return profiles.offered()
+
+
+@hookimpl
+def mt_eval_commands() -> dict[str, Any]:
+    from mt_eval_language_data.commands import data
+
+    return {"data": data}
