@@ -1,7 +1,10 @@
 """Lining runs up entry by entry, or saying why they cannot be."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -13,6 +16,7 @@ from mt_eval_harness._rescore import rescore
 from mt_eval_harness._scoring.sheet import Sheet
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.language import language_code
 from mt_eval_harness.logs import is_intact
 
 Log = Mapping[str, Any]
@@ -23,6 +27,7 @@ _CARRIED = (
     "partial",
     "errors",
     "edited",
+    "imported",
     "leak",
     "not-above-chance",
     "shared-analyser",
@@ -113,6 +118,12 @@ def _shared_metrics(
 
 def _shared_entries(logs: Sequence[Log], names: Sequence[str], notes: list[str]) -> list[list[Log]]:
     by_index = [{entry["index"]: entry for entry in log["entries"]} for log in logs]
+    if any(log.get("imported") for log in logs):
+        # An imported run does not say where in the corpus its entries were.
+        by_index = [_by_text(log) for log in logs]
+        for a, b in combinations(range(len(logs)), 2):
+            if logs[a].get("imported") or logs[b].get("imported"):
+                _check_imported(logs[a], logs[b], f"{names[a]} and {names[b]}")
     shared = [index for index in by_index[0] if all(index in own for own in by_index)]
     if not shared:
         raise InputError("These runs have no entry in common. Run them with the same --ids.")
@@ -132,9 +143,50 @@ def _shared_entries(logs: Sequence[Log], names: Sequence[str], notes: list[str])
     return entries
 
 
+def _by_text(log: Log) -> dict[Any, Log]:
+    """Entries by their source and references, and by which repeat of those they are."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    entries = {}
+    for entry in log["entries"]:
+        text = (entry["source"], *entry["references"])
+        seen[text] += 1
+        entries[text, seen[text]] = entry
+    return entries
+
+
+def _check_imported(log: Log, other: Log, both: str) -> None:
+    """Two runs are on one corpus if one's entries are among the other's, or their file is one."""
+    advice = "Run both on one file."
+    for side in ("source", "target"):
+        one, two = (run["corpus"][f"{side}_locale"] for run in (log, other))
+        if one and two and language_code(one) != language_code(two):
+            raise InputError(
+                f"{both} are on different corpora: their {side} languages are {one} and {two}. "
+                + advice
+            )
+    first, second = _by_text(log), _by_text(other)
+    only_second = {entry["source"] for key, entry in second.items() if key not in first}
+    only_first = [entry for key, entry in first.items() if key not in second]
+    if changed := [entry["id"] for entry in only_first if entry["source"] in only_second]:
+        raise InputError(
+            f"{both} are on different corpora: they have other references for the same source "
+            f"(id {some(changed)}). {advice}"
+        )
+    files = {Path(run["config"].get("corpus_path") or "").name for run in (log, other)}
+    shared = len(first) - len(only_first)
+    if only_first and only_second and not (shared and len(files) == 1 and all(files)):
+        raise InputError(
+            f"{both} are on different corpora: they share {count(shared, 'entry')} of "
+            f"{len(first):,} and {len(second):,}. {advice}"
+        )
+
+
 def _check_corpus(logs: Sequence[Log], names: Sequence[str]) -> None:
-    first = logs[0]["corpus"]
+    """An imported run's hash covers only its own entries, so it is checked by its text."""
+    names = [name for log, name in zip(logs, names, strict=True) if not log.get("imported")]
+    logs = [log for log in logs if not log.get("imported")]
     for log, name in zip(logs, names, strict=True):
+        first = logs[0]["corpus"]
         if (corpus := log["corpus"])["hash"] != first["hash"]:
             one, other = (
                 f"{c['id']} ({count(c['entry_count'], 'entry')}, hash {c['hash'][:8]})"

@@ -53,9 +53,17 @@ _SHAPE = {
 
 
 def read_log(path: str | Path) -> dict[str, Any]:
-    """A run log or report, with its `log_path` added. Anything else raises InputError."""
+    """A run log or report, with its `log_path` added. Anything else raises InputError.
+
+    One that mt-eval-harness wrote comes back in our format, scored afresh and marked `imported`.
+    """
     path = Path(path)
     log = read_json(path)
+    if _is_the_other_tools(log):
+        from mt_eval_harness._imported import convert
+
+        log = {"format": FORMAT} | convert(log, path)
+        log["integrity"] = _integrity(log)
     found = log.get("format") if isinstance(log, dict) else None
     if isinstance(found, str) and found.startswith("mt-eval-run/") and found != FORMAT:
         raise InputError(
@@ -89,7 +97,7 @@ def read_logs(names: Iterable[str | Path], warn: Callable[[str], None]) -> list[
             continue
         # A copy whose outputs were edited is another run, whatever its id says.
         key = log["run_id"], hash_value([entry["predicted"] for entry in log["entries"]])
-        if key not in runs or log["scoring"]["at"] > runs[key]["scoring"]["at"]:
+        if key not in runs or _precedence(log) > _precedence(runs[key]):
             runs[key] = log
     if not runs:
         raise InputError("None of those files is a run log. Give files that `mt-eval run` wrote.")
@@ -110,6 +118,33 @@ def write_log(log: dict[str, Any], path: Path) -> Path:
     opening = json.dumps(head, ensure_ascii=False, allow_nan=False, indent=1).removesuffix("\n}")
     write_text(path, f'{opening},\n "entries": [\n{entries}\n]\n}}\n')
     return path
+
+
+def is_ours(path: Path) -> bool:
+    """Whether the file is in our format, so that a newer report may replace it."""
+    try:
+        log = read_json(path)
+    except InputError:
+        return False
+    return isinstance(log, dict) and log.get("format") == FORMAT
+
+
+def _is_the_other_tools(log: Any) -> bool:
+    if not isinstance(log, dict) or "format" in log:
+        return False
+    marks = ({"harness_version"}, {"source_log"}, {"run_id", "results"}, {"run_id", "overall"})
+    return any(mark <= log.keys() for mark in marks)
+
+
+def _precedence(log: Mapping[str, Any]) -> tuple[int, str]:
+    """The other tool's files are scored as they are read, so their time says nothing.
+
+    Our report of one comes first, then its log, which alone has a version and token counts.
+    """
+    imported, scoring = log.get("imported"), log["scoring"]
+    if isinstance(imported, dict) and not scoring.get("again"):
+        return int(bool(imported.get("version"))), ""
+    return 2, scoring["at"]
 
 
 def _integrity(log: Mapping[str, Any]) -> str:
