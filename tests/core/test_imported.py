@@ -1,7 +1,6 @@
 """The other tool's files. The small ones here are model-written, in the shapes of its own."""
 
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -92,11 +91,12 @@ def test_test_replaces_none_of_its_files(cli, name):
     assert codes(log) & {"imported", "edited"} == {"imported"}
 
 
-def test_a_read_only_folder_asks_for_another(cli, monkeypatch):
+def test_a_read_only_folder_asks_for_another(cli):
     path = theirs("kept/x.json")
-    monkeypatch.setattr(os, "access", lambda path, mode: Path(path).name != "kept")  # even as root
+    Path("kept").chmod(0o555)
     assert "-o DIR" in cli("test", path, code=2).stderr
     cli("test", path, "-o", "out")
+    Path("kept").chmod(0o755)
 
 
 @pytest.mark.parametrize(

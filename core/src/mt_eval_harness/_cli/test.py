@@ -65,7 +65,7 @@ def test(
         runs = read_logs(logs, warn)
     for log in runs:
         folder = output_dir or Path(log["log_path"]).parent
-        if output_dir is None and not os.access(folder, os.W_OK):
+        if output_dir is None and _is_read_only(folder):
             raise InputError(f"Cannot write in the folder {folder}. Give another with -o DIR.")
         with stdout_to_stderr():
             report = rescore(log, registry(ctx), options=option_values(ctx, sets), **changes)
@@ -91,6 +91,11 @@ def _report_path(log: Mapping[str, Any], folder: Path, taken: set[str]) -> Path:
         stem = stem.removesuffix("_imported") + "_imported"
     paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}_report.json" for n in itertools.count(1))
     return next(path for path in paths if str(path) not in taken and _may_write(path))
+
+
+def _is_read_only(folder: Path) -> bool:
+    """Root may write anywhere, but a folder marked read-only is still meant to stay as it is."""
+    return not (os.access(folder, os.W_OK) and folder.stat().st_mode & 0o222)
 
 
 def _may_write(path: Path) -> bool:
