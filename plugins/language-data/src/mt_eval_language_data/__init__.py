@@ -3,12 +3,12 @@
 from typing import Any
 
 from mt_eval_harness.hooks import hookimpl
-from mt_eval_language_data import axolotl, profiles
+from mt_eval_language_data import axolotl, edtekla, profiles
 
 
 @hookimpl
 def mt_eval_corpora() -> dict[str, Any]:
-    return axolotl.CORPORA
+    return axolotl.CORPORA | {name: each.named() for name, each in edtekla.BENCHMARKS.items()}
 
 
 @hookimpl

@@ -1,7 +1,89 @@
+"""The ``mt-eval data get`` command."""
+
+from pathlib import Path
+
 import click
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.language import Language, language_code
+from mt_eval_harness.terminal import echo, warn
+from mt_eval_language_data import axolotl, profiles
+from mt_eval_language_data.benchmark import Benchmark
+from mt_eval_language_data.edtekla import BENCHMARKS
 
 
 @click.command()
-def get() -> None:
-    """Get a corpus, or install an analyser."""
-    raise click.UsageError("Nothing can be fetched yet.")
+@click.argument("name")
+@click.option(
+    "--from",
+    "source",
+    type=click.Path(path_type=Path),
+    help="What you have downloaded: a corpus's folder, or an analyser's file, folder, zip or .deb.",
+)
+@click.option("--accept-terms", is_flag=True, help="Accept the corpus's terms without a question.")
+def get(name: str, source: Path | None, accept_terms: bool) -> None:
+    """Download a corpus, or install a language's analyser.
+
+    \b
+    Examples:
+      mt-eval data get edtekla-dev-v1
+      mt-eval data get crk --from giella-crk.deb
+    """
+    source = source.expanduser() if source else None
+    languages = {language_code(code): read for code, read in profiles.offered().items()}
+    if benchmark := BENCHMARKS.get(Path(name).name.lower().removesuffix(".json")):
+        _get_corpus(benchmark, source, accept_terms)
+    elif name in axolotl.CORPORA:
+        echo(f"{name} is installed already. Use it with --corpus {name}")
+    elif (code := language_code(name)) not in languages:
+        raise InputError(
+            f"There is nothing called '{name}' to get. Choose a corpus ({', '.join(BENCHMARKS)}) "
+            f"or a language ({', '.join(sorted(languages))}). For another language, first write "
+            "its profile, languages/CODE.toml."
+        )
+    elif source:
+        _install(languages[code](), source)
+    else:
+        _say_where(languages[code]())
+
+
+def _get_corpus(benchmark: Benchmark, folder: Path | None, accepted: bool) -> None:
+    from mt_eval_language_data.fetching import fetch, is_saved
+
+    path = benchmark.path.as_posix()
+    if is_saved(benchmark, benchmark.path):
+        echo(f"{path} is here already, and its entries are the published ones.")
+    else:
+        fetch(benchmark, benchmark.path, folder, accepted=accepted)
+        echo(f"Checked and saved {path}, marked {benchmark.sharing}. Do not publish it.")
+    echo(f"Next: mt-eval run --corpus {path} --dry-run")
+    code = language_code(benchmark.target_language)
+    if (read := profiles.offered().get(code)) and not read().find_fst():
+        echo(f"For the metrics that need an analyser: mt-eval data get {code}")
+
+
+def _install(language: Language, source: Path) -> None:
+    from mt_eval_language_data.installing import install
+
+    installed = install(language.code, source)
+    for warning in installed.warnings:
+        warn(warning)
+    echo(f"Installed {installed.chosen} as {installed.path}")
+    if installed.earlier:
+        echo(f"What was there before is now in {installed.earlier}")
+    echo(f"Runs into {language.name} will use it, with no --fst.")
+
+
+def _say_where(language: Language) -> None:
+    found = language.find_fst()
+    echo(
+        f"The analyser for {language.name} is {found}"
+        if found
+        else f"No analyser for {language.name} is installed."
+    )
+    if origin := profiles.analyser_origin(language.code):
+        echo(origin)
+    echo(
+        f"To install {'another' if found else 'one'}, from its file, a folder, a zip or a .deb: "
+        f"mt-eval data get {language.code} --from PATH"
+    )

@@ -17,7 +17,7 @@ from mt_eval_harness.text import nfc
 _SHAPE: dict[str, Any] = {
     "name": str,
     "script": str,
-    "analyser": {"paths": list, "license": str, "sharing": str, "advice": str},
+    "analyser": {"paths": list, "license": str, "sharing": str, "advice": str, "origin": str},
     "spelling": {
         "replace": dict,
         "analyser_may_want": dict,
@@ -41,10 +41,21 @@ _TRANSLITERATORS = {"cree-syllabics": cree_syllabics}
 
 
 def offered() -> dict[str, Callable[[], Language]]:
+    return {name: partial(read_profile, file) for name, file in _files().items()}
+
+
+def _files() -> dict[str, Path]:
     """Ours, then the user's, then the project's; a later file replaces one of the same name."""
     folders = (Path(__file__).parent, user_folder(), Path())
     files = [file for folder in folders for file in sorted((folder / "languages").glob("*.toml"))]
-    return {file.stem: partial(read_profile, file) for file in files}
+    return {file.stem: file for file in files}
+
+
+def analyser_origin(code: str) -> str | None:
+    """Where the profile says that its analyser can be had."""
+    file = {language_code(name): file for name, file in _files().items()}[code]
+    origin: str | None = _read(file).get("analyser", {}).get("origin")
+    return origin
 
 
 def analyser_folder(code: str) -> Path:
@@ -52,12 +63,17 @@ def analyser_folder(code: str) -> Path:
     return user_folder() / "analysers" / code
 
 
-def read_profile(path: Path) -> Language:
+def _read(path: Path) -> dict[str, Any]:
     try:
         data = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Fix it there.") from None
     _check(path, data, _SHAPE, "")
+    return data
+
+
+def read_profile(path: Path) -> Language:
+    data = _read(path)
     analyser, spelling = data.get("analyser", {}), data.get("spelling", {})
     if "name" not in data:
         raise InputError(f'{path}: give the language a name, as in name = "Plains Cree".')

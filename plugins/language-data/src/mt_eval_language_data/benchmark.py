@@ -1,0 +1,141 @@
+"""A corpus that we may not ship: building it from its makers' files, and knowing a copy."""
+
+import codecs
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.config import Sharing
+from mt_eval_harness.corpus import Corpus, NamedCorpus, read_corpus
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_lines
+from mt_eval_harness.language import language_code
+from mt_eval_harness.sharing import strictest
+from mt_eval_harness.text import nfc
+
+Pair = tuple[str, str]
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def content_check(pairs: Iterable[Pair]) -> str:
+    return sha256("".join(f"{source}\t{reference}\n" for source, reference in pairs).encode())
+
+
+@attrs.frozen(kw_only=True)
+class Benchmark:
+    id: str
+    version: str
+    description: str
+    names: str
+    """A pattern for what other tools call it."""
+    source_language: str
+    target_language: str
+    license: str
+    sharing: Sharing
+    credit: str
+    terms: tuple[str, ...]
+    """Paragraphs that the user must accept."""
+    base_url: str
+    files: Mapping[str, str] = attrs.field(hash=False)
+    """The name and SHA-256 of the source's file, then of the reference's."""
+    lines: Path
+    """A table of each entry's id, line (from 1) and difficulty."""
+    tidyings: tuple[Callable[[str, str], Pair], ...]
+    """Ways to make an entry of two lines. The one that meets `check` is used."""
+    check: str
+    """The `content_check` of the entries."""
+
+    @property
+    def path(self) -> Path:
+        return Path("data", f"{self.id}.json")
+
+    @property
+    def command(self) -> str:
+        return f"mt-eval data get {self.id}"
+
+    def named(self) -> NamedCorpus:
+        return NamedCorpus(self.description, self.load, self.command, self.fetch, self.recognise)
+
+    def load(self) -> Corpus:
+        if not self.path.is_file():
+            raise InputError(
+                f"{self.id} is not in {self.path.parent}/ yet. To see its terms and download it, "
+                f"run: {self.command}"
+            )
+        return read_corpus(self.path)
+
+    def fetch(self, path: Path) -> None:
+        from mt_eval_language_data.fetching import fetch
+
+        fetch(self, path)
+
+    def is_content_of(self, corpus: Corpus) -> bool:
+        pairs = (
+            (nfc(entry.source).strip(), nfc("\t".join(entry.references)).strip())
+            for entry in corpus.entries
+        )
+        return len(corpus.entries) == len(self._rows()) and content_check(pairs) == self.check
+
+    def recognise(self, corpus: Corpus) -> Corpus:
+        """A copy, known by its name or its entries, with its gaps filled. No term is loosened."""
+        exact = self.is_content_of(corpus)
+        if not exact and not re.search(self.names, corpus.id, re.IGNORECASE):
+            return corpus
+        corpus = attrs.evolve(
+            corpus,
+            license=corpus.license or self.license,
+            credit=corpus.credit or self.credit,
+            sharing=strictest([corpus.sharing or self.sharing, self.sharing]),
+        )
+        source = corpus.source_locale or self.source_language
+        target = corpus.target_locale or self.target_language
+        if language_code(source) != language_code(target):  # else it was turned round
+            corpus = attrs.evolve(corpus, source_locale=source, target_locale=target)
+        if exact:
+            return attrs.evolve(corpus, version=corpus.version or self.version)
+        note = (
+            f"This corpus is named as {self.id}, but its entries are not exactly the published "
+            f"ones, so its scores cannot be compared with others'. `{self.command}` gets those."
+        )
+        return attrs.evolve(corpus, notes=tuple(dict.fromkeys([*corpus.notes, note])))
+
+    def build(self, contents: Sequence[bytes]) -> dict[str, Any]:
+        """The corpus file's content, from the two files once their hashes are checked."""
+        sources, references = (re.split(r"\r\n?|\n", data.decode("utf-8-sig")) for data in contents)
+        rows = self._rows()
+        for tidy in self.tidyings:
+            pairs = [tidy(sources[line - 1], references[line - 1]) for _, line, _ in rows]
+            if content_check(pairs) == self.check:
+                break
+        else:
+            raise InputError(
+                f"The files are the right ones, but the entries made from them fail the check of "
+                f"{self.id}, so nothing was saved. This is a fault in mt-eval: please report it."
+            )
+        about = ("id", "version", "source_language", "target_language", "license", "sharing")
+        return {
+            "dataset": {key: getattr(self, key) for key in (*about, "credit")},
+            "entries": [
+                {"id": id_, "source": source, "reference": reference, "difficulty": difficulty}
+                for (id_, _, difficulty), (source, reference) in zip(rows, pairs, strict=True)
+            ],
+        }
+
+    def is_original(self, name: str, data: bytes) -> bool:
+        """Whether this is that file, but for the line ends and mark that Windows may change."""
+        bare = data.removeprefix(codecs.BOM_UTF8)
+        unix = bare.replace(b"\r\n", b"\n")
+        forms = (bare, unix, unix.replace(b"\n", b"\r\n"))
+        return self.files[name] in {
+            sha256(mark + form) for mark in (b"", codecs.BOM_UTF8) for form in forms
+        }
+
+    def _rows(self) -> list[tuple[int, ...]]:
+        return sorted(tuple(map(int, line.split("\t"))) for line in read_lines(self.lines)[1:])
