@@ -84,17 +84,13 @@ def test_several_reference_files_and_named_fields(read):
     ]
 
 
-def test_a_header_of_language_names_is_never_an_entry(read):
-    assert pairs(read("--corpus", write("c.tsv", "English\tYoruba\n" + TSV), "--header")) == PAIRS
-
-
 @pytest.mark.parametrize(
     ("name", "content", "says"),
     [
         ("c.json", '[{"source": "a",\n "reference": }]', "line 2, column 15"),
         ("c.json", [dict(RECORDS[0], id=1), dict(RECORDS[1], id="1")], "entry 1 and entry 2"),
         ("c.json", [dict(RECORDS[0], id=1), RECORDS[1]], "entry 2"),
-        ("c.json", [{"text": "a", "reference": "b"}], "--source-field"),
+        ("c.json", [{"mine": "a", "reference": "b"}], "--source-field"),
         ("c.json", [{"source": "a", "reference": {"b": 1}}], "must be text"),
         ("c.json", [], "no entries"),
         ("c.jsonl", JSONL + "oops\n", "line 4"),

@@ -1,6 +1,10 @@
+import os
+import subprocess
 import sys
 
-from support import ROOT, call
+import pytest
+
+from support import MT_EVAL, ROOT, call
 
 
 def test_the_python_api_example_runs():
@@ -11,3 +15,15 @@ def test_the_python_api_example_runs():
 
 def test_the_example_config_runs(run):
     assert run("--config", ROOT / "examples/run.toml")["scores"]["ter"] > 0
+
+
+def test_a_missing_corpus_is_offered_at_a_terminal(tmp_path):
+    """The offer is declined, so nothing is downloaded."""
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    os.write(ours, b"n\n")
+    command = [*MT_EVAL, "run", "--corpus", "data/edtekla-dev-v1.json", "--method=copy-source"]
+    done = subprocess.run(command, stdin=theirs, stdout=theirs, stderr=theirs, timeout=60)
+    shown = os.read(ours, 100_000).decode()
+    assert (done.returncode, "[y/N]" in shown, "Traceback" in shown) == (2, True, False)
+    assert not (tmp_path / "data").exists()

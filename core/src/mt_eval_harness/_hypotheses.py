@@ -4,67 +4,131 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from mt_eval_harness._messages import some
-from mt_eval_harness._reading.corpora import read_table
+from mt_eval_harness._reading import columns
+from mt_eval_harness._reading.corpora import filled_length, id_of, read_segments, text_of
+from mt_eval_harness._reading.formats import is_table, read_table
+from mt_eval_harness._reading.table import Table
+from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Entry
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_lines
+from mt_eval_harness.text import match_key
 
-_OUTPUT = ("predicted", "hypothesis", "translation", "output")
+Output = dict[str, Any]
 
 
 class Hypotheses:
-    """One output a line in the corpus's order, or records with `id` and `predicted`."""
+    """One output a line in the corpus's order, or a table in any corpus format."""
 
     sends_to = ()
 
-    def __init__(self, path: Path, entries: Sequence[Entry], ids: Sequence[object] | None) -> None:
-        self._name = path.name
-        known = [str(entry.id) for entry in entries]
-        has_records = path.suffix.lower() in (".json", ".jsonl", ".ndjson", ".tsv")
-        self.outputs = _records(path, known) if has_records else _lines(path, known, ids)
+    def __init__(self, path: Path, entries: Sequence[Entry], config: RunConfig) -> None:
+        self._path, self._ids = path, config.ids
+        self._entries = {str(entry.id): entry for entry in entries}
+        self.notes: list[str] = []
+        lines = [] if is_table(path) else read_segments(path, config)
+        if is_table(path) or (
+            lines
+            and all("\t" in line for line in lines if line.strip())
+            and any(map(str.strip, lines))
+        ):
+            plain = attrs.evolve(config, source_field=None, target_field=None)
+            self.outputs = self._from_table(
+                read_table(path, columns.request(plain, columns.OUTPUT))
+            )
+        else:
+            surplus = len(lines) > len(entries) >= filled_length(lines)
+            kept = lines[: len(entries)] if surplus else lines
+            self.outputs = dict(
+                zip(
+                    self._in_order(len(kept), "lines"),
+                    ({"predicted": line} for line in kept),
+                    strict=True,
+                )
+            )
 
-    async def translate(
-        self, entries: list[dict[str, Any]], config: object
-    ) -> list[dict[str, Any]]:
-        absent = {"error": f"{self._name} has no output for this id"}
+    async def translate(self, entries: list[dict[str, Any]], config: object) -> list[Output]:
+        absent = {"error": f"{self._path.name} has no output for this id"}
         return [{"id": e["id"]} | self.outputs.get(str(e["id"]), absent) for e in entries]
 
     def run_details(self) -> dict[str, Any]:
         return {"requests": 0}
 
-
-def _lines(path: Path, known: list[str], ids: Sequence[object] | None) -> dict[str, dict[str, Any]]:
-    lines, chosen = read_lines(path), list(dict.fromkeys(map(str, ids or ())))
-    if len(lines) == len(chosen) != len(known):
-        wanted = set(chosen)
-        if chosen != [id_ for id_ in known if id_ in wanted]:
+    def _in_order(self, size: int, unit: str) -> list[str]:
+        """The ids that this many outputs belong to."""
+        known, chosen = list(self._entries), list(dict.fromkeys(map(str, self._ids or ())))
+        if size == len(known):
+            return known
+        if size != len(chosen) or not size:
             raise InputError(
-                f"{path} has a line for each of --ids, but they are not in the corpus's order, so "
-                "its own order is unclear. Put both in the corpus's order."
+                f"{self._path} has {size} {unit} but the corpus has {len(known)} entries. Give "
+                "one output a line, with an empty line where there is none; or a table with ids."
             )
-        known = chosen
-    if len(lines) != len(known):
-        raise InputError(
-            f"{path} has {len(lines)} lines but the corpus has {len(known)} entries. Give one "
-            "output a line, with an empty line where there is none."
+        if chosen != sorted(chosen, key={id_: n for n, id_ in enumerate(known)}.__getitem__):
+            raise InputError(
+                f"{self._path} has an output for each of --ids, but they are not in the corpus's "
+                "order, so its own order is unclear. Put both in the corpus's order."
+            )
+        return chosen
+
+    def _from_table(self, table: Table) -> dict[str, Output]:
+        self.notes = table.notes
+        id_key, source, output = self._columns(table)
+        ids = (
+            [str(id_of(table, row, id_key)) for row in table.rows]
+            if id_key
+            else self._in_order(len(table.rows), "rows")
         )
-    return {id_: {"predicted": line} for id_, line in zip(known, lines, strict=True)}
-
-
-def _records(path: Path, ids: list[str]) -> dict[str, dict[str, Any]]:
-    outputs: dict[str, dict[str, Any]] = {}
-    known = set(ids)
-    for row in read_table(path, set(_OUTPUT), None).rows:
-        key = next((name for name in _OUTPUT if name in row.cells), None)
-        if "id" not in row.cells or (key is None and not row.cells.get("error")):
-            raise InputError(f'{path}, {row.place}: expected the fields "id" and "predicted".')
-        id_ = str(row.cells["id"])
-        if id_ in outputs:
-            raise InputError(f"{path}, {row.place}: the id {id_} has an output already. Keep one.")
-        if id_ not in known:
-            raise InputError(
-                f"{path}, {row.place}: the corpus has no id {id_}. Its ids are {some(ids, 3)}."
+        outputs: dict[str, Output] = {}
+        for id_, row in zip(ids, table.rows, strict=True):
+            where = f"{self._path}, {row.place}"
+            if id_ in outputs:
+                raise InputError(f"{where}: the id {id_} has an output already. Keep one.")
+            if id_ not in self._entries:
+                raise InputError(
+                    f"{where}: the corpus has no id {id_}, but {some(list(self._entries), 3)}."
+                )
+            if source and match_key(str(row.cells.get(source) or "")) != match_key(
+                self._entries[id_].source
+            ):
+                raise InputError(
+                    f"{where}: its source is not that of the corpus's entry {id_}. Give outputs "
+                    "for this corpus, in its order."
+                )
+            value = row.cells.get(
+                output, None if table.path.suffix.lower().startswith(".json") else ""
             )
-        outputs[id_] = {"predicted": row.cells.get(key or ""), "error": row.cells.get("error")}
-    return outputs
+            value = value[0] if isinstance(value, list) and len(value) == 1 else value
+            error = row.cells.get("error") or (value is None and "no output")
+            outputs[id_] = (
+                {"error": error} if error else {"predicted": text_of(table, row, output, value)}
+            )
+        return outputs
+
+    def _columns(self, table: Table) -> tuple[str | None, str | None, str]:
+        """The ids, the sources and the outputs. Only the last is needed."""
+        names, id_key = table.columns, columns.id_column(table)
+        if table.named:
+            source = next(iter(columns.named(names, ["source", "src"])), None)
+            # What a localisation file calls a reference is its translation.
+            wanted = [*columns.OUTPUT, *["reference"] * ("target_language" in table.about)]
+            rest = [
+                name
+                for name in names
+                if name not in (id_key, source, "error")
+                and not columns.named([name], columns.REFERENCE)
+            ]
+            if len(found := columns.named(names, wanted) or rest) == 1:
+                return id_key, source, found[0]
+        elif len(names) == 1:
+            return None, None, names[0]
+        elif len(names) == 2:
+            has_ids = all(
+                str(row.cells.get(names[0])).strip() in self._entries for row in table.rows
+            )
+            return (names[0], None, names[1]) if has_ids else (None, names[0], names[1])
+        raise InputError(
+            f'{table.path}: which column has the outputs? Name it "predicted", and any ids "id".'
+        )

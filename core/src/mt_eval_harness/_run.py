@@ -79,7 +79,9 @@ class Run:
             return _components.adopt(registry, "methods", method)
         if config.hypotheses is not None:
             path = Path(config.hypotheses).expanduser()
-            outputs = Hypotheses(path, self.selection.in_file, config.ids)
+            outputs = Hypotheses(path, self.selection.in_file, config)
+            for note in outputs.notes:
+                self.setting.warn("reading", note)
             ordered = [outputs.outputs.get(str(entry.id)) for entry in self.selection.in_file]
             resource = Resource(
                 role="hypotheses", name=path.name, path=relative(path), hash=hash_value(ordered)
@@ -176,6 +178,7 @@ class Run:
                 "id": corpus.id,
                 "version": corpus.version,
                 "hash": corpus.content_hash(),
+                "source_hash": corpus.source_hash(),
                 "entry_count": len(corpus.entries),
                 "source_locale": corpus.source_locale,
                 "target_locale": corpus.target_locale,

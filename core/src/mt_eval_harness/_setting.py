@@ -37,7 +37,6 @@ class Setting:
         self.resources = Resources(self.check_sharing)
         self.destinations: dict[str, list[str] | None] = {}
         """Where the method and each stage send text; None for one that does not say."""
-        self.supplies = Supplies(self)
         self.secrets = Secrets()
         self.warnings: list[dict[str, str]] = []
         self.options: dict[str, Any] = {}
@@ -51,6 +50,7 @@ class Setting:
             target_locale=corpus.target_locale,
         )
         """The config that components get: it does not say where the references are."""
+        self.supplies = Supplies(self)
 
     def warn(self, code: str, message: str) -> None:
         warning = {"code": code, "message": self.secrets.scrub(_typed.plain(message))}

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 class Supplies:
     def __init__(self, setting: "Setting") -> None:
         self._setting = setting
-        self._config = setting.config
+        self._config = setting.blind_config
         self.dropped_before: Mapping[str, Sequence[int]] | None = None
         """When a run is rebuilt: the rows that it left out, by role, which are left out again."""
 
@@ -66,7 +66,9 @@ class Supplies:
         if not self._config.dictionary:
             raise Unavailable("no dictionary; give --dictionary FILE")
         path, once = Path(self._config.dictionary).expanduser(), self._setting.once
-        terms = once(("dictionary", path), lambda: read_dictionary(path, self._config))
+        terms, notes = once(("dictionary", path), lambda: read_dictionary(path, self._config))
+        for note in notes:
+            self._setting.warn("reading", note)
         content = once(
             ("hash", path), lambda: hash_value([[t.source, t.targets, t.required] for t in terms])
         )
@@ -89,7 +91,9 @@ class Supplies:
         if config.train_reference_file and not file:
             corpus = open_parallel(spec, [config.train_reference_file], config)
         else:
-            corpus = open_corpus(spec, config, self._setting.registry)
+            corpus = open_corpus(spec, config, self._setting.registry, is_corpus=False)
+        for note in corpus.notes:
+            self._setting.warn("reading", note)
         corpus = cleaned(corpus, config.normalize)
         pairs = tuple(entry for entry in corpus.entries if entry.source and entry.references)
         if file:

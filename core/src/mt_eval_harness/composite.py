@@ -40,7 +40,8 @@ def headline(log: Mapping[str, Any]) -> str:
     """The composite with its tier and every caveat, such as "0.31 (Emerging), 2 of 5 metrics"."""
     scores = log["scores"]
     if scores["composite"] is None:
-        return "not computed"
+        unscored = any(warning["code"] == "unscored" for warning in log["warnings"])
+        return "unscored, with no references" if unscored else "not computed"
     mark = ", not above chance" if log["chance"]["above_chance"] is False else ""
     parts = [f"{shown(scores['composite'])} ({tier(scores['composite'])}{mark})"]
     if (used := sum(scores.get(key) is not None for key in WEIGHTS)) < len(WEIGHTS):

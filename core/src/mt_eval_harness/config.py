@@ -26,6 +26,7 @@ class RunConfig:
     target_field: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    delimiter: Literal["tab", "comma", "semicolon"] | None = None
     header: bool | None = None
     source_locale: str | None = None
     target_locale: str | None = None

@@ -43,13 +43,17 @@ class Corpus:
         """Covers the sources and references in order, and nothing of the file's form or ids."""
         return hash_value([[entry.source, entry.references] for entry in self.entries])
 
+    def source_hash(self) -> str:
+        """The same for a corpus and for its copy without references."""
+        return hash_value([entry.source for entry in self.entries])
+
 
 def read_corpus(name: str | Path | None = None, **settings: Any) -> Corpus:
-    """The corpus in that file or of that name, with its empty entries. `settings` are RunConfig's."""
+    """The corpus in that file or of that name, empty entries too. `settings` are RunConfig's."""
     from mt_eval_harness._registry import Registry
     from mt_eval_harness._selection import whole_corpus
 
-    return whole_corpus(RunConfig(**{"corpus_path": name} | settings), Registry())
+    return whole_corpus(RunConfig(corpus_path=name, **settings), Registry())
 
 
 def without_overlap(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[Entry]:

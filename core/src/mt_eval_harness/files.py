@@ -1,6 +1,7 @@
 """Reading and writing users' files, with errors that say what to do next."""
 
 import codecs
+import gc
 import glob
 import hashlib
 import json
@@ -9,12 +10,15 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+from mt_eval_harness import _limits
 from mt_eval_harness.errors import InputError
 
 __all__ = [
+    "expand",
     "hash_file",
     "hash_value",
     "make_private_folder",
+    "read_bytes",
     "read_json",
     "read_lines",
     "read_text",
@@ -30,43 +34,90 @@ _BOMS = (
 )
 
 
-def read_text(path: Path) -> str:
-    """The file's text, without a byte-order mark and with every line end as LF."""
+def read_bytes(path: Path, limit: int = _limits.FILE_BYTES) -> bytes:
     try:
-        data = path.read_bytes()
+        size = path.stat().st_size
+        _limits.check_size(path, size, limit)
+        with path.open("rb") as file:
+            data = file.read() if size else file.read(limit + 1)  # a pipe has no size
     except OSError as error:
         raise _unreadable(path, error) from None
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), "utf-8-sig")
+    _limits.check_size(path, len(data), limit)
+    return data
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """The file's text, without byte-order marks and with every line end as LF.
+
+    `encoding` is for a file that is not Unicode. None is ever guessed.
+    """
+    return _decode(read_bytes(path), path, encoding)
+
+
+def _decode(data: bytes, path: Path, encoding: str | None) -> str:
+    marked = next((name for bom, name in _BOMS if data.startswith(bom)), None)
+    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
+    if not marked and max(even, odd) > len(data[:400]) / 8 > 2 * min(even, odd):
+        marked = "utf-16-le" if odd > even else "utf-16-be"  # no other text has these zeros
+    if encoding and not marked and encoding.lower().replace("-", "").startswith("utf16"):
+        marked = encoding if 0 in data else None
     try:
-        text = data.decode(encoding)
+        text = data.decode(marked or "utf-8")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8."
-        ) from None
+        text = _decode_legacy(data, path, None if marked else encoding, error.start)
     if "\0" in text:
-        raise InputError(f"{path} holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8."
+        )
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
 
 
-def read_lines(path: Path) -> list[str]:
+def _decode_legacy(data: bytes, path: Path, encoding: str | None, fault: int) -> str:
+    try:
+        if encoding:
+            return data.decode(encoding)
+    except LookupError:
+        raise InputError(f"No encoding is called '{encoding}'. Try cp1252 or mac_roman.") from None
+    except UnicodeError as error:
+        fault = getattr(error, "start", fault)
+    near = data[max(0, fault - 20) : fault + 20].decode("cp1252", "replace")
+    raise InputError(
+        f"{path}, line {data.count(10, 0, fault) + 1}: this is not {encoding or 'UTF-8'} text. As "
+        f"Windows-1252 it reads {near!r}. If that is right, give --encoding cp1252; or else "
+        "name its encoding there, or save it as UTF-8."
+    )
+
+
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
     """The file's lines. U+2028, U+0085 and form feeds end no line."""
-    text = read_text(path)
+    text = read_text(path, encoding)
     return text.removesuffix("\n").split("\n") if text else []
 
 
 def read_json(path: Path) -> Any:
-    return parse_json(read_text(path), path)
+    """For files as large as a run log."""
+    return parse_json(_decode(read_bytes(path, _limits.LOG_BYTES), path, None), path)
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
     try:
-        return json.loads(text)
+        value = json.loads(text)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno + first_line - 1}, column {error.colno}"
         raise InputError(f"{path}, {place}: not valid JSON ({error.msg}). Fix it there.") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{path}: its JSON is nested too deeply, or a number is huge.") from None
+    except RecursionError:
+        raise _limits.too_deep(path) from None
+    except ValueError:
+        raise InputError(f"{path} holds a number too long to read. Put it in quotes.") from None
+    level = [value]
+    for _ in range(_limits.NESTING + 1):
+        # The collector's own listing of what containers hold is far quicker than a walk.
+        level = gc.get_referents(*level)
+        if not level:
+            return value
+    raise _limits.too_deep(path)
 
 
 def write_text(path: Path, text: str) -> None:

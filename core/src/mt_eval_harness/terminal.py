@@ -53,6 +53,11 @@ def corpus_options(command: Command) -> Command:
             click.option(
                 "--header/--no-header", default=None, help="Whether a table names its columns."
             ),
+            click.option(
+                "--delimiter",
+                type=click.Choice(["tab", "comma", "semicolon"]),
+                help="Between a table's cells.",
+            ),
             click.option("--sheet", metavar="NAME", help="Which sheet of a workbook."),
             click.option(
                 "--encoding", metavar="NAME", help="For files that are not Unicode: cp1252…"

@@ -1,5 +1,7 @@
 """`mt-eval run`."""
 
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -94,6 +96,8 @@ def run(
     """
     from mt_eval_harness._cli import running
     from mt_eval_harness._cli.config_file import read_config
+    from mt_eval_harness._reading.corpora import NotFetched
+    from mt_eval_harness.files import expand
 
     given = {name: value for name, value in flags.items() if value is not None and value != ()}
     with stdout_to_stderr():
@@ -107,8 +111,18 @@ def run(
     in_use = [settings.get("method", ""), *settings.get("stages", ())]
     settings["options"] = option_values(ctx, sets, settings.get("options"), in_use)
     models = list(dict.fromkeys(settings.pop("model", None) or [None]))
-    files = settings.pop("hypotheses", None) or [None]
+    paths = [path for name in settings.pop("hypotheses", ()) for path in expand(name)]
+    files: list[Path | None] = [*paths] or [None]
     configs = [RunConfig(**settings, model=m, hypotheses=f) for m in models for f in files]
-    ctx.exit(
-        running.run_all(configs, registry(ctx), ablate=ablate, dry_run=dry_run, as_json=as_json)
+    carry_out = partial(
+        running.run_all, configs, registry(ctx), ablate=ablate, dry_run=dry_run, as_json=as_json
     )
+    try:
+        code = carry_out()
+    except NotFetched as absent:
+        if dry_run or not (absent.offer.fetch and sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        with stdout_to_stderr():
+            absent.offer.fetch(absent.path)
+        code = carry_out()
+    ctx.exit(code)

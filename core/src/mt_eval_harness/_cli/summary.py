@@ -37,8 +37,8 @@ def _summary(log: Log) -> list[str]:
     if "composite" in log["intervals"]:
         low, high = log["intervals"]["composite"]
         lines.append(f"  95% interval {shown(low)}–{shown(high)} · {_chance(log['chance'])}")
-    lines.append("─" * _WIDTH)
-    lines += [_metric(log, key) for key in WEIGHTS]
+    if log["entries"][0]["references"]:
+        lines += ["─" * _WIDTH, *(_metric(log, key) for key in WEIGHTS)]
     if others := [key for key in log["scoring"]["metrics"] if key not in WEIGHTS]:
         lines += ["─" * _WIDTH, *(_metric(log, key) for key in others)]
     for stage, before in log["before"].items():
@@ -72,6 +72,8 @@ def _chance(chance: Mapping[str, Any]) -> str:
 
 
 def print_breakdowns(log: Log) -> None:
+    if not log["breakdowns"]:
+        return
     keys = [key for key in WEIGHTS if key in log["scoring"]["metrics"]] or list(
         log["scoring"]["metrics"]
     )

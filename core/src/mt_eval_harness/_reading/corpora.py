@@ -1,86 +1,104 @@
 """From a file or a name to a corpus that is ready to use."""
 
+import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from mt_eval_harness._messages import choices, describe, some
-from mt_eval_harness._reading.delimited import read_tsv_table
-from mt_eval_harness._reading.records import read_json_table, read_jsonl_table
+from mt_eval_harness import _limits
+from mt_eval_harness._messages import choices, describe
+from mt_eval_harness._reading import columns
+from mt_eval_harness._reading.formats import read_table
 from mt_eval_harness._reading.table import Row, Table
 from mt_eval_harness._registry import Registry
 from mt_eval_harness.config import RunConfig
-from mt_eval_harness.corpus import Corpus, Entry
+from mt_eval_harness.corpus import Corpus, Entry, NamedCorpus
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_lines
+from mt_eval_harness.files import expand, read_lines
 from mt_eval_harness.sharing import strictest, terms_of
 from mt_eval_harness.text import nfc
 
-_SOURCE = ("source", "src")
-_REFERENCE = ("reference", "references", "ref", "target", "tgt", "translation")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
-def open_corpus(spec: str | Path, config: RunConfig, registry: Registry) -> Corpus:
-    """The corpus in that file, or else of that name."""
-    path = Path(spec).expanduser()
-    if not path.is_file() and str(spec) in registry.names("corpora"):
+class NotFetched(InputError):
+    """A corpus that a plugin can download is not there yet."""
+
+    def __init__(self, message: str, offer: NamedCorpus, path: Path) -> None:
+        super().__init__(message)
+        self.offer, self.path = offer, path
+
+
+def open_corpus(
+    spec: str | Path, config: RunConfig, registry: Registry, is_corpus: bool = True
+) -> Corpus:
+    """The corpus in that file, or else of that name. `is_corpus` is false for training text."""
+    path, *others = expand(spec)
+    if others:
+        raise InputError(f"{spec} matches {len(others) + 1} files. Give one of them.")
+    names = registry.names("corpora")
+    if not path.is_file() and str(spec) in names:
         try:
             corpus: Corpus = registry.get("corpora", str(spec)).target.load()
         except Exception as error:
             raise InputError(f"Cannot load the corpus {spec}: {describe(error)}") from error
         return corpus
     if not path.exists():
-        advice = "Check the path." if path.suffix else choices(str(spec), registry.names("corpora"))
+        offer = registry.get("corpora", path.stem).target if path.stem in names else None
+        if offer and offer.fetch_command:
+            raise NotFetched(
+                f"There is no file {spec} yet. Get it with: {offer.fetch_command}", offer, path
+            )
+        advice = "Check the path." if path.suffix else choices(str(spec), names)
         raise InputError(f"There is no file or named corpus '{spec}'. {advice}")
-    source = (config.source_field,) if config.source_field else _SOURCE
-    target = (config.target_field,) if config.target_field else _REFERENCE
-    table = read_table(path, {name.lower() for name in (*source, *target)}, config.header)
-    if not table.rows:
-        raise InputError(f"{path} holds no entries.")
-    keys = _column(table, source, "--source-field"), _column(table, target, "--target-field")
-    return _described(table, _entries(table, *keys))
-
-
-def read_table(path: Path, known: set[str], header: bool | None) -> Table:
-    suffix = path.suffix.lower()
-    if suffix == ".json":
-        return read_json_table(path)
-    if suffix in (".jsonl", ".ndjson"):
-        return read_jsonl_table(path)
-    if suffix in (".tsv", ".tab", ".txt"):
-        return read_tsv_table(path, known, header)
-    raise InputError(
-        f"{path}: expected a .json, .jsonl or .tsv file. For parallel text, give --source-file "
-        "and --reference-file (for training, --train and --train-reference-file)."
-    )
+    corpus = _from_table(path, config, is_corpus)
+    for component in registry.all("corpora"):
+        if recognise := getattr(component.target, "recognise", None):
+            corpus = recognise(corpus)
+    return corpus
 
 
 def open_parallel(
     source: str | Path, references: Sequence[str | Path], config: RunConfig
 ) -> Corpus:
     """A corpus from files with one segment a line."""
-    paths = [Path(file).expanduser() for file in (source, *references)]
-    columns = [read_lines(path) for path in paths]
-    for path, lines in zip(paths, columns, strict=True):
-        if len(lines) != len(columns[0]):
+    paths = [Path(source).expanduser(), *(path for name in references for path in expand(name))]
+    sides = [read_segments(path, config) for path in paths]
+    size = max(map(filled_length, sides))
+    for path, lines in zip(paths, sides, strict=True):
+        if len(lines) < size:
+            longest = max(range(len(sides)), key=lambda n: len(sides[n]))
+            first, other = sorted([paths.index(path), longest])
             raise InputError(
-                f"{paths[0]} has {len(columns[0])} lines but {path} has {len(lines)}. "
-                "Parallel files need the same number of lines."
+                f"{paths[first]} has {len(sides[first])} lines but {paths[other]} has "
+                f"{len(sides[other])}. Parallel files need the same number of lines."
             )
-    rows = enumerate(zip(*columns, strict=True))
-    entries = tuple(Entry(number, row[0], row[1:]) for number, row in rows)
+    rows = enumerate(zip(*(lines[:size] for lines in sides), strict=True))
     terms = [terms_of(path, {}) for path in paths]
     stated = [item.sharing for item in terms if item.sharing]
     return Corpus(
         id=paths[0].stem,
-        entries=entries,
+        entries=tuple(Entry(number, row[0], row[1:]) for number, row in rows),
         license=next((item.license for item in terms if item.license), None),
         sharing=strictest(stated) if stated else None,
     )
+
+
+def read_segments(path: Path, config: RunConfig) -> list[str]:
+    lines = read_lines(path, config.encoding)
+    _limits.check_count(path, len(lines))
+    longest = max(lines, key=len, default="")
+    if len(longest) > _limits.TEXT_LENGTH:
+        _limits.check_length(path, f"line {lines.index(longest) + 1}", longest)
+    return lines
+
+
+def filled_length(lines: Sequence[str]) -> int:
+    """How many lines there are, less the blank ones at the end."""
+    return next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip()), 0)
 
 
 def cleaned(corpus: Corpus, normalize: bool) -> Corpus:
@@ -96,69 +114,89 @@ def cleaned(corpus: Corpus, normalize: bool) -> Corpus:
     return attrs.evolve(corpus, entries=entries)
 
 
-def _column(table: Table, names: Iterable[str], flag: str) -> str:
-    present = list(dict.fromkeys(key for row in table.rows for key in row.cells))
-    for name in names:
-        for key in present:
-            if key.lower() == name.lower():
-                return key
-    raise InputError(
-        f"{table.path} has no field '{next(iter(names))}'; it has {some(present, 12)}. "
-        f"Name the right one with {flag}."
-    )
-
-
-def _entries(table: Table, source: str, target: str) -> tuple[Entry, ...]:
-    id_key = next((key for row in table.rows for key in row.cells if key.lower() == "id"), None)
-    entries = []
-    places: dict[str, str] = {}
-    for number, row in enumerate(table.rows):
-        id_ = number if id_key is None else row.cells.get(id_key)
-        if isinstance(id_, bool) or not isinstance(id_, int | str) or id_ == "":
-            raise InputError(
-                f"{table.path}, {row.place}: its id is {id_!r}. Give every entry an integer or "
-                "text id, or none of them."
-            )
-        if (first := places.setdefault(str(id_), row.place)) != row.place:
-            raise InputError(
-                f"{table.path}: {first} and {row.place} both have the id {id_!r}. Change one."
-            )
-        given = row.cells.get(target)
-        listed = given if isinstance(given, list) else [given]
-        references = tuple(_text(table, row, target, value) for value in listed)
-        extra = {k: v for k, v in row.cells.items() if k not in (source, target, id_key)}
-        entries.append(
-            Entry(id_, _text(table, row, source, row.cells.get(source)), references, extra)
+def _from_table(path: Path, config: RunConfig, is_corpus: bool) -> Corpus:
+    request = columns.request(config, columns.REFERENCE, is_corpus)
+    table = read_table(path, request)
+    if len(table.columns) == 1 and not table.named:
+        raise InputError(
+            f"{path} has one column. Put a tab, comma or semicolon between source and reference; "
+            "or, for one sentence a line, give --source-file and --reference-file (for training, "
+            "--train and --train-reference-file)."
         )
-    return tuple(entries)
-
-
-def _text(table: Table, row: Row, key: str, value: Any) -> str:
-    if isinstance(value, bool | list | dict) or _SURROGATE.search(str(value)):
-        raise InputError(f"{table.path}, {row.place}: '{key}' must be text, not {value!r:.60}.")
-    return "" if value is None else str(value)
-
-
-def _described(table: Table, entries: tuple[Entry, ...]) -> Corpus:
-    """The corpus under either header style: a `dataset` block, or `language_pair`."""
+    found = columns.find(table, request, columns.REFERENCE)
+    if found.source is None:
+        raise InputError(f"{path} has no field 'source'. Name the right one with --source-field.")
     about = {**table.about, **_block(table.about, "dataset")}
     pair = _block(about, "language_pair")
 
     def first(*values: Any) -> str | None:
         return next((str(v) for v in values if isinstance(v, str | int | float) and v != ""), None)
 
-    terms = terms_of(table.path, about)
+    terms = terms_of(path, about)
     return Corpus(
-        id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or table.path.stem,
-        entries=entries,
+        id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or path.stem,
+        entries=_entries(table, found.id, found.source, found.targets),
         version=first(about.get("version")),
-        source_locale=first(about.get("source_language"), pair.get("source")),
-        target_locale=first(about.get("target_language"), pair.get("target")),
+        source_locale=first(about.get("source_language"), pair.get("source"), found.languages[0]),
+        target_locale=first(about.get("target_language"), pair.get("target"), found.languages[1]),
         license=terms.license,
         sharing=terms.sharing,
+        credit=first(about.get("credit")),
+        notes=tuple(table.notes),
     )
+
+
+def _entries(
+    table: Table, id_key: str | None, source: str, targets: list[str]
+) -> tuple[Entry, ...]:
+    entries = []
+    places: dict[str, str] = {}
+    used = {id_key, source, *targets}
+    for number, row in enumerate(table.rows):
+        id_ = number if id_key is None else id_of(table, row, id_key)
+        if (first := places.setdefault(str(id_), row.place)) != row.place:
+            raise InputError(
+                f"{table.path}: {first} and {row.place} both have the id {id_!r}. Change one."
+            )
+        extra = {key: value for key, value in row.cells.items() if key not in used and value != ""}
+        text = text_of(table, row, source, row.cells.get(source))
+        entries.append(Entry(id_, text, texts_of(table, row, targets), extra))
+    return tuple(entries)
+
+
+def id_of(table: Table, row: Row, key: str) -> int | str:
+    """A whole number is one id, whether a file stores it as 7, "7" or 7.0."""
+    value = row.cells.get(key)
+    text = str(value).strip() if type(value) in (int, float, str) else ""
+    if not text or _UNWRITABLE.search(text):
+        raise InputError(
+            f"{table.path}, {row.place}: its id is {value!r:.40}. Give every entry an integer or "
+            "text id, or none of them."
+        )
+    whole = re.fullmatch(r"(0|[1-9][0-9]{,14})(\.0)?", text)
+    is_json_text = isinstance(value, str) and table.path.suffix.lower().startswith(".json")
+    return int(whole[1]) if whole and not is_json_text else text
+
+
+def texts_of(table: Table, row: Row, keys: Sequence[str]) -> tuple[str, ...]:
+    cells = [(key, row.cells.get(key)) for key in keys]
+    return tuple(
+        text_of(table, row, key, v)
+        for key, cell in cells
+        for v in (cell if isinstance(cell, list) else [cell])
+    )
+
+
+def text_of(table: Table, row: Row, key: str, value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, bool | list | dict) or _UNWRITABLE.search(text := str(value)):
+        raise InputError(
+            f"{table.path}, {row.place}: '{key}' must be text, not {value!r:.60}. Fix it there."
+        )
+    return _limits.check_length(table.path, row.place, text.replace("\r\n", "\n"))
 
 
 def _block(about: Mapping[str, Any], key: str) -> Mapping[str, Any]:
     block = about.get(key)
-    return block if isinstance(block, dict) else {}
+    return {name.lower(): value for name, value in block.items()} if isinstance(block, dict) else {}

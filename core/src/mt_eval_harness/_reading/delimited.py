@@ -1,53 +1,121 @@
-"""Tab-separated files."""
+"""Text with tabs, commas or semicolons between its cells."""
 
-from collections.abc import Collection
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 
-from mt_eval_harness._reading.table import Row, Table
+from mt_eval_harness import _limits
+from mt_eval_harness._reading.grid import from_grid
+from mt_eval_harness._reading.table import Line, Request, Table
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_lines
-from mt_eval_harness.language import iso_language
+from mt_eval_harness.files import read_text
+
+DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";"}
+_SAMPLE = 200
+_STRAY = "{}, {}: one cell spans several rows. Look there for a stray quote."
 
 
-def read_tsv_table(path: Path, known: Collection[str], header: bool | None) -> Table:
-    """One row a line; a quote is text. `known` holds the lower-case names that mark a header."""
-    lines = [(n, line.split("\t")) for n, line in enumerate(read_lines(path), 1) if line.strip()]
-    if not lines:
-        return Table(path, [])
-    first = [cell.strip() for cell in lines[0][1]]
-    if len(first) < 2:
-        raise InputError(
-            f"{path}, line {lines[0][0]}: expected a tab between source and reference."
-        )
-    if header is None:
-        header = _is_header(path, first, known)
-    if not header and len(first) > 2:
-        raise InputError(
-            f"{path} has {len(first)} columns and no header. Add a first line that names them: "
-            "id, source, reference."
-        )
-    named = header and (len(first) > 2 or any(cell.lower() in known for cell in first))
-    names = first if named else ["source", "reference"]
-    if len(set(names)) < len(names):
-        raise InputError(f"{path}, line {lines[0][0]}: two columns have one name. Rename one.")
-    rows = []
-    for number, cells in lines[header:]:
-        if any(cell.strip() for cell in cells[len(names) :]):
-            raise InputError(
-                f"{path}, line {number}: {len(cells)} columns where the first line has "
-                f"{len(names)}. Remove the extra tab."
+def read_delimited(path: Path, request: Request) -> Table:
+    text = read_text(path, request.config.encoding)
+    _limits.check_count(path, text.count("\n"))
+    if told := re.match(r'"?sep=(.)"?\n', text):  # Excel's own way of saying it
+        delimiter, text = told[1], text[told.end() - 1 :]
+    else:
+        delimiter = _delimiter(path, text, request)
+    if delimiter == "\t":
+        lines, notes = _tabbed(path, text)
+    else:
+        lines = _quoted(path, text, delimiter)
+        notes = [
+            _STRAY.format(path.name, place)
+            for place, cells in lines
+            if any(
+                "\n" in c
+                and all(delimiter in part for part in c.split("\n")[:-1])
+                and c.count("\n") > 1
+                for c in cells
             )
-        cells += [""] * (len(names) - len(cells))
-        rows.append(Row(f"line {number}", dict(zip(names, cells, strict=False))))
-    return Table(path, rows)
+        ]
+    return from_grid(path, lines, request, notes[:3])
 
 
-def _is_header(path: Path, cells: list[str], known: Collection[str]) -> bool:
-    if any(cell.lower() in known for cell in cells):
-        return True
-    if any(iso_language(cell) for cell in cells):
+def _delimiter(path: Path, text: str, request: Request) -> str:
+    is_csv = path.suffix.lower() == ".csv"
+    given = DELIMITERS.get(request.config.delimiter or "")
+    if given and request.is_corpus and given in text:
+        return given
+    if "\t" in text and not is_csv:
+        return "\t"
+    fits = {}
+    for delimiter in DELIMITERS.values():
+        reader = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
+        rows = [row for row in islice(reader, _SAMPLE) if any(map(str.strip, row))]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if widths and any(len(row) > 1 and request.is_header(row) for row in rows[:10]):
+            return delimiter
+        fits[delimiter] = max(widths.values(), default=0) / max(1, len(rows))
+    best = [delimiter for delimiter, fit in fits.items() if fit == max(fits.values())]
+    if max(fits.values()) < (0.5 if is_csv else 0.9):
+        return "," if is_csv else "\t"
+    if len(best) == 1 or best[0] == "\t":
+        return best[0]
+    if given in best:
+        return str(given)
+    raise InputError(
+        f"{path}: both commas and semicolons would make a table of this. "
+        "Give --delimiter comma or --delimiter semicolon."
+    )
+
+
+def _quoted(path: Path, text: str, delimiter: str) -> list[Line]:
+    lines: list[Line] = []
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            lines.append((f"line {start}", cells))
+            start = reader.line_num + 1
+    except csv.Error as error:
+        if (tidied := re.sub(r'" +(?=[,;\t\n]|$)', '"', text)) != text and delimiter != "\t":
+            return _quoted(path, tidied, delimiter)  # spaces after a closing quote
+        if "limit" in str(error):
+            _limits.check_length(path, f"line {start}", text)
         raise InputError(
-            f"{path}: the first line ({' | '.join(cells)}) may be a header or an entry. "
-            "Give --header or --no-header, or begin the file with the line source<TAB>reference."
-        )
-    return False
+            f'{path}, line {start}: a quote (") opens a cell and is not closed at its end. Put '
+            'the whole cell in quotes, and double those inside it ("").'
+        ) from None
+    return lines
+
+
+def _tabbed(path: Path, text: str) -> tuple[list[Line], list[str]]:
+    """Quotes are text, unless they are used exactly as a spreadsheet uses them."""
+    plain = [(f"line {n}", line.split("\t")) for n, line in enumerate(text.split("\n"), 1)]
+    if '"' not in text:
+        return plain, []
+    try:
+        unquoted = _quoted(path, text, "\t")
+    except InputError:
+        return plain, []
+    raw = [cell.strip() for _, cells in plain for cell in cells if cell.strip()]
+    if re.fullmatch(r'(?:(?:"(?:[^"]|"")*+"|\d*+)(?:[\t\n]|\Z))*+', text):  # all text is in quotes
+        return unquoted, []
+    cells = [cell for _, cells in unquoted for cell in cells]
+    if any("\n" in cell or "\t" in cell for cell in cells):
+        widths = {len(cells) for _, cells in plain if any(map(str.strip, cells))}
+        if len(widths) == 1 and '""' not in text:
+            return plain, []
+        spanning = [
+            place for place, cells in unquoted if any("\n" in c and "\t" in c for c in cells)
+        ]
+        return unquoted, [_STRAY.format(path.name, place) for place in spanning[:3]]
+    opened = [cell for cell in raw if cell.startswith('"')]
+    if not opened or any('"' in cell and not cell.startswith('"') for cell in raw):
+        return plain, []
+    if any('""' in cell[1:-1] for cell in opened):
+        return unquoted, []
+    if all(("," in cell) == cell.startswith('"') for cell in raw):
+        return unquoted, [f"{path.name}: removed the quotes around cells with commas, as Excel's."]
+    return plain, []

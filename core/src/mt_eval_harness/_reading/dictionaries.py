@@ -1,77 +1,62 @@
 """Dictionaries, from the source language to the target."""
 
-import csv
-import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+
+import attrs
 
 from mt_eval_harness import _typed
-from mt_eval_harness._reading.corpora import read_table
+from mt_eval_harness._reading import columns
+from mt_eval_harness._reading.corpora import text_of, texts_of
+from mt_eval_harness._reading.formats import read_table
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_json, read_lines
 from mt_eval_harness.text import nfc
 
-_SOURCE = ("source", "term", "headword", "src")
-_TARGET = ("target", "targets", "translation", "translations", "reference", "tgt")
 
+def read_dictionary(path: Path, config: RunConfig) -> tuple[tuple[Term, ...], list[str]]:
+    """The terms, and notes on how they were read.
 
-def read_dictionary(path: Path, config: RunConfig) -> tuple[Term, ...]:
-    """Rows with one source are its senses, and so are the parts of a target between ; or |."""
-    senses: dict[str, dict[str, None]] = {}
+    Rows with one source are its senses, and so are the parts of a target between ; or |.
+    """
+    numbered = (config.source_field or "").isdigit()  # the corpus's column numbers are its own
+    config = attrs.evolve(config, source_field=None, target_field=None) if numbered else config
+    request = attrs.evolve(columns.request(config, columns.REFERENCE), has_remarks=True)
+    table = read_table(path, request)
+    flag = next((name for name in table.columns if name.lower() == "required"), None)
+    # Without a header, whatever follows the first two columns is grammar or comment.
+    usable = [name for name in table.columns if name != flag] if table.named else table.columns[:2]
+    found = (
+        columns.find(attrs.evolve(table, columns=usable), request, columns.REFERENCE)
+        if len(usable) > 1
+        else None
+    )
+    if found is None or found.source is None or not found.targets:
+        raise InputError(f"{path} holds no terms. Give a source and a target on each row.")
+    senses: dict[str, list[str]] = {}
     required = set()
-    for place, source, target, flag in _rows(path):
-        listed = target if isinstance(target, list) else [target]
-        if not all(isinstance(text, str) for text in (source, *listed)):
-            raise InputError(f"{path}, {place}: a term and its translations must be text.")
-        parts = [_clean(part) for text in listed for part in re.split("[;|]", text)]
-        if (source := _clean(source)) and any(parts):
-            senses.setdefault(source, {}).update(dict.fromkeys(filter(None, parts)))
-            if flag and _typed.convert(flag, bool, f"{path}, {place}: required"):
+    for row in table.rows:
+        source, *texts = (row.cells.get(name) for name in (found.source, *found.targets))
+        if not all(type(text) is str and text.isprintable() for text in (source, *texts)):
+            source = text_of(table, row, found.source, source)
+            texts = list(texts_of(table, row, found.targets))
+        source = _clean(str(source))
+        targets = "|".join(map(str, texts)).replace(";", "|").split("|")
+        if source and (parts := list(filter(None, map(_clean, targets)))):
+            senses.setdefault(source, []).extend(parts)
+            mark = str(row.cells.get(flag) or "").strip().lower() if flag else ""
+            if mark in ("x", "y", "required") or (
+                mark and _typed.convert(mark, bool, f"{path}, {row.place}: required")
+            ):
                 required.add(source)
     if not senses:
         raise InputError(f"{path} holds no terms. Give a source and a target on each row.")
-    return tuple(Term(source, tuple(found), source in required) for source, found in senses.items())
+    terms = (
+        Term(source, tuple(dict.fromkeys(parts)), source in required)
+        for source, parts in senses.items()
+    )
+    return tuple(terms), table.notes
 
 
 def _clean(text: str) -> str:
-    return " ".join(nfc(text).split())
-
-
-def _rows(path: Path) -> Iterator[tuple[str, Any, Any, Any]]:
-    source: Any
-    target: Any
-    if path.suffix.lower() == ".json" and isinstance(document := read_json(path), dict):
-        mapping = document.get("dictionary", None if "entries" in document else document)
-        if isinstance(mapping, dict):
-            yield from ((f"'{key}'", key, value, None) for key, value in mapping.items())
-            return
-    if path.suffix.lower() in (".tsv", ".csv"):
-        is_csv = path.suffix.lower() == ".csv"
-        lines = (
-            list(filter(None, csv.reader(read_lines(path))))
-            if is_csv
-            else [line.split("\t") for line in read_lines(path)]
-        )
-        if lines and any(cell.strip().lower() in _SOURCE for cell in lines[0]):
-            for n, line in enumerate(lines[1:], 2):
-                row = dict(zip((name.strip().lower() for name in lines[0]), line, strict=False))
-                source, target = (
-                    next((row[k] for k in names if k in row), "") for names in (_SOURCE, _TARGET)
-                )
-                yield f"line {n}", source, target, row.get("required")
-            return
-        else:
-            yield from (
-                (f"line {n}", cells[0], "".join(cells[1:2]), None)
-                for n, cells in enumerate(lines, 1)
-            )
-            return
-    for record in read_table(path, {*_SOURCE, *_TARGET}, None).rows:
-        cells = {key.lower(): value for key, value in record.cells.items()}
-        source, target = (
-            next((cells[n] for n in names if n in cells), None) for names in (_SOURCE, _TARGET)
-        )
-        yield record.place, source, target, cells.get("required")
+    return text if text.isascii() and text.isalpha() else " ".join(nfc(text).split())

@@ -1,37 +1,91 @@
 """JSON and JSONL files."""
 
+import json
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness._reading.table import Row, Table
+from mt_eval_harness import _limits
+from mt_eval_harness._reading.table import Request, Row, Table
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import parse_json, read_json, read_lines
+from mt_eval_harness.files import parse_json, read_text
+
+_LISTS = ("entries", "data", "items", "rows", "records")
 
 
-def read_json_table(path: Path) -> Table:
-    """A bare list of objects, or `entries` under a header."""
-    document, about = read_json(path), {}
+def read_records(path: Path, request: Request) -> Table:
+    """A list of entries, bare, under a header or one a line; or an object of key to text."""
+    text = read_text(path, request.config.encoding)
+    if _is_one_a_line(path, text):
+        _limits.check_count(path, text.count("\n"))
+        lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+        return _table(path, [(f"line {n}", parse_json(line, path, n)) for n, line in lines], {})
+    document, about = parse_json(text, path), {}
     if isinstance(document, dict):
-        about = {key: value for key, value in document.items() if key != "entries"}
-        document = document.get("entries")
+        key = next(
+            (
+                k
+                for name in _LISTS
+                for k in document
+                if k.lower() == name and isinstance(document[k], list)
+            ),
+            None,
+        )
+        if key is None and not request.is_corpus:
+            return _mapping(path, document)
+        about = {name.lower(): value for name, value in document.items() if name != key}
+        document = document.get(key)
     if not isinstance(document, list):
         raise InputError(f'{path}: expected a list of entries, or an object with "entries".')
-    rows = [_row(path, f"entry {number}", item) for number, item in enumerate(document, 1)]
-    return Table(path, rows, about)
+    _limits.check_count(path, len(document))
+    return _table(path, [(f"entry {n}", item) for n, item in enumerate(document, 1)], about)
 
 
-def read_jsonl_table(path: Path) -> Table:
-    rows = [
-        _row(path, f"line {number}", parse_json(line, path, number))
-        for number, line in enumerate(read_lines(path), 1)
-        if line.strip()
-    ]
-    return Table(path, rows)
+def _is_one_a_line(path: Path, text: str) -> bool:
+    """By the content, since either kind is often saved under the other's name."""
+    first, _, rest = text.strip().partition("\n")
+    is_jsonl = path.suffix.lower() != ".json"
+    if not rest:
+        return is_jsonl and not first.startswith("[")
+    try:
+        json.loads(first)
+    except (ValueError, RecursionError):
+        return is_jsonl and first.strip() not in ("[", "{")
+    return True
 
 
-def _row(path: Path, place: str, item: Any) -> Row:
+def _mapping(path: Path, document: dict[str, Any]) -> Table:
+    inner = document.get("dictionary")
+    pairs = (
+        inner
+        if isinstance(inner, dict)
+        else {
+            k: v
+            for k, v in document.items()
+            if k != "sharing" or v not in ("open", "no-training", "local-only")
+        }
+    )
+    return _table(
+        path, [(f"key '{key:.40}'", [key, value]) for key, value in pairs.items()], document
+    )
+
+
+def _table(path: Path, items: list[tuple[str, Any]], about: dict[str, Any]) -> Table:
+    rows = [Row(place, _cells(item)) for place, item in items]
+    named = any(isinstance(item, dict) for _, item in items)
+    for place, item in items if named else ():
+        if not isinstance(item, dict):
+            raise InputError(
+                f'{path}, {place}: expected an object such as {{"source": "…", "reference": "…"}}.'
+            )
+    columns = list(dict.fromkeys(key for row in rows for key in row.cells))
+    return Table(path, columns, rows, about, named=named)
+
+
+def _cells(item: Any) -> dict[str, Any]:
     if not isinstance(item, dict):
-        raise InputError(
-            f'{path}, {place}: expected an object such as {{"source": "…", "reference": "…"}}.'
-        )
-    return Row(place, item)
+        return {
+            str(n): cell for n, cell in enumerate(item if isinstance(item, list) else [item], 1)
+        }
+    if isinstance(inner := item.get("translation"), dict):  # as Hugging Face stores parallel text
+        return {key: value for key, value in item.items() if key != "translation"} | inner
+    return item

@@ -21,6 +21,8 @@ def check_outputs(entries: Entries, setting: Setting) -> dict[str, Any]:
     """Give the warnings, and return the figures behind them."""
     done = [entry for entry in entries if not entry["error"]]
     said = [entry for entry in done if entry["predicted"].strip()]
+    if not any(entry["references"] for entry in entries):
+        said = []  # the checks below need something to compare with
     copied = sum(map(_is_copy, said)) / len(entries)
     length = _length_ratio(said)
     found = {

@@ -21,13 +21,18 @@ class Panel:
         self._setting = setting
         self.metrics: dict[str, Any] = {}
         self.missing: dict[str, str] = {}
+        self.has_references = any(entry.references for entry in setting.corpus.entries)
+        if not self.has_references:
+            setting.warn("unscored", "The corpus has no references, so the run is unscored.")
         installed = [key for key in setting.registry.names("metrics") if key not in _RESERVED]
         self.keys = list(dict.fromkeys([*installed, *WEIGHTS, *expected]))
         for key in setting.config.metrics or ():
             if key not in (known := [*self.keys, "default", "composite"]):
                 raise InputError(f"No metric is called '{key}'. {choices(key, known)}")
         for key in self.keys:
-            if key in installed:
+            if not self.has_references:
+                self.missing[key] = "the corpus has no references"
+            elif key in installed:
                 self._prepare(key)
             else:
                 self.miss(key, "no installed plugin offers it")

@@ -25,7 +25,7 @@ class Coaching:
     @classmethod
     def read(cls, path: Path, context: Context) -> Self:
         """Terms that leak the evaluation set are dropped; text that does is refused."""
-        text = read_text(path).strip()
+        text = read_text(path, context.config.encoding).strip()
         if path.suffix.lower() != ".json" and not text.startswith("{"):
             coaching = cls(nfc(text))
         else:
