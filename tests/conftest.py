@@ -2,12 +2,14 @@ import contextlib
 import itertools
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import textwrap
 import time
 import urllib.request
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -141,3 +143,39 @@ def llama():
             yield f"http://127.0.0.1:{port}/v1"
         finally:
             process.kill()
+
+
+@pytest.fixture
+def browser():
+    """Not for a whole session: Playwright's event loop would get in the way of async tests."""
+    from playwright.sync_api import sync_playwright
+
+    program = os.environ.get("MT_EVAL_CHROMIUM") or shutil.which("chromium")
+    need(program, "chromium (on PATH, or in MT_EVAL_CHROMIUM)")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=program)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a file. The test fails on any console error, or any request for something else."""
+    problems = []
+
+    def open_(path, **options):
+        url = Path(path).resolve().as_uri()
+        page = browser.new_context(offline=True, **options).new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on(
+            "console", lambda message: message.type == "error" and problems.append(message.text)
+        )
+        own = (url, "blob:", "data:")
+        page.on(
+            "request", lambda request: request.url.startswith(own) or problems.append(request.url)
+        )
+        page.goto(url)
+        return page
+
+    yield open_
+    assert problems == []

@@ -9,7 +9,7 @@ import pytest
 
 from mt_eval_harness._builtin.chrf import ChrfPlusPlus
 from mt_eval_harness._scoring.sheet import Sheet
-from mt_eval_harness._scoring.significance import holm, p_value, shuffled_deltas
+from mt_eval_harness._scoring.significance import Swaps, holm, p_value
 from mt_eval_harness.comparison import comparable_groups
 from mt_eval_harness.metrics import Segment
 from support import sentences, write
@@ -158,6 +158,8 @@ def test_equal_systems_are_told_apart_at_most_one_time_in_twenty(differing):
         second[differing:] = first[differing:]
         sheet = Sheet({"chrf": metric}, {"chrf": first})
         observed = abs(metric.score(first.sum(axis=0)) - metric.score(second.sum(axis=0)))
-        found += p_value(np.abs(shuffled_deltas(sheet, first, second)["chrf"]), observed) < 0.05
+        found += (
+            p_value(np.abs(Swaps(sheet, [first, second]).deltas(0, 1)["chrf"]), observed) < 0.05
+        )
     allowed = 0.05 + 2 * (0.05 * 0.95 / simulations) ** 0.5
     assert found / simulations <= (0 if differing <= 3 else allowed)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -246,6 +247,22 @@ def test_an_installed_metric_runs_and_a_failing_one_loses_nothing(run, install, 
     }.items():
         assert log["scores"][key] is None
         assert says in log["missing"][key]
+
+
+def test_a_third_partys_exporter_runs(cli, run, install, corpus):
+    source = """
+    class Count:
+        def export(self, logs, destination):
+            (destination / "n.txt").write_text(str(len(logs[0]["entries"])))
+            return [destination / "n.txt"]
+    @hook
+    def mt_eval_exporters():
+        return {"count": Count}
+    """
+    install("mine", source)
+    report = "--report", run(*corpus, "--method=copy-source")["log_path"]
+    assert cli("export", *report, "--exporter=count", "-o", "out").stdout == "out/n.txt\n"
+    assert Path("out/n.txt").read_text() == "2"
 
 
 def test_a_plugin_adds_commands(cli, install):

@@ -19,7 +19,7 @@ from mt_eval_harness._resources import Resource
 from mt_eval_harness._scoring.scorer import Scorer
 from mt_eval_harness._selection import select
 from mt_eval_harness._setting import Setting
-from mt_eval_harness._stored_config import stored_config
+from mt_eval_harness._stored_config import corpus_record, stored_config
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, make_private_folder, relative
@@ -174,20 +174,7 @@ class Run:
             "status": "partial" if stopped else "complete",
             "condition": self.condition,
             "model": self.pipeline.model,
-            "corpus": {
-                "id": corpus.id,
-                "version": corpus.version,
-                "hash": corpus.content_hash(),
-                "source_hash": corpus.source_hash(),
-                "entry_count": len(corpus.entries),
-                "source_locale": corpus.source_locale,
-                "target_locale": corpus.target_locale,
-                "source_script": corpus.source_script,
-                "target_script": corpus.target_script,
-                "license": corpus.license,
-                "sharing": corpus.sharing or "no-training",
-                "credit": corpus.credit,
-            },
+            "corpus": corpus_record(corpus),
             "config": stored_config(self.setting),
             "pipeline": pipeline,
             "resources": self.setting.resources.records(),

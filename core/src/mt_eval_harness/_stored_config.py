@@ -1,4 +1,4 @@
-"""A run's config as its log holds it, with every path relative."""
+"""A run's corpus and config as its log holds them, with every path relative."""
 
 import os
 from collections.abc import Mapping
@@ -8,9 +8,27 @@ from typing import Any
 from mt_eval_harness import _typed
 from mt_eval_harness._setting import Setting
 from mt_eval_harness.config import RunConfig
+from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.files import relative
 
 PATH_FIELDS = tuple(f.name for f in _typed.fields(RunConfig) if "Path" in str(f.type))
+
+
+def corpus_record(corpus: Corpus) -> dict[str, Any]:
+    return {
+        "id": corpus.id,
+        "version": corpus.version,
+        "hash": corpus.content_hash(),
+        "source_hash": corpus.source_hash(),
+        "entry_count": len(corpus.entries),
+        "source_locale": corpus.source_locale,
+        "target_locale": corpus.target_locale,
+        "source_script": corpus.source_script,
+        "target_script": corpus.target_script,
+        "license": corpus.license,
+        "sharing": corpus.sharing or "no-training",
+        "credit": corpus.credit,
+    }
 
 
 def stored_config(setting: Setting) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Comparing runs entry by entry."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -10,15 +9,14 @@ import numpy as np
 from mt_eval_harness._pairing import Paired, pair, unlike
 from mt_eval_harness._registry import Registry
 from mt_eval_harness._scoring.breakdowns import breakdowns
-from mt_eval_harness._scoring.sheet import Floats, bootstrap, interval
-from mt_eval_harness._scoring.significance import TRIALS, holm, p_value, shuffled_deltas
+from mt_eval_harness._scoring.ranking import rank
+from mt_eval_harness._scoring.sheet import Sheet
+from mt_eval_harness._scoring.significance import TRIALS
 
-__all__ = ["comparable_groups", "compare", "run_names"]
+__all__ = ["comparable_groups", "compare", "compare_rows", "run_names"]
 
 Log = Mapping[str, Any]
 
-_ALPHA = 0.05
-_POWER = 1.96 + 0.84  # standard errors that a test at 5% finds four times in five
 _MOVED = 3
 
 
@@ -30,38 +28,17 @@ def compare(logs: Sequence[Log], metrics: Sequence[str] | None = None) -> dict[s
     names = run_names(logs)
     paired = pair(logs, names, Registry(), metrics)
     sheets, keys = paired.sheets, paired.keys
-    width = sheets[0].matrix.shape[1]
-    resampled = bootstrap(np.hstack([sheet.matrix for sheet in sheets]))  # one draw for all runs
-    draws = [s.scores(resampled[:, n * width : (n + 1) * width]) for n, s in enumerate(sheets)]
+    ids = _distinct([log["run_id"] for log in logs])
+    figures, tests = rank(sheets, keys)
     runs = [
-        {
-            "run_id": id_,
-            "name": name,
-            **{key: log.get(key) for key in ("condition", "model", "status", "chance", "log_path")},
-            "scores": {key: value for key, value in sheet.overall().items() if key in keys},
-            "intervals": {key: interval(drawn[key]) for key in keys},
-            "breakdowns": breakdowns(entries, sheet),
-        }
-        for id_, name, log, sheet, drawn, entries in zip(
-            _distinct([log["run_id"] for log in logs]),
-            names,
-            paired.logs,
-            sheets,
-            draws,
-            paired.entries,
-            strict=True,
-        )
+        {"run_id": ids[n], "name": names[n]}
+        | {key: log.get(key) for key in ("condition", "model", "status", "chance", "log_path")}
+        | figures[n]
+        | {"breakdowns": breakdowns(paired.entries[n], sheets[n])}
+        for n, log in enumerate(paired.logs)
     ]
-    couples = list(combinations(range(len(logs)), 2))
-    pairs = [test for a, b in couples for test in _tests(paired, runs, draws, a, b)]
-    for key in keys:
-        family = [test for test in pairs if test["metric"] == key]
-        for test, adjusted in zip(family, holm([t["p_value"] for t in family]), strict=True):
-            test |= {"p_adjusted": adjusted, "significant": adjusted < _ALPHA}
-            if test["significant"]:
-                test["entries_needed"] = None
-    for run in runs:
-        run["ranks"] = {key: _rank_range(run["run_id"], pairs, key, paired) for key in keys}
+    pairs = [test | {"a": ids[test["a"]], "b": ids[test["b"]]} for test in tests]
+    couples = combinations(range(len(logs)), 2)
     return {
         "corpus": logs[0]["corpus"]["id"],
         "entries": len(sheets[0].matrix),
@@ -77,6 +54,17 @@ def compare(logs: Sequence[Log], metrics: Sequence[str] | None = None) -> dict[s
             for a, b in couples
         ],
     }
+
+
+def compare_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> list[dict[str, Any]]:
+    """Each run's `scores`, `intervals` and `ranks`, from its rows by metric and no text.
+
+    The composite is over whichever of its five are among `metrics`.
+    """
+    registry = Registry()
+    found = {key: registry.get("metrics", key).target for key in metrics if key != "composite"}
+    sheets = [Sheet(found, {key: np.array(run[key], np.float64) for key in found}) for run in runs]
+    return rank(sheets, list(sheets[0].overall()))[0] if sheets else []
 
 
 def comparable_groups(logs: Sequence[Log]) -> list[list[Log]]:
@@ -123,45 +111,6 @@ def _is_like(log: Log, other: Log) -> bool:
         and bool(shared)
         and not any(unlike(log, other, k) for k in shared)
     )
-
-
-def _tests(
-    paired: Paired, runs: list[dict[str, Any]], draws: list[dict[str, Floats]], a: int, b: int
-) -> Iterator[dict[str, Any]]:
-    first, second = paired.sheets[a], paired.sheets[b]
-    shuffled = shuffled_deltas(first, first.matrix, second.matrix)
-    for key in paired.keys:
-        delta = runs[a]["scores"][key] - runs[b]["scores"][key]
-        deltas = draws[a][key] - draws[b][key]
-        yield {
-            "a": runs[a]["run_id"],
-            "b": runs[b]["run_id"],
-            "metric": key,
-            "delta": delta,
-            "interval": interval(deltas),
-            "p_value": p_value(np.abs(shuffled[key]), abs(delta)),
-            "entries_needed": _entries_needed(len(first.matrix), delta, float(np.nanstd(deltas))),
-        }
-
-
-def _entries_needed(size: int, delta: float, error: float) -> int | None:
-    """About how many entries would show a difference of this size, were it the true one."""
-    if abs(delta) < 1e-9:
-        return None
-    needed = max(2 * size, size * (_POWER * error / delta) ** 2)
-    step = 10 ** max(0, int(math.log10(needed)) - 1)
-    return int(math.ceil(needed / step) * step)
-
-
-def _rank_range(id_: str, pairs: list[dict[str, Any]], key: str, paired: Paired) -> list[int]:
-    """The best and worst place that the significant differences leave open."""
-    sign = 1 if paired.about[key]["higher_is_better"] else -1
-    leads = [
-        sign * test["delta"] * (1 if test["a"] == id_ else -1)
-        for test in pairs
-        if test["metric"] == key and test["significant"] and id_ in (test["a"], test["b"])
-    ]
-    return [1 + sum(lead < 0 for lead in leads), len(paired.logs) - sum(lead > 0 for lead in leads)]
 
 
 def _settings_apart(first: Log, second: Log) -> list[dict[str, Any]]:

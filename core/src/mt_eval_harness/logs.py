@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from mt_eval_harness._fingerprint import fingerprint
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand, hash_value, read_json, write_text
 
-__all__ = ["FORMAT", "is_intact", "read_log", "read_logs"]
+__all__ = ["FORMAT", "fingerprint_holds", "is_intact", "read_log", "read_logs"]
 
 FORMAT = "mt-eval-run/1"
 
@@ -107,6 +108,15 @@ def read_logs(names: Iterable[str | Path], warn: Callable[[str], None]) -> list[
 def is_intact(log: Mapping[str, Any]) -> bool:
     """Whether the log is as it was written. This catches edits and accidents, not forgery."""
     return bool(log.get("integrity") == _integrity(log))
+
+
+def fingerprint_holds(log: Mapping[str, Any]) -> bool:
+    """Whether the stored fingerprint is the one that follows from the rest of the log."""
+    return bool(log["fingerprint"] == fingerprint(log))
+
+
+def sealed(log: Mapping[str, Any]) -> dict[str, Any]:
+    return {**log, "integrity": _integrity(log)}
 
 
 def write_log(log: dict[str, Any], path: Path) -> Path:

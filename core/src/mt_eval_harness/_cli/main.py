@@ -7,6 +7,7 @@ import click
 
 from mt_eval_harness import __version__
 from mt_eval_harness._cli.compare import compare
+from mt_eval_harness._cli.export import export
 from mt_eval_harness._cli.listing import list_group
 from mt_eval_harness._cli.pluggable import PluggableGroup
 from mt_eval_harness._cli.run import run
@@ -32,7 +33,7 @@ class _Main(PluggableGroup):
 @click.group(
     "mt-eval",
     cls=_Main,
-    commands=[run, test, compare, list_group],
+    commands=[run, test, compare, export, list_group],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="mt-eval")

@@ -8,7 +8,7 @@ import numpy as np
 
 from mt_eval_harness._messages import describe
 from mt_eval_harness._scoring.sheet import SEED, Floats, Sheet
-from mt_eval_harness._scoring.significance import p_value, shuffled_deltas
+from mt_eval_harness._scoring.significance import Swaps, p_value
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.metrics import Segment
 
@@ -48,7 +48,7 @@ def level(
     if earned is None or by_chance is None:
         return UNKNOWN
     lead = earned - by_chance
-    p = p_value(shuffled_deltas(real, real.matrix, unrelated.matrix)["composite"], lead)
+    p = p_value(Swaps(real, [real.matrix, unrelated.matrix]).deltas(0, 1)["composite"], lead)
     above: bool | None = p < _CLEAR and lead > _TRIVIAL
     if len(chosen) < (_FEWEST_TO_PASS if above else _FEWEST_TO_FAIL):
         above = None

@@ -10,19 +10,40 @@ TRIALS = 10_000
 _TIE = 1e-9  # differences this close are equal but for rounding
 
 
-def shuffled_deltas(sheet: Sheet, first: Floats, second: Floats) -> dict[str, Floats]:
-    """Approximate randomisation: each score's difference when entries swap sides at random."""
-    gaps = second - first
-    gaps = gaps[gaps.any(axis=1)]  # swapping equal rows changes nothing
-    random, moved = np.random.default_rng(SEED), []
-    for trials in blocks(TRIALS, max(1, len(gaps))):
-        bits = random.integers(256, size=(trials, (len(gaps) + 7) // 8), dtype=np.uint8)
-        moved.append(np.unpackbits(bits, axis=1, count=len(gaps)).astype(np.float64) @ gaps)
-    shift = np.vstack(moved)
-    # Rounding must not leave a sum that should be nothing a little above or below it.
-    one, other = (t.round(9) for t in (first.sum(axis=0) + shift, second.sum(axis=0) - shift))
-    ones, others = sheet.scores(one), sheet.scores(other)
-    return {key: ones[key] - others[key] for key in ones}
+class Swaps:
+    """Approximate randomisation: trials in which each entry's two outputs swap sides at random.
+
+    One matrix product serves every pair of runs, since a swap moves the difference of two rows.
+    """
+
+    def __init__(self, sheet: Sheet, matrices: Sequence[Floats]) -> None:
+        self._sheet = sheet
+        self._totals = [matrix.sum(axis=0) for matrix in matrices]
+        gaps = np.hstack([matrix - matrices[0] for matrix in matrices])
+        moved = np.zeros((TRIALS, gaps.shape[1]))
+        rows, columns = gaps.any(axis=1), gaps.any(axis=0)  # swapping equals changes nothing
+        if rows.any():
+            moved[:, columns] = _random_sums(gaps[rows][:, columns])
+        self._moved = np.hsplit(moved, len(matrices))
+
+    def deltas(self, a: int, b: int) -> dict[str, Floats]:
+        """Each score's difference in each trial."""
+        shift = self._moved[b] - self._moved[a]
+        # Rounding must not leave a sum that should be nothing a little above or below it.
+        ones, others = (
+            self._sheet.scores(t.round(9))
+            for t in (self._totals[a] + shift, self._totals[b] - shift)
+        )
+        return {key: ones[key] - others[key] for key in ones}
+
+
+def _random_sums(rows: Floats) -> Floats:
+    """For each trial, the sum of a random half of the rows."""
+    random, sums = np.random.default_rng(SEED), []
+    for trials in blocks(TRIALS, len(rows)):
+        bits = random.integers(256, size=(trials, (len(rows) + 7) // 8), dtype=np.uint8)
+        sums.append(np.unpackbits(bits, axis=1, count=len(rows)).astype(np.float64) @ rows)
+    return np.vstack(sums)
 
 
 def p_value(shuffled: Floats, observed: float) -> float:

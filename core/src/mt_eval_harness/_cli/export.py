@@ -1,0 +1,57 @@
+"""`mt-eval export`."""
+
+from pathlib import Path
+
+import click
+
+from mt_eval_harness._cli.pluggable import (
+    FILE,
+    PluggableCommand,
+    option_values,
+    registry,
+    set_option,
+)
+from mt_eval_harness.terminal import echo, stdout_to_stderr, warn
+
+
+@click.command(cls=PluggableCommand, kinds=("exporters",))
+@click.option(
+    "--report",
+    "reports",
+    multiple=True,
+    required=True,
+    metavar="LOG",
+    help="A run log or report. Repeatable.",
+)
+@click.argument("more", nargs=-1, metavar="[LOG]...")
+@click.option("--exporter", metavar="NAME", help="See `mt-eval list exporters`.")
+@set_option
+@click.option("-o", "--output-dir", type=FILE, default=".", help="Where to write.  [default: here]")
+@click.pass_context
+def export(
+    ctx: click.Context,
+    reports: tuple[str, ...],
+    more: tuple[str, ...],
+    exporter: str | None,
+    sets: tuple[str, ...],
+    output_dir: Path,
+) -> None:
+    """Turn runs into something that another program uses, and print the paths written.
+
+    \b
+    Examples:
+      mt-eval export --report eval/logs/report.json --name crk-v1 --type llm-coached --locales crk
+      mt-eval export --report eval/logs/report.json --exporter html -o site
+    """
+    from mt_eval_harness._exporting import export_logs
+    from mt_eval_harness.logs import read_logs
+
+    plugins = registry(ctx)
+    component = plugins.get("exporters", exporter) if exporter else plugins.default("exporters")
+    options = option_values(ctx, sets, in_use=[component.name])
+    with stdout_to_stderr():
+        paths = export_logs(
+            component, read_logs([*reports, *more], warn), output_dir, options, plugins, warn
+        )
+    for path in paths:
+        echo(str(path))
