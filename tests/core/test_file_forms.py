@@ -58,6 +58,18 @@ FORMS = {
     "own names.tsv": "Español\tNáhuatl\n" + TSV,
     "reordered.csv": table([("Notes", "Reference", "Source")], [("x", t, s) for s, t in PAIRS]),
     "provenance.csv": table([("English", "Cree", "Source")], [(*p, "a book") for p in PAIRS]),
+    "rival source.csv": table(
+        [("Sentence", "Translation", "Source")], [(*p, "a book") for p in PAIRS]
+    ),
+    "citations.csv": table(
+        [("Ref", "Source", "Translation")], [(f"John 3:{len(p[0])}", *p) for p in PAIRS]
+    ),
+    "code-like names.csv": table(
+        [("Key", "English", "Translation", "Tag")], [(n, *p, "x") for n, p in enumerate(PAIRS)]
+    ),
+    "languages in brackets.tsv": "Source (English)\tTarget (Cree)\n" + TSV,
+    "text in.tsv": "Text in English\tText in Cree\n" + TSV,
+    "title of two cells.tsv": "Title:\tOur lessons\nEnglish\tCree\n" + TSV,
     "empty columns.csv": table([("", *HEAD[0], "")], [("", *p, "") for p in PAIRS]),
     "numbered.csv": table([], [(n, *p) for n, p in enumerate(PAIRS)]),
     "joined.csv": table(HEAD, PAIRS[:2]) + "\ufeff" + table(HEAD, PAIRS[2:]),
@@ -125,13 +137,13 @@ def test_random_corpora_come_back_unchanged_from_every_format(written):
         ),
         (
             "c.csv",
-            table([("en", "fr", "crk")], [(s, "x", t) for s, t in PAIRS]),
+            table([("en", "fr", "crk")], [(s, s + " fr", t) for s, t in PAIRS]),
             "--target-field",
             {"source_locale": "en", "target_locale": "crk"},
         ),
         (
             "c.csv",
-            table([("English", "Translation", "Source")], [(*p, "x") for p in PAIRS]),
+            table([("English", "Translation", "Source")], [(*p, p[1] + " book") for p in PAIRS]),
             "two ways",
             {"source_field": "English"},
         ),
@@ -302,6 +314,36 @@ def test_outputs_are_read_by_the_same_layer(run, name, content):
         "--metrics=exact_match_rate",
     )
     assert log["scores"]["exact_match_rate"] == 1
+
+
+def test_a_column_of_references_is_never_scored_as_the_outputs(run):
+    outputs = write("o.csv", table([("nob", "target", "gpt4")], [(*pair, "zzz") for pair in PAIRS]))
+    assert (
+        run("--corpus", write("c.tsv", TSV), "--hypotheses", outputs)["scores"]["exact_match_rate"]
+        == 0
+    )
+
+
+def test_a_dictionarys_numbers_and_parts_of_speech_are_not_its_terms():
+    rows = [(n, source, "N", target) for n, (source, target) in enumerate(PAIRS[1:])]
+    for file in (
+        write("d.csv", table([], rows)),
+        write("d.json", {"data": ["x"], "A big dog": "misi-atim"}),
+    ):
+        terms = open_context(Corpus(id="", entries=()), dictionary=file).dictionary()
+        assert ("A big dog", ("misi-atim",)) in [(term.source, term.targets) for term in terms]
+
+
+def test_training_text_in_the_other_direction_is_refused(cli):
+    train = write_corpus(["b"], ["a"], "t.json", source_language="crk", target_language="en")
+    flags = (
+        "--corpus",
+        write("c.tsv", "en\tcrk\n" + TSV),
+        "--train",
+        train,
+        "--method=learned-lexicon",
+    )
+    assert "other way round" in cli("run", *flags, code=2).stderr
 
 
 def test_outputs_for_other_sources_are_refused(cli):

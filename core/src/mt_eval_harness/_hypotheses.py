@@ -36,7 +36,7 @@ class Hypotheses:
         ):
             plain = attrs.evolve(config, source_field=None, target_field=None)
             self.outputs = self._from_table(
-                read_table(path, columns.request(plain, columns.OUTPUT))
+                read_table(path, columns.request(plain, columns.OUTPUT + columns.REFERENCE))
             )
         else:
             surplus = len(lines) > len(entries) >= filled_length(lines)
@@ -101,7 +101,9 @@ class Hypotheses:
                 output, None if table.path.suffix.lower().startswith(".json") else ""
             )
             value = value[0] if isinstance(value, list) and len(value) == 1 else value
-            error = row.cells.get("error") or (value is None and "no output")
+            error = row.cells.get("error")
+            if str(error).strip().lower() in ("", "none", "null", "false", "0"):
+                error = value is None and "no output"
             outputs[id_] = (
                 {"error": error} if error else {"predicted": text_of(table, row, output, value)}
             )
@@ -111,16 +113,27 @@ class Hypotheses:
         """The ids, the sources and the outputs. Only the last is needed."""
         names, id_key = table.columns, columns.id_column(table)
         if table.named:
-            source = next(iter(columns.named(names, ["source", "src"])), None)
-            # What a localisation file calls a reference is its translation.
-            wanted = [*columns.OUTPUT, *["reference"] * ("target_language" in table.about)]
-            rest = [
-                name
-                for name in names
-                if name not in (id_key, source, "error")
-                and not columns.named([name], columns.REFERENCE)
+            sources = {match_key(entry.source) for entry in self._entries.values()}
+            others = [
+                n
+                for n in names
+                if n not in (id_key, "error") and not columns.named([n], columns.ABOUT)
             ]
-            if len(found := columns.named(names, wanted) or rest) == 1:
+            found = columns.named(others, columns.OUTPUT)
+            like_sources = (n for n in others if n not in found and _all_among(table, n, sources))
+            source = next(iter(columns.named(others, columns.SOURCE[:2])), None) or next(
+                like_sources, None
+            )
+            # What a localisation file calls a reference is its translation.
+            barred = () if "target_language" in table.about else columns.REFERENCE[:2]
+            rest = [n for n in others if n != source and not columns.named([n], barred)]
+            if not found and len(rest) > 1:  # one of them may be the references, by another name
+                known = {match_key(text) for e in self._entries.values() for text in e.references}
+                rest = [name for name in rest if not _all_among(table, name, known)]
+                table.notes.extend(
+                    f"{table.path.name}: scored the column '{name}'." for name in rest
+                )
+            if len(found := found or rest) == 1:
                 return id_key, source, found[0]
         elif len(names) == 1:
             return None, None, names[0]
@@ -132,3 +145,7 @@ class Hypotheses:
         raise InputError(
             f'{table.path}: which column has the outputs? Name it "predicted", and any ids "id".'
         )
+
+
+def _all_among(table: Table, column: str, keys: set[str]) -> bool:
+    return all(match_key(str(row.cells.get(column) or "")) in keys for row in table.rows[:50])

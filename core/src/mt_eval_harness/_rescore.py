@@ -83,7 +83,7 @@ def against(log: Mapping[str, Any], corpus: Corpus, config: RunConfig) -> dict[s
         entry = usable[stored["index"]] if 0 <= stored["index"] < len(usable) else None
         if entry is None or nfc(entry.source) != nfc(stored["source"]):
             raise InputError(
-                f"The log's entry {stored['id']} is not the one in {corpus.id}. Run it on that corpus."
+                f"The log's entry {stored['id']} is not the one in {corpus.id}. Run on that."
             )
         predicted = nfc(stored["predicted"]) if config.normalize else stored["predicted"]
         own = {"references": list(entry.references), "extra": _typed.plain(entry.extra)}

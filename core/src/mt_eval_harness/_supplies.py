@@ -11,11 +11,11 @@ from mt_eval_harness._messages import count, some
 from mt_eval_harness._reading.corpora import cleaned, open_corpus, open_parallel
 from mt_eval_harness._reading.dictionaries import read_dictionary
 from mt_eval_harness._resources import Resource
-from mt_eval_harness.corpus import Entry
+from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.files import hash_file, hash_value, relative
-from mt_eval_harness.language import Language
+from mt_eval_harness.language import Language, language_code
 from mt_eval_harness.morphology import Analyser
 from mt_eval_harness.sharing import terms_of
 
@@ -95,6 +95,7 @@ class Supplies:
         for note in corpus.notes:
             self._setting.warn("reading", note)
         corpus = cleaned(corpus, config.normalize)
+        self._check_languages(corpus, Path(spec).name)
         pairs = tuple(entry for entry in corpus.entries if entry.source and entry.references)
         if file:
             resource = self._setting.resources.file(file, user)
@@ -113,6 +114,17 @@ class Supplies:
             why = "all of its pairs overlap the evaluation set" if pairs else "it has no pairs"
             raise InputError(f"Nothing can be learnt from {resource.name}: {why}. Give other text.")
         return kept
+
+    def _check_languages(self, corpus: Corpus, name: str) -> None:
+        ours, theirs = (
+            [locale and language_code(locale) for locale in (c.source_locale, c.target_locale)]
+            for c in (self._setting.corpus, corpus)
+        )
+        if any(mine and other and mine != other for mine, other in zip(ours, theirs, strict=True)):
+            says = f"{name} is from {theirs[0] or '?'} to {theirs[1] or '?'}"
+            if ours == theirs[::-1]:
+                raise InputError(f"{says}, the other way round from this run. Swap its two sides.")
+            self._setting.warn("locale", f"{says}, which are not this run's languages.")
 
     def without_leaks(
         self, user: str, pairs: Sequence[Entry], file: Path, glossary: bool

@@ -39,7 +39,10 @@ def read_delimited(path: Path, request: Request) -> Table:
                 for c in cells
             )
         ]
-    return from_grid(path, lines, request, notes[:3])
+    table = from_grid(path, lines, request, notes[:3])
+    if delimiter != "\t" and not table.named and path.suffix.lower() != ".csv":
+        table.notes.append(f"{path.name} has no tabs, so each line was split at its '{delimiter}'.")
+    return table
 
 
 def _delimiter(path: Path, text: str, request: Request) -> str:

@@ -24,8 +24,15 @@ def read_dictionary(path: Path, config: RunConfig) -> tuple[tuple[Term, ...], li
     request = attrs.evolve(columns.request(config, columns.REFERENCE), has_remarks=True)
     table = read_table(path, request)
     flag = next((name for name in table.columns if name.lower() == "required"), None)
-    # Without a header, whatever follows the first two columns is grammar or comment.
-    usable = [name for name in table.columns if name != flag] if table.named else table.columns[:2]
+    usable = [name for name in table.columns if name != flag]
+    if not table.named and len(usable) > 2:
+        # Numbers and parts of speech aside, what follows the first two columns is comment.
+        worded = [name for name in usable if columns.is_text(table, name)]
+        usable = (worded if len(worded) > 1 else usable)[:2]
+        if usable != table.columns[:2]:
+            table.notes.append(
+                f"{path.name}: read columns {' and '.join(usable)} as term and translation."
+            )
     found = (
         columns.find(attrs.evolve(table, columns=usable), request, columns.REFERENCE)
         if len(usable) > 1

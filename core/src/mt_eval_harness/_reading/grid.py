@@ -63,7 +63,9 @@ def _find_start(
     for position, cells in enumerate(top):
         # Further down, a row of language names is more likely an entry of a word list.
         is_plain = any(cell.strip().lower() in ("source", "id") for cell in cells)
-        may_be = position == first or (is_plain and (_filled(cells) > 1 or not is_wide))
+        may_be = position == first or (
+            (is_plain or position <= 4) and (_filled(cells) > 1 or not is_wide)
+        )
         if (
             may_be
             and request.is_header(cells)
@@ -90,12 +92,11 @@ def _find_start(
 def _looks_unlike(first: list[str], others: list[list[str]]) -> bool:
     """A row of bare labels, above sentences."""
     labels = all(
-        re.fullmatch(r"[\w'’-]+( [\w'’-]+)?", cell.strip()) for cell in first if cell.strip()
+        re.fullmatch(r"[\w'’()-]+( [\w'’()-]+){,2}", cell.strip()) for cell in first if cell.strip()
     )
+    longer = max(len(cell.split()) for cell in first) + 2
     return (
-        labels
-        and bool(others)
-        and median(max(len(c.split()) for c in cells) for cells in others) >= 4
+        labels and bool(others) and median(max(len(c.split()) for c in r) for r in others) >= longer
     )
 
 

@@ -26,7 +26,9 @@ def read_records(path: Path, request: Request) -> Table:
                 k
                 for name in _LISTS
                 for k in document
-                if k.lower() == name and isinstance(document[k], list)
+                if k.lower() == name
+                and isinstance(document[k], list)
+                and not all(isinstance(item, str) for item in document[k] or [0])
             ),
             None,
         )
