@@ -1,0 +1,52 @@
+// Building elements. Strings only ever become text nodes or attribute values, never markup.
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name === "style") for (const key in value) node.style.setProperty(key, value[key]);
+    else if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value != null && value !== false) node.setAttribute(name, value);
+  }
+  return show(node, children);
+}
+
+function show(node, ...children) {
+  node.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child) node.append(child);
+  return node;
+}
+
+const el = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const hint = (...text) => el("p", { class: "hint" }, text);
+const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const runChoices = (group) => group.runs.map((run, n) => [n, run.name]);
+const metricName = (group) => group.metrics[group.primary].label;
+
+/** A labelled select, from [value, text] pairs. */
+function choice(label, options, onchange, chosen = 0) {
+  const select = el("select", { "aria-label": label, onchange: () => onchange(select.value) },
+    options.map(([value, text]) => el("option", { value }, text)));
+  select.selectedIndex = chosen;
+  return el("label", {}, el("span", {}, label), select);
+}
+
+/** Each row's first cell heads it. A wide table scrolls, by keyboard too. */
+function grid(label, heads, rows) {
+  const cell = (content, n) => content instanceof HTMLTableCellElement ? content
+    : n ? el("td", {}, content) : el("th", { scope: "row" }, content);
+  return el("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": label },
+    el("table", {},
+      el("thead", {}, el("tr", {}, heads.map((head) => el("th", { scope: "col" }, head)))),
+      el("tbody", {}, rows.map((row) => el("tr", {}, row.map(cell))))));
+}
+
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** An output that was left in the source's script keeps its own direction. */
+function language(side, text) {
+  return { lang: side.lang, dir: side.dir === "rtl" && RIGHT_TO_LEFT.test(text) ? "rtl" : "ltr" };
+}

@@ -1,0 +1,99 @@
+// Marking an output: where it differs from the reference, and what the analyser made of it.
+
+const SEGMENTER = new Intl.Segmenter(undefined, { granularity: "word" });
+const MOST_ALIGNED = 1e6;
+const VERDICTS = {
+  accepted: "Accepted by the analyser",
+  relaxed: "Rejected: known only as an error or a guess",
+  rejected: "Rejected: the analyser has no analysis",
+};
+
+const tokens = (text) => [...SEGMENTER.segment(text)].filter((token) => token.segment.trim());
+const stretch = ({ index, segment }) => [index, index + segment.length];
+
+/** The tokens of `own` outside its longest common subsequence with `other`. */
+function unmatched(own, other) {
+  if (own.length * other.length > MOST_ALIGNED) {
+    const present = new Set(other.map((token) => token.segment));
+    return own.filter((token) => !present.has(token.segment));
+  }
+  const same = (i, j) => own[i].segment === other[j]?.segment;
+  const common = Array.from({ length: own.length + 1 }, () => new Uint16Array(other.length + 1));
+  for (let i = own.length - 1; i >= 0; i--) {
+    for (let j = other.length - 1; j >= 0; j--) {
+      common[i][j] = same(i, j) ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
+    }
+  }
+  const left = [];
+  for (let i = 0, j = 0; i < own.length;) {
+    if (same(i, j)) [i, j] = [i + 1, j + 1];
+    else if (j < other.length && common[i][j + 1] > common[i + 1][j]) j++;
+    else left.push(own[i++]);
+  }
+  return left;
+}
+
+/** [start, end] of each stretch that differs from the closest reference. */
+function differences(text, references) {
+  const own = tokens(text);
+  const [fewest = []] = references.map((reference) => unmatched(own, tokens(reference)))
+    .sort((a, b) => a.length - b.length);
+  return fewest.map(stretch);
+}
+
+/** The stretches of a reference that every output lacks. */
+function missed(reference, outputs) {
+  const own = tokens(reference);
+  const lacking = outputs.map(({ text }) => new Set(unmatched(own, tokens(text))));
+  return own.filter((token) => lacking.every((set) => set.has(token))).map(stretch);
+}
+
+/** `words` are [word, verdict, analyses], in the order of the text. */
+function marked(text, stretches, words) {
+  const slice = (from, to) => {
+    const nodes = [];
+    for (const [start, end] of stretches) {
+      if (end <= from || start >= to || from === to) continue;
+      const [first, last] = [Math.max(start, from), Math.min(end, to)];
+      nodes.push(text.slice(from, first), el("mark", {}, text.slice(first, last)));
+      from = last;
+    }
+    return [nodes, text.slice(from, to)];
+  };
+  const nodes = [];
+  let done = 0;
+  for (const [word, verdict, analyses] of words) {
+    const start = text.indexOf(word, done);
+    if (start < 0 || !VERDICTS[verdict]) continue;
+    const tip = [VERDICTS[verdict], ...analyses].join("\n");
+    // Tab stops only at the rejected words. A tap or the pointer reaches any.
+    const tabindex = verdict === "accepted" ? -1 : 0;
+    nodes.push(slice(done, start),
+      el("span", { class: `word ${verdict}`, tabindex, "data-tip": tip }, slice(start, start + word.length)));
+    done = start + word.length;
+  }
+  return [nodes, slice(done, text.length)];
+}
+
+function watchWords(tip) {
+  let described;
+  const update = (word) => {
+    described?.removeAttribute("aria-describedby");
+    described = word;
+    tip.hidden = !word;
+    if (!word) return;
+    word.setAttribute("aria-describedby", tip.id);
+    tip.textContent = word.dataset.tip;
+    tip.style.left = "0";
+    const { left, bottom } = word.getBoundingClientRect();
+    const room = document.documentElement.clientWidth - tip.offsetWidth - 8;
+    tip.style.left = `${scrollX + Math.max(8, Math.min(left, room))}px`;
+    tip.style.top = `${scrollY + bottom + 6}px`;
+  };
+  for (const type of ["mouseover", "focusin"]) {
+    addEventListener(type, ({ target }) =>
+      update(target.closest?.(".word") ?? document.activeElement.closest(".word")));
+  }
+  addEventListener("focusout", () => update(null));
+  addEventListener("keydown", (event) => event.key === "Escape" && update(null));
+}

@@ -1,0 +1,107 @@
+"""What the page says of one run. Every field is chosen here, so that no text slips through."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from mt_eval_dashboard.repeat import recipe
+from mt_eval_harness import composite
+from mt_eval_harness.terminal import figure, money
+
+Log = Mapping[str, Any]
+
+_EDITED = (
+    "The log was changed after it was written. Any scores here were worked out again from its "
+    "text, which may not be the method's. Its cost and its figures for entries and words are "
+    "left out."
+)
+# A warning's own message may quote the corpus.
+_WITHOUT_TEXT = {
+    "errors": "Some entries failed, and score as empty outputs.",
+    "copied-source": "Many outputs copy the source.",
+    "empty-output": "Some outputs are empty.",
+    "repeated-output": "Many entries have the same output.",
+    "looping-output": "Some outputs repeat themselves.",
+    "length": "The outputs are much longer or shorter than the references.",
+    "wrong-script": "Some outputs are in another script than the references.",
+    "edited": "The log was changed after it was written.",
+    "partial": "The run stopped before its end.",
+    "leak": "A file that the method used quotes the references.",
+    "not-above-chance": "The score is not above chance.",
+    "imported": "Another tool made this run. It was scored afresh.",
+    "train-overlap": "Training pairs that overlap the evaluation set were dropped.",
+    "fst-poor-fit": "The analyser rejects most of the references' words.",
+    "shared-analyser": "The method used the analyser that also scores it.",
+    "unscored": "There are no references to score against.",
+}
+_NO_TEXT_LABEL = re.compile(r"[0-9]{1,2}|\(none\)|\(others\)")
+
+
+def unscored(log: Log, name: str, text: bool) -> dict[str, Any]:
+    """The fields that need no score."""
+    cost = log["totals"]["cost_usd"] if log["intact"] else None
+    warnings = [
+        w["message"]
+        if text
+        else _WITHOUT_TEXT.get(w["code"], f"The log has the warning “{w['code']}”.")
+        for w in log["warnings"]
+    ]
+    return {
+        "name": name,
+        "partial": log["status"] != "complete",
+        "edited": not log["intact"] or any(w["code"] == "edited" for w in log["warnings"]),
+        "failed": sum(bool(entry["error"]) for entry in log["entries"]),
+        "cost": cost,
+        "price": money(cost),
+        "warnings": [_EDITED] * (not log["intact"]) + list(dict.fromkeys(warnings)),
+        "recipe": recipe(log, text),
+    }
+
+
+def scored(log: Log, run: Log, result: Log, text: bool) -> dict[str, Any]:
+    """`run` is its part of the comparison `result`, from which all scores are taken."""
+    key = result["primary"]
+
+    def shown(value: float | None, metric: str = key) -> str:
+        if metric == "composite" and value is not None:
+            return composite.shown(value)
+        return figure(value, result["metrics"][metric]["scale"])
+
+    score, chance = run["scores"][key], run["chance"]
+    details = log["details"] if log["intact"] else {}
+    acceptance = details.get("fst_acceptance_rate", {})
+    breakdowns = {
+        field: [
+            {
+                "label": _label(field, part["value"], number, text),
+                "entries": part["entries"],
+                "score": part["scores"].get(key),
+                "shown": shown(part["scores"].get(key)),
+            }
+            for number, part in enumerate(parts, 1)
+        ]
+        for field, parts in run["breakdowns"].items()
+    }
+    about = unscored(log, run["name"], text) | {
+        "score": score,
+        "interval": run["intervals"][key],
+        "ranks": run["ranks"][key],
+        "tier": composite.tier(score) if key == "composite" else None,
+        "chance": chance["composite"] if key == "composite" else None,
+        "at_chance": chance["above_chance"] is False,
+        "figures": {
+            metric: [shown(value, metric), *(shown(v, metric) for v in run["intervals"][metric])]
+            for metric, value in run["scores"].items()
+        },
+        "reference_acceptance": acceptance.get("references"),
+        "breakdowns": breakdowns,
+    }
+    if text:
+        about["rejected"] = acceptance.get("rejected")
+        about["features"] = details.get("morphological_accuracy", {}).get("features")
+    return about
+
+
+def _label(field: str, value: str, number: int, text: bool) -> str:
+    kept = text or field == "length" or _NO_TEXT_LABEL.fullmatch(value)
+    return value if kept else f"Group {number}"
