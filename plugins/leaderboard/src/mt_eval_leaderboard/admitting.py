@@ -1,0 +1,166 @@
+"""From a log to a submission, or the reason why not."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.corpus import Corpus, Entry
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.logs import fingerprint_holds, is_intact
+from mt_eval_leaderboard.judge import Judge
+from mt_eval_leaderboard.submission import (
+    Claims,
+    Submission,
+    outputs_hash,
+    paths,
+    read_submission,
+    tidy,
+)
+
+Log = Mapping[str, Any]
+
+_LABEL_LENGTH = 120
+_QUOTE_LENGTH = 15  # a shorter text may be in a label by accident
+_FOLDERS = re.compile(r"""(?<![^\s=:+("'])(?:[A-Za-z]:|~|\.\.?)?[\\/](?=\S).*[\\/](?=[^\\/])""")
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def admit(log: Log, judge: Judge, folder: Path, submitter: str) -> Submission:
+    """The submission for this log, not yet stored. A refusal is an InputError."""
+    _check_log(log)
+    outputs = [
+        None if entry["error"] else _writable(entry["predicted"]) for entry in _aligned(log, judge)
+    ]
+    submission = Submission(
+        board=judge.board.pin,
+        submitted=datetime.now(UTC).isoformat(timespec="microseconds"),
+        claims=_claims(log, judge, submitter),
+        outputs_hash=outputs_hash(outputs),
+        outputs=outputs if judge.board.is_open else None,
+        result=judge.result(outputs),
+    )
+    for path in paths(folder):
+        other = None
+        with suppress(InputError):  # `leaderboard` reports damaged files
+            other = read_submission(path)
+        if other and (what := submission.repeats(other)):
+            raise _refusal(
+                log,
+                f"it is a duplicate, with the same {what} as {other.claims.condition} by "
+                f"{other.claims.submitter} ({path}). Submit a run of another method or setting.",
+            )
+    if judge.board.is_open:
+        return submission
+    return attrs.evolve(submission, seal=judge.seal(submission))
+
+
+def _refusal(log: Log, reason: str) -> InputError:
+    return InputError(f"{log['log_path']} is refused: {reason}")
+
+
+def _check_log(log: Log) -> None:
+    codes = {warning["code"] for warning in log["warnings"]}
+    again = "Submit the log as `mt-eval run` wrote it."
+    if not is_intact(log) or "edited" in codes:
+        raise _refusal(log, f"it was edited after it was written (integrity check). {again}")
+    if not fingerprint_holds(log):
+        raise _refusal(log, f"its fingerprint does not match its settings. {again}")
+    if log["status"] != "complete" or "partial" in codes:
+        raise _refusal(log, "it is a partial run. Run it again to the end.")
+    if "leak" in codes:
+        raise _refusal(
+            log, "it has a leak: the method was shown references. Run it without --allow-leak."
+        )
+
+
+def _aligned(log: Log, judge: Judge) -> Sequence[Log]:
+    """The log's entries in the board's order. Their text is checked, not the hashes it states."""
+    corpus, pinned, entries = judge.corpus, judge.board.corpus, log["entries"]
+    found = Counter(tidy(entry["source"]) for entry in entries)
+    wanted = Counter(tidy(entry.source) for entry in corpus.entries)
+    advice = "Run it on the board's copy of the corpus."
+    if found < wanted:
+        raise _refusal(
+            log,
+            f"it is a subset, with {len(entries):,} of the board's {pinned.entry_count:,} entries. "
+            "Run all of the board's corpus, without --ids.",
+        )
+    if not found & wanted:
+        raise _refusal(log, f"it is on another corpus than {pinned.id}. {advice}")
+    if log.get("imported") and found == wanted:
+        entries = _in_order_of(corpus, entries)
+    version, differs = log["corpus"]["version"], None
+    if [tidy(e["source"]) for e in entries] != [tidy(e.source) for e in corpus.entries]:
+        differs = "its sources differ"
+    elif not all(map(_references_fit, entries, corpus.entries)):
+        differs = "its references differ"
+    elif version and pinned.version and version != pinned.version:
+        differs = f"it has version {version}, and the board {pinned.version}"
+    if differs:
+        raise _refusal(log, f"it is on another version of the corpus: {differs}. {advice}")
+    aligned: Sequence[Log] = entries
+    return aligned
+
+
+def _references_fit(entry: Log, own: Entry) -> bool:
+    """A source-only copy has none, and an imported run has at most one."""
+    return set(map(tidy, entry["references"])) <= set(map(tidy, own.references))
+
+
+def _in_order_of(corpus: Corpus, entries: Sequence[Log]) -> list[Log]:
+    """The other tool's files do not say where in the corpus an entry was."""
+    waiting = defaultdict(list)
+    for entry in entries:
+        waiting[tidy(entry["source"])].append(entry)
+    ordered = []
+    for own in corpus.entries:
+        same = waiting[tidy(own.source)]
+        ordered.append(
+            same.pop(next((n for n, e in enumerate(same) if _references_fit(e, own)), 0))
+        )
+    return ordered
+
+
+def _claims(log: Log, judge: Judge, submitter: str) -> Claims:
+    board, cost = judge.board, log["totals"]["cost_usd"]
+    pipeline = [layer["name"] for layer in log["pipeline"]]
+    analyser = board.resources.get("fst")
+    notes = {
+        "had-references": not board.is_open and any(e["references"] for e in log["entries"]),
+        "shared-analyser": analyser is not None
+        and any(
+            r["hash"] == analyser.hash and set(r["used_by"]) & set(pipeline)
+            for r in log["resources"]
+        ),
+        "imported": log.get("imported"),
+    }
+    entries = () if board.is_open else judge.corpus.entries
+    secret = [tidy(text).casefold() for e in entries for text in (e.source, *e.references)]
+
+    def label(text: str) -> str:
+        text = tidy(_writable(text))
+        if any(len(quote) >= _QUOTE_LENGTH and quote in text.casefold() for quote in secret):
+            raise _refusal(log, "a label quotes the corpus, which is not open. Choose another.")
+        text = _CONTROL.sub("", _FOLDERS.sub("", text))
+        return text if len(text) <= _LABEL_LENGTH else text[: _LABEL_LENGTH - 1] + "…"
+
+    return Claims(
+        submitter=label(submitter) or "anonymous",
+        condition=label(log["condition"]) or "unnamed",
+        model=label(log["model"] or "") or None,
+        pipeline=list(map(label, pipeline)),
+        cost_usd=float(cost) if cost is not None and 0 <= cost < 1e12 else None,
+        run_id=label(log["run_id"]),
+        fingerprint=log["fingerprint"]["hash"],
+        notes=[code for code, holds in notes.items() if holds],
+    )
+
+
+def _writable(text: str) -> str:
+    return text.encode(errors="replace").decode()

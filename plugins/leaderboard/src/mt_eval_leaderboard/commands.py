@@ -1,0 +1,172 @@
+"""`mt-eval leaderboard` and `mt-eval submit`."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from mt_eval_harness.config import Sharing
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.terminal import corpus_options, echo, echo_json, stdout_to_stderr, warn
+
+if TYPE_CHECKING:
+    from mt_eval_leaderboard.board import Board
+    from mt_eval_leaderboard.judge import Judge
+
+_PATH = click.Path(path_type=Path)
+_AT_CREATION = {
+    "metrics": "--metrics",
+    "sharing": "--sharing",
+    "fold_spelling": "--fold-spelling",
+    "normalize": "--no-normalize",
+}
+
+
+def _file_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--dictionary", type=_PATH, help="The board's dictionary."),
+        click.option("--fst", type=_PATH, help="The board's analyser."),
+        corpus_options,
+        click.option(
+            "--corpus", "corpus_path", metavar="FILE|NAME", help="The corpus, with its references."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value not in (None, ())}
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=_PATH)
+@click.option("--create", is_flag=True, help="Make a new board for --corpus.")
+@_file_options
+@click.option(
+    "--sharing",
+    type=click.Choice(get_args(Sharing)),
+    help="With --create: the corpus's terms. Unless they are open, its text stays out of DIR.",
+)
+@click.option("--metrics", metavar="KEY,KEY", help="With --create: only these metrics.")
+@click.option(
+    "--fold-spelling",
+    is_flag=True,
+    default=None,
+    help="With --create: score as `run` does with it.",
+)
+@click.option(
+    "--no-normalize", "normalize", flag_value=False, default=None, help="With --create: no NFC."
+)
+@click.option("-o", "--output", metavar="SITE", type=_PATH, help="A folder.  [default: DIR/site]")
+@click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON.")
+def leaderboard(
+    folder: Path, create: bool, output: Path | None, as_json: bool, **flags: Any
+) -> None:
+    """Print a board's standings and build its site, or create a board.
+
+    \b
+    Example:
+      mt-eval leaderboard board --create --corpus axolotl-azz-dev
+      mt-eval leaderboard board
+    """
+    from mt_eval_leaderboard import creating
+    from mt_eval_leaderboard.board import read_board
+    from mt_eval_leaderboard.showing import as_text, build_site
+    from mt_eval_leaderboard.standings import standings
+
+    given = _given(flags)
+    if "metrics" in given:
+        given["metrics"] = given["metrics"].replace(",", " ").split()
+    with stdout_to_stderr():
+        if create:
+            copy, warnings = creating.create(folder, given)
+            for message in warnings:
+                warn(message)
+        elif fixed := [flag for name, flag in _AT_CREATION.items() if name in given]:
+            raise InputError(f"{fixed[0]} is fixed when a board is made. Give it with --create.")
+        board = read_board(folder)
+        if create:
+            echo(f"Created {folder}. Entrants translate {copy}", err=True)
+            if not board.is_open:
+                echo(
+                    f"The corpus is {board.corpus.sharing}, so that copy has no references and the "
+                    "board holds no text. Keep the original: `submit` needs it.",
+                    err=True,
+                )
+        found = standings(board, folder, _judge(board, folder, {} if create else given), warn)
+    page = build_site(found, output or folder / "site")
+    if as_json:
+        echo_json(found | {"site": str(page)})
+    else:
+        echo(f"{as_text(found)}\nSite: {page}")
+
+
+def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "Judge | None":
+    """None where the board's files are not at hand, as on the machine that hosts a secret one."""
+    from mt_eval_leaderboard import places
+    from mt_eval_leaderboard.judge import Judge
+
+    try:
+        judge = Judge.of(board, folder, given)
+        if board.is_open:  # otherwise only seals are checked, which takes no metric
+            judge.result([entry.references[0] for entry in judge.corpus.entries])
+    except InputError as obstacle:
+        if given:
+            raise
+        warn(f"The stored submissions were not checked again. {obstacle}")
+        return None
+    places.remember(board, folder, given)
+    return judge
+
+
+@click.command()
+@click.argument("log_path", metavar="LOG")
+@click.option("--board", "folder", metavar="DIR", type=_PATH, required=True, help="The board.")
+@click.option("--submitter", metavar="NAME", default="anonymous", help="Shown on the site.")
+@_file_options
+def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
+    """Score a run log's outputs again, and add them to a board.
+
+    The corpus, analyser and dictionary flags are for those that the board's folder does not hold.
+    Where they are is remembered, outside the board.
+
+    \b
+    Example:
+      mt-eval submit eval/logs/LOG.json --board board --submitter "Our team"
+    """
+    from mt_eval_harness.comparison import compare_rows
+    from mt_eval_harness.composite import headline
+    from mt_eval_harness.files import expand
+    from mt_eval_harness.logs import read_log
+    from mt_eval_leaderboard import places, stored
+    from mt_eval_leaderboard.admitting import admit
+    from mt_eval_leaderboard.board import read_board
+    from mt_eval_leaderboard.judge import Judge
+    from mt_eval_leaderboard.standings import notes, why_unranked
+    from mt_eval_leaderboard.submission import NOTES, add
+
+    given, board = _given(flags), read_board(folder)
+    file, *others = expand(log_path)
+    if others:
+        raise InputError(f"{log_path} matches {len(others) + 1} files. Submit one at a time.")
+    if not board.is_open:
+        places.check_outside(given, folder)
+        if stored.is_inside(file, folder):
+            warn(f"{file} holds text that is not open. Move it out of {folder}.")
+    with stdout_to_stderr():
+        log = read_log(file)
+        submission = admit(log, Judge.of(board, folder, given), folder, submitter)
+    path, result = add(submission, folder), submission.result
+    places.remember(board, folder, given)
+    scores = compare_rows([result.rows], list(board.metrics))[0]["scores"]
+    chance = {"above_chance": result.above_chance}
+    echo(f"Accepted {submission.claims.condition}: {path}")
+    echo(f"Composite {headline({'scores': scores, 'chance': chance, 'status': 'complete'})}")
+    if why := why_unranked(submission, []):
+        warn(f"It will be listed unranked: {why}.")
+    for code in notes(submission):
+        warn(NOTES[code])
+    if board.is_open and any(r.get("sharing") == "local-only" for r in log["resources"]):
+        warn(f"The run used a local-only file. {path} holds its outputs: check before publishing.")

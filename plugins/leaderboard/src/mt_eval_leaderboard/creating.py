@@ -1,0 +1,142 @@
+"""Making a new board."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mt_eval_harness.corpus import Corpus
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_text, write_text
+from mt_eval_leaderboard import places, stored
+from mt_eval_leaderboard.board import (
+    BOARD_FILE,
+    CORPUS_FILE,
+    RESOURCES,
+    Board,
+    PinnedCorpus,
+    PinnedMetric,
+    PinnedResource,
+)
+from mt_eval_leaderboard.judge import ROLES, fields_hash, scorable, score
+
+_SCORING = (*ROLES, "metrics", "normalize", "fold_spelling", "encoding")
+# A built site would make every two pull requests conflict; changed line ends would change a hash.
+_GIT_FILES = {".gitignore": "/site/\n/eval/\n.env\n", ".gitattributes": f"/{RESOURCES}/* -text\n"}
+
+
+def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
+    """Returns the file that entrants translate, and warnings. `given` are RunConfig's settings."""
+    if (folder / BOARD_FILE).exists():
+        raise InputError(
+            f"{folder} is a board already. Leave out --create, or choose a new folder."
+        )
+    corpus = scorable(given)
+    # Scoring the references shows which metrics can run here, and under what signatures.
+    settings = {key: value for key, value in given.items() if key in _SCORING}
+    log = score([entry.references[0] for entry in corpus.entries], corpus, **settings)
+    used = {r["role"]: r for r in log["resources"] if r["role"] in ROLES}
+    _check_usable(log, given, used)
+    board = _board(corpus, log, used)
+    if board.is_open:
+        copy = folder / CORPUS_FILE
+    else:
+        places.check_outside(given, folder)
+        copy = folder.resolve().parent / f"{folder.resolve().name}-sources.json"
+    text = _corpus_text(corpus, board)
+    if copy.exists() and read_text(copy) != text:
+        raise InputError(f"{copy} is in the way of the board's own copy. Move or rename it.")
+    shared = []
+    for role, resource in used.items():
+        for path in places.files(given, role):
+            if resource["sharing"] == "open":
+                shared.append(path)
+            elif stored.is_inside(path, folder):
+                raise InputError(f"{path} is not open, so it may not be in {folder}. Move it out.")
+    stored.make_folder(folder)
+    write_text(copy, text)
+    for path in shared:
+        _copy(path, folder / RESOURCES / path.name)
+    for name, content in _GIT_FILES.items():
+        if not (folder / name).exists():
+            write_text(folder / name, content)
+    write_text(folder / BOARD_FILE, stored.dumps(stored.plain(board), depth=3))
+    places.remember(board, folder, given)
+    return copy, [*corpus.notes, *(w["message"] for w in log["warnings"] if _bears_on_board(w))]
+
+
+def _bears_on_board(warning: Mapping[str, str]) -> bool:
+    return warning["code"].startswith(("metric-", "fst-"))
+
+
+def _check_usable(
+    log: Mapping[str, Any], given: Mapping[str, Any], used: Mapping[str, Any]
+) -> None:
+    for key in (*given.get("metrics", ()), "composite"):
+        if key in log["missing"]:
+            raise InputError(
+                f"This board cannot have {key}: {log['missing'][key]}. Choose other --metrics."
+            )
+    for role in ROLES:
+        if role in given and role not in used:
+            raise InputError(f"No metric of this board could use --{role} {given[role]}. Drop it.")
+
+
+def _board(corpus: Corpus, log: Mapping[str, Any], used: Mapping[str, Any]) -> Board:
+    return Board(
+        title=corpus.id,
+        corpus=PinnedCorpus(
+            id=corpus.id,
+            version=corpus.version,
+            hash=corpus.content_hash(),
+            source_hash=corpus.source_hash(),
+            fields_hash=fields_hash(corpus),
+            entry_count=len(corpus.entries),
+            source_locale=corpus.source_locale,
+            target_locale=corpus.target_locale,
+            license=corpus.license,
+            credit=corpus.credit,
+            sharing=corpus.sharing or "no-training",
+        ),
+        normalize=log["config"]["normalize"],
+        fold_spelling=log["config"]["fold_spelling"],
+        composite=log["signatures"]["composite"],
+        metrics={
+            key: PinnedMetric(
+                **about, signature=log["signatures"][key], width=len(log["entries"][0]["rows"][key])
+            )
+            for key, about in log["scoring"]["metrics"].items()
+        },
+        resources={
+            role: PinnedResource(name=r["name"], hash=r["hash"], license=r["license"])
+            for role, r in used.items()
+        },
+    ).pinned()
+
+
+def _corpus_text(corpus: Corpus, board: Board) -> str:
+    """Unless the board is open, the other fields go too: they may describe the references."""
+    about = {
+        "id": corpus.id,
+        "version": corpus.version,
+        "source_language": corpus.source_locale,
+        "target_language": corpus.target_locale,
+        "license": corpus.license,
+        "credit": corpus.credit,
+        "sharing": board.corpus.sharing,
+    }
+    entries = [
+        {"id": entry.id, "source": entry.source}
+        | ({"reference": entry.references, **entry.extra} if board.is_open else {})
+        for entry in corpus.entries
+    ]
+    return stored.dumps({"dataset": {k: v for k, v in about.items() if v}, "entries": entries})
+
+
+def _copy(path: Path, destination: Path) -> None:
+    stored.make_folder(destination.parent)
+    try:
+        if path.resolve() != destination.resolve():
+            shutil.copyfile(path, destination)
+    except OSError as error:
+        raise InputError(f"Cannot copy {path} to {destination}: {error.strerror}.") from None

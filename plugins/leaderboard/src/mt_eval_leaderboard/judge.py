@@ -1,0 +1,169 @@
+"""Scoring outputs with the board's own references and resources."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.corpus import Corpus, read_corpus
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import hash_value
+from mt_eval_harness.runner import rescore
+from mt_eval_leaderboard import places
+from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
+from mt_eval_leaderboard.submission import NOTES, Outputs, Result, Submission, tidy
+
+ROLES = ("fst", "dictionary")
+_POOLED, _FEWEST_POOLS = 10, 30
+_SUSPECT = 0.9  # of the outputs equal to a reference
+_BLANK_LOG: dict[str, Any] = {
+    "model": None,
+    "config": {"temperature": 0, "batch_size": 1},
+    "pipeline": [
+        {"name": "", "version": "", "options": {}, "outside_fingerprint": [], "fingerprint": None}
+    ],
+    "resources": [],
+    "warnings": [],
+    "scoring": {"warnings": []},
+}
+
+
+def scorable(settings: Mapping[str, Any]) -> Corpus:
+    """The entries that a run keeps. `settings` are RunConfig's."""
+    reading = {key: value for key, value in settings.items() if key != "corpus_path"}
+    corpus = read_corpus(settings.get("corpus_path"), **reading)
+    kept = tuple(entry for entry in corpus.entries if entry.source and entry.references)
+    if not kept:
+        name = settings.get("corpus_path") or settings["source_file"]
+        raise InputError(f"{name} has no references. Give the corpus with its references.")
+    return attrs.evolve(corpus, entries=kept)
+
+
+def fields_hash(corpus: Corpus) -> str:
+    return hash_value(json.loads(json.dumps([dict(e.extra) for e in corpus.entries], default=str)))
+
+
+def score(outputs: Outputs, corpus: Corpus, **settings: Any) -> dict[str, Any]:
+    """A log for these outputs alone, so that nothing else of a submitter's reaches a metric."""
+    entries: list[dict[str, Any]] = [
+        {"id": entry.id, "index": index, "source": entry.source, "metadata": {}}
+        | {"predicted": (output or "").strip(), "error": "failed" if output is None else None}
+        for index, (entry, output) in enumerate(zip(corpus.entries, outputs, strict=True))
+    ]
+    return rescore(_BLANK_LOG | {"entries": entries}, corpus, **settings)
+
+
+@attrs.frozen
+class Judge:
+    board: Board
+    corpus: Corpus
+    files: Mapping[str, Any]
+    """The analyser and dictionary, and the encoding in case the dictionary needs it."""
+
+    @classmethod
+    def of(cls, board: Board, folder: Path, given: Mapping[str, Any]) -> "Judge":
+        """Takes each file from the flags, or the folder, or where it was last time."""
+        settings = places.merged(places.recall(board), given)
+        for role in ROLES:
+            if role in given and role not in board.resources:
+                raise InputError(f"This board was created without --{role}. Leave the flag out.")
+            if role in board.resources and role not in given:
+                copy = folder / RESOURCES / Path(board.resources[role].name).name
+                settings |= {role: copy} if copy.is_file() else {}
+        files = {key: settings[key] for key in (*ROLES, "encoding") if key in settings}
+        if board.is_open and not places.names_corpus(given):
+            settings = {"corpus_path": folder / CORPUS_FILE}
+        if not places.names_corpus(settings):
+            raise InputError(
+                f"The references of {board.corpus.id} are kept outside the board. Give them with "
+                "--corpus FILE, or send your log to the board's maintainer."
+            )
+        return cls(board, _pinned_corpus(board, settings), files)
+
+    def result(self, outputs: Outputs) -> Result:
+        board = self.board
+        settings = {"normalize": board.normalize, "fold_spelling": board.fold_spelling}
+        log = score(outputs, self.corpus, metrics=list(board.metrics), **settings, **self.files)
+        self._check_pins(log)
+        codes = {warning["code"] for warning in log["warnings"]}
+        same = sum(
+            tidy(output or "") in map(tidy, entry.references)
+            for output, entry in zip(outputs, self.corpus.entries, strict=True)
+        )
+        codes |= {"same-as-references"} if same >= _SUSPECT * len(outputs) else set()
+        rows = {key: [entry["rows"][key] for entry in log["entries"]] for key in board.metrics}
+        return Result(
+            chance=log["chance"]["composite"],
+            above_chance=log["chance"]["above_chance"],
+            copied_source=log["checks"]["copied_source"],
+            errors=log["scores"]["errors"],
+            notes=[code for code in NOTES if code in codes],  # the messages may quote text
+            rows=rows if board.is_open else self._pooled(rows),
+        )
+
+    def seal(self, submission: Submission) -> str:
+        """What only someone with the references can work out."""
+        return hash_value([self._key(), attrs.evolve(submission, seal=None).digest()])
+
+    def _key(self) -> str:
+        return hash_value(["board key", [entry.references for entry in self.corpus.entries]])
+
+    def _pooled(self, rows: Mapping[str, Sequence[Sequence[float]]]) -> dict[str, Any]:
+        """Rows summed over secret groups of entries, which are the same for every submission.
+
+        A single entry's row would tell an entrant how near each guess is to its reference.
+        """
+        size, key = len(self.corpus.entries), self._key()
+        order = sorted(range(size), key=lambda position: hash_value([key, position]))
+        pools = [order[start :: row_count(self.board)] for start in range(row_count(self.board))]
+        return {
+            metric: [list(map(sum, zip(*(own[n] for n in pool), strict=True))) for pool in pools]
+            for metric, own in rows.items()
+        }
+
+    def _check_pins(self, log: Mapping[str, Any]) -> None:
+        used = {r["role"]: r["hash"] for r in log["resources"] if r["role"] in ROLES}
+        for role, pinned in self.board.resources.items():
+            if used.get(role) != pinned.hash:
+                fault = "another file was found" if role in used else "it is not here"
+                raise InputError(
+                    f"This board scores with {pinned.name} (hash {pinned.hash[:12]}), but {fault}. "
+                    f"Give that file with --{role} FILE."
+                )
+        signatures = {key: metric.signature for key, metric in self.board.metrics.items()}
+        for key, signature in (signatures | {"composite": self.board.composite}).items():
+            if (here := log["signatures"].get(key)) != signature:
+                raise InputError(
+                    f"{key} cannot be scored here as this board scores it.\n  board: {signature}\n"
+                    f"  here:  {here or log['missing'].get(key)}\n"
+                    "Use the versions and resources that the board was created with."
+                )
+
+
+def row_count(board: Board) -> int:
+    size = board.corpus.entry_count
+    return size if board.is_open else min(size, max(_FEWEST_POOLS, size // _POOLED))
+
+
+def _pinned_corpus(board: Board, settings: Mapping[str, Any]) -> Corpus:
+    pinned = board.corpus
+    reading = {key: value for key, value in settings.items() if key not in ROLES}
+    corpus = scorable(reading | {"normalize": board.normalize})
+    for part, found, wanted in (
+        ("sources", corpus.source_hash(), pinned.source_hash),
+        ("references", corpus.content_hash(), pinned.hash),
+        ("other fields", fields_hash(corpus), pinned.fields_hash),
+    ):
+        if found != wanted:
+            raise InputError(
+                f"{settings.get('corpus_path') or settings['source_file']} is not the corpus that "
+                f"this board was created with: its {part} differ. Give the original with --corpus."
+            )
+    return attrs.evolve(
+        corpus,
+        source_locale=pinned.source_locale,
+        target_locale=pinned.target_locale,
+        sharing=pinned.sharing,
+    )

@@ -1,0 +1,134 @@
+"""The board's submissions, checked again and ranked."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.comparison import compare_rows
+from mt_eval_harness.composite import tier
+from mt_eval_harness.errors import InputError
+from mt_eval_leaderboard import stored
+from mt_eval_leaderboard.board import Board
+from mt_eval_leaderboard.judge import Judge, row_count
+from mt_eval_leaderboard.submission import NOTES, Submission, outputs_hash, paths, read_submission
+
+FORMAT = "mt-eval-standings/1"
+_MOSTLY = 0.5
+
+
+def standings(
+    board: Board, folder: Path, judge: Judge | None, warn: Callable[[str], None]
+) -> dict[str, Any]:
+    """What `--json` prints and the site shows. Without a judge, the stored rows are believed."""
+    compare_rows([], list(board.metrics))  # a missing plugin is no fault of any submission
+    found, left_out = [], []
+    for path in paths(folder):
+        try:
+            submission = _checked(path, board, judge, warn)
+            found.append((submission, _run(submission, path, board)))
+        except InputError as error:
+            warn(f"Left out: {error}")
+            left_out.append(path.name)
+    found.sort(key=lambda pair: pair[0].submitted)
+    made = Counter(run["submitter"].casefold() for _, run in found)
+    for position, (submission, run) in enumerate(found):
+        run["unranked"] = why_unranked(submission, [s for s, _ in found[:position]])
+        run["submitter_entries"] = made[run["submitter"].casefold()]
+    ranked = [pair for pair in found if not pair[1]["unranked"]]
+    tested = compare_rows([s.result.rows for s, _ in ranked], list(board.metrics))
+    for (_, run), test in zip(ranked, tested, strict=True):
+        best = run["scores"]["composite"]
+        run["rank"] = 1 + sum(other["scores"]["composite"] > best for _, other in ranked)
+        run["rank_range"] = test["ranks"]["composite"]
+    names = {run["submitter"].casefold(): run["submitter"] for _, run in reversed(found)}
+    return {
+        "format": FORMAT,
+        "title": board.title,
+        "corpus": stored.plain(board.corpus),
+        "metrics": {key: stored.plain(metric) for key, metric in board.metrics.items()},
+        "resources": {role: stored.plain(file) for role, file in board.resources.items()},
+        "checked": judge is not None,
+        "left_out": left_out,
+        "submitters": {names[name]: number for name, number in made.most_common()},
+        "runs": sorted(
+            (run for _, run in found),
+            key=lambda run: (bool(run["unranked"]), -run["scores"]["composite"]),
+        ),
+    }
+
+
+def _checked(
+    path: Path, board: Board, judge: Judge | None, warn: Callable[[str], None]
+) -> Submission:
+    submission = read_submission(path)
+    again = "Delete it, and submit its log to this board."
+    if submission.board != board.pin:
+        raise InputError(f"{path} was made for another board. {again}")
+    outputs = submission.outputs
+    if board.is_open:
+        if not outputs or (len(outputs), outputs_hash(outputs)) != (
+            board.corpus.entry_count,
+            submission.outputs_hash,
+        ):
+            raise InputError(f"{path} does not hold the outputs that were submitted. {again}")
+        if judge and not _alike(result := judge.result(outputs), submission.result):
+            warn(f"The figures in {path} do not follow from its outputs, so they were not used.")
+            submission = attrs.evolve(submission, result=result)
+    elif judge and submission.seal != judge.seal(submission):
+        raise InputError(f"{path} was not scored with this board's references. {again}")
+    shapes = {key: list(map(len, rows)) for key, rows in submission.result.rows.items()}
+    if shapes != {key: [m.width] * row_count(board) for key, m in board.metrics.items()}:
+        raise InputError(f"{path} does not have the rows of this board's metrics. {again}")
+    return submission
+
+
+def _alike(one: object, other: object) -> bool:
+    """Equal but for rounding, which differs between machines."""
+
+    def rounded(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: rounded(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return list(map(rounded, value))
+        return round(value, 6) if isinstance(value, float) else value
+
+    return bool(one == other or rounded(stored.plain(one)) == rounded(stored.plain(other)))
+
+
+def _run(submission: Submission, path: Path, board: Board) -> dict[str, Any]:
+    claims, result = submission.claims, submission.result
+    (alone,) = compare_rows([result.rows], list(board.metrics))
+    if None in alone["scores"].values() or not 0 <= alone["scores"]["composite"] <= 1 + 1e-9:
+        raise InputError(f"{path} has rows that give no score. Delete it, and submit it again.")
+    return stored.plain(claims) | {
+        "rank": None,
+        "rank_range": None,
+        "scores": alone["scores"] | {"quality_tier": tier(alone["scores"]["composite"])},
+        "intervals": alone["intervals"],
+        "chance": {"composite": result.chance, "above_chance": result.above_chance},
+        "errors": result.errors,
+        "notes": [{"code": code, "message": NOTES[code]} for code in notes(submission)],
+        "submitted": submission.submitted,
+        "file": path.name,
+    }
+
+
+def notes(submission: Submission) -> list[str]:
+    codes = {*submission.claims.notes, *submission.result.notes}
+    if submission.result.copied_source > _MOSTLY:
+        codes.discard("copied-source")  # it is the reason for being unranked
+    return [code for code in NOTES if code in codes]
+
+
+def why_unranked(submission: Submission, earlier: Sequence[Submission]) -> str | None:
+    if submission.result.copied_source > _MOSTLY:
+        return "mostly copies the source"
+    if submission.result.above_chance is False:
+        return "not above chance"
+    # Two pull requests can each add one, and neither `submit` saw the other.
+    if any(map(submission.repeats, earlier)):
+        return "duplicate of an earlier entry"
+    return None

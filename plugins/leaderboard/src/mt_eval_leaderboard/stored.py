@@ -1,0 +1,81 @@
+"""Frozen values to and from the board's files, which anyone may have edited."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import cattrs
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_json
+
+T = TypeVar("T")
+
+
+def _only(*kinds: type) -> Callable[[Any, Any], Any]:
+    def check(value: Any, _: Any) -> Any:
+        if type(value) not in kinds or (float in kinds and not math.isfinite(value)):
+            raise TypeError(value)
+        if isinstance(value, str):
+            value.encode()  # half of a surrogate pair could not be written again
+        return value
+
+    return check
+
+
+_converter = cattrs.Converter()
+for _kinds in ((str,), (bool,), (int,), (float, int)):
+    _converter.register_structure_hook(_kinds[0], _only(*_kinds))
+
+
+def plain(value: object) -> dict[str, Any]:
+    data: dict[str, Any] = _converter.unstructure(value)
+    return data
+
+
+def load(path: Path, kind: type[T], format_: str) -> T:
+    data = read_json(path)
+    found = data.get("format") if isinstance(data, dict) else None
+    if found != format_:
+        if isinstance(found, str) and found.partition("/")[0] == format_.partition("/")[0]:
+            raise InputError(f"{path} has the newer format {found}. Upgrade mt-eval.")
+        raise InputError(f"{path} is not in the format {format_}. Restore or remove it.")
+    try:
+        return _converter.structure(data, kind)
+    except cattrs.BaseValidationError as error:
+        place = cattrs.transform_error(error)[0].rpartition("@ $.")[2]
+        raise InputError(
+            f"{path} is damaged: {place} is missing or of the wrong type. Restore it from git."
+        ) from None
+
+
+def dumps(data: dict[str, Any], depth: int = 2) -> str:
+    """JSON that makes a readable diff: below `depth`, a value takes one line."""
+
+    def lines(value: Any, level: int) -> str:
+        if level == depth or not value or not isinstance(value, dict | list):
+            return json.dumps(value, ensure_ascii=False, default=str)
+        if isinstance(value, dict):
+            items = [f"{json.dumps(key)}: {lines(v, level + 1)}" for key, v in value.items()]
+        else:
+            items = [lines(item, level + 1) for item in value]
+        opening, closing = "{}" if isinstance(value, dict) else "[]"
+        body = ",\n".join(" " * (level + 1) + item for item in items)
+        return f"{opening}\n{body}\n{' ' * level}{closing}"
+
+    return lines(data, 0) + "\n"
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make the folder {folder}: {error.strerror}. Choose another."
+        ) from None
+
+
+def is_inside(path: str | Path, folder: Path) -> bool:
+    return Path(path).expanduser().resolve().is_relative_to(folder.resolve())

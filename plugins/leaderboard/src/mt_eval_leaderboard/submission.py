@@ -1,0 +1,127 @@
+"""One submission, which is one file."""
+
+import os
+import secrets
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import hash_value, write_text
+from mt_eval_leaderboard import stored
+from mt_eval_leaderboard.board import SUBMISSIONS
+
+FORMAT = "mt-eval-submission/1"
+
+Outputs = Sequence[str | None]
+"""In the corpus's order. None stands for an entry that failed."""
+
+NOTES = {
+    "same-as-references": "Nearly every output is its reference: the method may have seen them.",
+    "had-references": "The submitter had a copy of the references.",
+    "shared-analyser": "The method used the analyser that scores it. Go by chrF++.",
+    "errors": "Some entries failed, and score as empty.",
+    "empty-output": "Some outputs are empty.",
+    "copied-source": "Some outputs copy the source.",
+    "repeated-output": "The same output is given for different sentences.",
+    "looping-output": "Some outputs loop over a few words.",
+    "length": "The outputs are much longer or shorter than the references.",
+    "wrong-script": "Some outputs are in the wrong script.",
+    "spelling": "The outputs follow other spelling conventions than the references.",
+    "imported": "Imported from another tool, whose files have no integrity check.",
+}
+
+
+@attrs.frozen(kw_only=True)
+class Claims:
+    """What only the submitter and their log say."""
+
+    submitter: str
+    condition: str
+    model: str | None
+    pipeline: list[str]
+    cost_usd: float | None
+    run_id: str
+    fingerprint: str
+    notes: list[str]
+
+
+@attrs.frozen(kw_only=True)
+class Result:
+    """What the board worked out. No score is stored: each follows from the rows."""
+
+    chance: float | None
+    above_chance: bool | None
+    copied_source: float
+    errors: int
+    notes: list[str]
+    rows: dict[str, list[list[float]]]
+
+
+@attrs.frozen(kw_only=True)
+class Submission:
+    format: str = FORMAT
+    board: str
+    submitted: str
+    claims: Claims
+    outputs_hash: str
+    outputs: list[str | None] | None
+    """Only on an open board."""
+    result: Result
+    seal: str | None = None
+    """Only on a board that is not open; see `Judge.seal`."""
+    integrity: str = ""
+
+    def digest(self) -> str:
+        return hash_value(stored.plain(attrs.evolve(self, integrity="")))
+
+    def repeats(self, other: "Submission") -> str | None:
+        """What it shares with the other that makes it a duplicate."""
+        shared = {
+            "outputs": self.outputs_hash == other.outputs_hash,
+            "run id": self.claims.run_id == other.claims.run_id,
+            "fingerprint": self.claims.fingerprint == other.claims.fingerprint,
+        }
+        return next((what for what, same in shared.items() if same), None)
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def outputs_hash(outputs: Outputs) -> str:
+    return hash_value([tidy(output or "") for output in outputs])
+
+
+def paths(folder: Path) -> list[Path]:
+    return sorted((folder / SUBMISSIONS).glob("*.json"))
+
+
+def read_submission(path: Path) -> Submission:
+    submission = stored.load(path, Submission, FORMAT)
+    if submission.integrity != submission.digest():
+        raise InputError(f"{path} was edited. Restore it, or delete it and submit its log again.")
+    return submission
+
+
+def add(submission: Submission, folder: Path) -> Path:
+    """Named by its outputs, so that only a duplicate can meet another's file, here or in git."""
+    path = folder / SUBMISSIONS / f"{submission.outputs_hash[:16]}.json"
+    stored.make_folder(path.parent)
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    whole = attrs.evolve(submission, integrity=submission.digest())
+    write_text(draft, stored.dumps(stored.plain(whole), depth=3))
+    try:
+        os.link(draft, path)  # unlike a rename, this never replaces a file
+    except OSError:
+        if os.path.lexists(path):
+            raise InputError(
+                f"Refused as a duplicate: {path} is for the same outputs. Delete that file first "
+                "to submit them again."
+            ) from None
+        draft.replace(path)  # a file system without links
+    finally:
+        draft.unlink(missing_ok=True)
+    return path

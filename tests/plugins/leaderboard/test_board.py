@@ -1,0 +1,186 @@
+import json
+import shutil
+from pathlib import Path
+
+import attrs
+import pytest
+
+from mt_eval_leaderboard import stored
+from mt_eval_leaderboard.submission import read_submission
+from support import load, write, write_corpus
+
+
+def everything_in(folder):
+    return "\n".join(p.read_text("utf-8") for p in Path(folder).rglob("*") if p.is_file())
+
+
+def files():
+    return sorted(Path("board/submissions").iterdir())
+
+
+def forge(path, **result):
+    """Change the stored figures, and recompute the integrity hash."""
+    old = read_submission(path)
+    new = attrs.evolve(old, result=attrs.evolve(old.result, **result))
+    write(path, stored.plain(attrs.evolve(new, integrity=new.digest())))
+
+
+@pytest.mark.parametrize("sharing", [None, "no-training", "local-only"])
+def test_a_board_that_is_not_open_holds_no_text_and_no_path(contest, tmp_path, sharing):
+    contest.create(sharing=sharing)
+    outputs = [contest.references[0]] * 20 + contest.outputs(0.5)[20:]  # a warning quotes this
+    contest.submit(contest.log(outputs, "--condition", f"{tmp_path}/my models/v2"))
+    assert contest.standings()["runs"][0]["condition"] == "v2"
+    held = everything_in("board")
+    words = {
+        word for text in contest.sources + contest.references + outputs for word in text.split()
+    }
+    assert [word for word in words if f" {word}" in held or f'"{word}' in held] == []
+    assert tmp_path.name not in held
+    assert load("board-sources.json")["entries"] == [
+        {"id": n, "source": source} for n, source in enumerate(contest.sources)
+    ]
+    assert "quotes the corpus" in contest.refused(contest.log(0.7), "--submitter", outputs[0])
+
+
+def test_secret_rows_are_pooled(contest):
+    contest.create(sharing="no-training").submit(contest.log(contest.references))
+    assert load(files()[0])["result"]["rows"]["exact_match_rate"] == [[2, 2]] * 30
+
+
+def test_another_machine_needs_the_references_to_submit_but_not_to_build(contest):
+    contest.create(sharing="no-training").submit(contest.log(0.5))
+    shutil.rmtree(".home")
+    found, log = contest.standings(), contest.log(0.8)
+    assert (found["checked"], len(found["runs"])) == (False, 1)
+    assert "not checked again" in Path("board/site/index.html").read_text("utf-8")
+    assert "--corpus" in contest.refused(log)
+    assert "no references" in contest.refused(log, "--corpus", "board-sources.json")
+    wrong = write_corpus(contest.outputs(0.8), contest.sources, "wrong.json")
+    assert "references differ" in contest.refused(log, "--corpus", wrong)
+    contest.submit(log, "--corpus", "dev.json")
+    assert contest.standings()["checked"]
+
+
+def test_parallel_text_is_remembered_from_any_folder(contest, cli, monkeypatch):
+    source = write("s.txt", "\n".join([*contest.sources, "no reference"]))
+    reference = write("r.txt", "\n".join(contest.references) + "\n\n")
+    cli("leaderboard", "board", "--create", "--source-file", source, "--reference-file", reference)
+    log = Path(contest.log(0.5, corpus="board-sources.json")["log_path"]).resolve()
+    monkeypatch.chdir("eval")
+    assert "Accepted" in cli("submit", log, "--board", "../board").stdout
+
+
+@pytest.mark.parametrize("sharing", ["open", "local-only"])
+def test_resources_are_pinned_and_only_open_ones_copied(contest, sharing):
+    terms = f"{contest.sources[0].split()[0]}\t{contest.references[0].split()[0]}\nsun\tmoon\n"
+    write("terms.tsv.terms.json", {"sharing": sharing})
+    contest.create("--dictionary", write("terms.tsv", "source\ttarget\n" + terms))
+    assert Path("board/resources/terms.tsv").exists() == (sharing == "open")
+    shutil.rmtree(".home")
+    log = contest.log(0.5)
+    other = write("other.tsv", "source\ttarget\nsun\tstar\n")
+    assert "another file" in contest.refused(log, "--dictionary", other)
+    assert "without --fst" in contest.refused(log, "--fst", other)
+    if sharing != "open":
+        assert "--dictionary FILE" in contest.refused(log)
+    contest.submit(log, *(["--dictionary", "terms.tsv"] if sharing != "open" else []))
+    assert "terminology_adherence" in contest.standings()["runs"][0]["scores"]
+
+
+def test_the_pinned_metrics_are_used_and_no_others(contest, monkeypatch):
+    contest.create("--metrics", "chrf_plus_plus,exact_match_rate", "--no-normalize")
+    assert load("board/board.json")["normalize"] is False
+    contest.submit(contest.log(0.5))
+    assert "bleu" not in contest.standings()["runs"][0]["scores"]
+    monkeypatch.setattr("mt_eval_harness._builtin.simple.ExactMatch.signature", "new")
+    assert "here:  new" in contest.refused(contest.log(0.8))
+
+
+def test_bad_requests_to_create(contest, cli):
+    def refused(*flags):
+        return cli("leaderboard", *flags, code=2).stderr
+
+    contest.create()
+    assert "a board already" in refused("board", "--create", "--corpus", "dev.json")
+    assert "with --create" in refused("board", "--sharing", "local-only")
+    assert "not a board" in refused("new")
+    assert "--corpus" in refused("new", "--create")
+    assert "composite" in refused("new", "--create", "--corpus", "dev.json", "--metrics", "bleu")
+    inside = write_corpus(["secret"], name="new/dev.json")
+    assert "Move it out" in refused("new", "--create", "--corpus", inside)
+    write("new-sources.json", "mine")
+    assert "in the way" in refused("new", "--create", "--corpus", write_corpus(["secret"]))
+    write("www/index.html", "mine")
+    assert "was kept" in refused("board", "-o", "www")
+    assert not Path("new/board.json").exists()
+
+
+def test_only_the_title_of_a_board_may_be_edited(contest, cli):
+    contest.create(sharing="no-training")
+    board = load("board/board.json") | {"title": "Ours"}
+    write("board/board.json", board)
+    assert contest.standings()["title"] == "Ours"
+    write("board/board.json", board | {"corpus": board["corpus"] | {"sharing": "open"}})
+    assert "edited" in cli("leaderboard", "board", code=2).stderr
+    write("board/board.json", board | {"normalize": "no"})
+    assert "normalize is missing or of the wrong" in cli("leaderboard", "board", code=2).stderr
+
+
+def test_damaged_submissions_are_left_out(contest):
+    contest.create().submit(contest.log(0.5))
+    good = load(files()[0])
+    damaged = [
+        "<<<<<<< HEAD",
+        [],
+        good | {"format": "mt-eval-submission/2"},
+        good | {"result": None},
+        good | {"outputs": contest.references},
+        good | {"claims": good["claims"] | {"cost_usd": float("nan")}},
+        json.dumps(good | {"submitted": "\ud800"}),
+    ]
+    for number, content in enumerate(damaged):
+        write(f"board/submissions/bad{number}.json", content)
+    write("board/submissions/copy.json", good)
+    found = contest.standings()
+    assert len(found["left_out"]) == found["stderr"].count("Left out") == len(damaged)
+    assert [run["unranked"] for run in found["runs"]] == [None, "duplicate of an earlier entry"]
+    contest.submit(contest.log(0.8))
+
+
+@pytest.mark.parametrize("sharing", ["open", "no-training"])
+def test_forged_figures_in_the_folder_gain_nothing(contest, sharing):
+    contest.create(sharing=sharing).submit(contest.log(0.3))
+    (path,), honest = files(), contest.standings()["runs"]
+    rows = load(path)["result"]["rows"]
+    forge(path, rows=rows | {"exact_match_rate": [[1, 1]] * len(rows["exact_match_rate"])})
+    found = contest.standings()
+    assert found["runs"] == (honest if sharing == "open" else [])
+    assert path.name in found["stderr"]
+
+
+def test_rows_that_cannot_be_checked_must_still_make_sense(contest):
+    contest.create(sharing="no-training").submit(contest.log(0.3))
+    shutil.rmtree(".home")
+    rows = load(files()[0])["result"]["rows"]
+    for bad in ([[1]] * 30, [[1, 1]], [[900, 1]] * 30):
+        forge(files()[0], rows=rows | {"exact_match_rate": bad})
+        assert contest.standings()["runs"] == []
+
+
+def test_an_edited_corpus_scores_nothing(contest):
+    log = contest.create().log(0.3)
+    write_corpus(contest.outputs(0.3), contest.sources, "board/corpus.json")
+    assert "references differ" in contest.refused(log)
+
+
+@pytest.mark.parametrize("name", ["open-1", "secret-1"])
+def test_stored_boards_still_open(contest, name):
+    """Made from the model-written sample corpus. Never make these again: users have their like."""
+    samples = Path(__file__).parent / "boards"
+    shutil.copytree(samples / name, "board")
+    found = contest.standings(*(["--corpus", samples / "open-1/corpus.json"] * ("secret" in name)))
+    (run,) = found["runs"]
+    assert (run["submitter"], run["scores"]["exact_match_rate"]) == ("Sample team", 0.75)
+    assert found["checked"]
+    assert "Warning" not in found["stderr"]

@@ -1,0 +1,70 @@
+import csv
+
+import pytest
+
+from support import sentences
+
+MARKUP = "</script><b>x"
+
+
+@pytest.fixture
+def site(contest):
+    contest.create()
+    for outputs, condition, submitter in (
+        (0.8, MARKUP, "=1+1"),
+        (0.3, "nêhiyawêwin" + "-long" * 20, MARKUP),
+        (sentences(60, 7), "noise", MARKUP),
+    ):
+        log = contest.log(outputs, "--condition", condition, "--model", f"m{MARKUP}")
+        contest.submit(log, "--submitter", submitter)
+    return contest.standings()["site"]
+
+
+def shown(page):
+    return [text[:5] for text in page.locator(".run:visible .condition").all_inner_texts()]
+
+
+def test_search_filter_sort_and_export(site, open_page):
+    page = open_page(site)
+    assert page.locator(".condition").first.inner_text() == MARKUP
+    assert page.locator("b", has_text="x").count() == 1  # the verdict's own
+    assert page.locator("#unranked .tier").inner_text() == "Baseline, not above chance"
+    assert page.locator("h2").all_inner_texts()[:2] == [
+        "What was verified",
+        "What cannot be verified",
+    ]
+
+    assert shown(page) == ["</scr", "nêhiy", "noise"]
+    page.get_by_role("button", name="Composite").focus()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    assert shown(page) == ["nêhiy", "</scr", "noise"]
+    page.fill("#search", "NEHIYAW")
+    assert (shown(page), page.inner_text("#count")) == (["nêhiy"], "1 of 3 shown")
+    page.fill("#search", "")
+    page.select_option("#submitter", label="=1+1 (1)")
+    assert shown(page) == ["</scr"]
+
+    with page.expect_download() as download:
+        page.click("#export")
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["Rank"], row["Condition"], row["Submitter"]) == ("1", MARKUP, "'=1+1")
+    assert 0.5 < float(row["Composite"]) < 1
+
+
+def test_a_phone_both_themes_and_no_script(site, open_page):
+    page = open_page(site, viewport={"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator(".wide").evaluate("table => table.scrollWidth == table.clientWidth")
+    page.select_option("#sort", label="Submitter")
+    assert shown(page) == ["nêhiy", "</scr", "noise"]
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+    assert len(shown(open_page(site, java_script_enabled=False))) == 3
+
+
+def test_an_empty_board(contest, open_page):
+    page = open_page(contest.create().standings()["site"])
+    assert page.inner_text("#verdict") == "No submissions yet."
