@@ -147,7 +147,7 @@ def llama():
 
 @pytest.fixture
 def browser():
-    """Not for a whole session: Playwright's event loop would get in the way of async tests."""
+    """Playwright holds the thread's event loop, so make a test's runs before asking for this."""
     from playwright.sync_api import sync_playwright
 
     program = os.environ.get("MT_EVAL_CHROMIUM") or shutil.which("chromium")
