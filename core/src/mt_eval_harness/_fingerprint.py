@@ -22,12 +22,12 @@ def fingerprint(log: Mapping[str, Any]) -> dict[str, Any]:
         "model": log["model"],
         "sampling": {"temperature": config["temperature"], "batch_size": config["batch_size"]},
         "prompt": own.get("prompt") if isinstance(own, dict) else None,
-        "pipeline": [_layer(layer) for layer in log["pipeline"]],
+        "pipeline": [layer_fingerprint(layer) for layer in log["pipeline"]],
         "resources": sorted(map(list, {(r["role"], r["hash"]) for r in log["resources"]})),
     }
     return {"hash": hash_value(components), "components": components}
 
 
-def _layer(layer: Mapping[str, Any]) -> dict[str, Any]:
+def layer_fingerprint(layer: Mapping[str, Any]) -> dict[str, Any]:
     options = {k: v for k, v in layer["options"].items() if k not in layer["outside_fingerprint"]}
     return {key: layer[key] for key in ("name", "version", "fingerprint")} | {"options": options}

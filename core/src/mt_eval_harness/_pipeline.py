@@ -155,6 +155,11 @@ class Pipeline:
         """What all attempts at that entry used."""
         return self._base.usage.get(str(id_), {})
 
+    def release(self, id_: object) -> dict[str, Any]:
+        """The same, and then forget the entry: a server sees no end of them."""
+        self._base.last_error.pop(str(id_), None)
+        return self._base.usage.pop(str(id_), {})
+
     async def records(self) -> list[dict[str, Any]]:
         """The log's `pipeline`, innermost first."""
         records = []

@@ -39,6 +39,8 @@ def stored_config(setting: Setting) -> dict[str, Any]:
             [relative(v) for v in value] if isinstance(value, list) else value and relative(value)
         )
     config["method"] = config["method"] and _spec(config["method"])
+    if config["model"] and Path(config["model"]).expanduser().is_absolute():
+        config["model"] = relative(config["model"])
     config["stages"] = [_spec(stage) for stage in config["stages"]]
     config["options"] = {
         owner: {key: _typed.plain(getattr(options, key, None), relative) for key in given}

@@ -51,10 +51,10 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
     `encoding` is for a file that is not Unicode. None is ever guessed.
     """
-    return _decode(read_bytes(path), path, encoding)
+    return decode(read_bytes(path), path, encoding)
 
 
-def _decode(data: bytes, path: Path, encoding: str | None) -> str:
+def decode(data: bytes, path: Path, encoding: str | None) -> str:
     marked = next((name for bom, name in _BOMS if data.startswith(bom)), None)
     even, odd = data[:400:2].count(0), data[1:400:2].count(0)
     if not marked and max(even, odd) > len(data[:400]) / 8 > 2 * min(even, odd):
@@ -98,7 +98,7 @@ def read_lines(path: Path, encoding: str | None = None) -> list[str]:
 
 def read_json(path: Path) -> Any:
     """For files as large as a run log."""
-    return parse_json(_decode(read_bytes(path, _limits.LOG_BYTES), path, None), path)
+    return parse_json(decode(read_bytes(path, _limits.LOG_BYTES), path, None), path)
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:

@@ -10,6 +10,7 @@ from mt_eval_harness._cli.compare import compare
 from mt_eval_harness._cli.export import export
 from mt_eval_harness._cli.listing import list_group
 from mt_eval_harness._cli.pluggable import PluggableGroup
+from mt_eval_harness._cli.rebuilt import translate
 from mt_eval_harness._cli.run import run
 from mt_eval_harness._cli.test import test
 from mt_eval_harness.errors import InputError, StopRun
@@ -33,7 +34,7 @@ class _Main(PluggableGroup):
 @click.group(
     "mt-eval",
     cls=_Main,
-    commands=[run, test, compare, export, list_group],
+    commands=[run, test, compare, export, translate, list_group],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="mt-eval")
