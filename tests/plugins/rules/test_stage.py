@@ -131,7 +131,9 @@ def test_a_sentence_rule_needs_no_model():
             assert not entries
             return []
 
-    context = SimpleNamespace(without_leaks=lambda pairs, _, **__: pairs, check_text=lambda *_: None)
+    context = SimpleNamespace(
+        without_leaks=lambda pairs, _, **__: pairs, check_text=lambda *_: None
+    )
     stage = Rules(Unused(), Rules.Options(file=EXAMPLE), context)
     entries = [{"id": 1, "source": " Sign  out"}, {"id": 2, "source": "{count}: 12"}]
     results = asyncio.run(stage.translate(entries, None))
