@@ -1,0 +1,81 @@
+"""Parts Markdown into prose and markup, since the pipelines were measured on plain text."""
+
+import re
+from collections.abc import Iterator
+
+Piece = tuple[str, bool]
+"""Some text, and whether it is to be translated."""
+
+_PREFIX = re.compile(r"(?:\s|>|[-*+]\s|\d{1,9}[.)]\s|#{1,6}\s|\[[ xX]\]\s|\[\^[^\]\s]+\]:)*")
+_FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
+_DEFINITION = re.compile(r"\[[^\]]+\]:\s")
+_MARKUP = re.compile(
+    r"""
+    \\[^\w\s] | \\$
+    | (?<!`)(`+)(?!`).+?(?<!`)\1(?!`)                  # code
+    | <!--.*?--> | </?[A-Za-z][^<>]*> | &\#?\w+;       # HTML
+    | \{\{[^{}]*\}\} | \{[^{}]*\} | ⟦[^⟦⟧]*⟧           # placeholders
+    | \[\^[^\]\s]+\] | \]\((?:[^()]|\([^()]*\))*\) | \]\[[^\[\]]*\] | !?\[ | \]
+    | https?://[^\s<>|]*[^\s<>|.,;:!?)*]
+    | \*+ | ~~ | \| | (?<!\w)_+ | (?<!_)_+(?!\w)
+    """,
+    re.VERBOSE,
+)
+
+
+def pieces(document: str) -> list[Piece]:
+    """Joined, they give the document, but for the line breaks inside its paragraphs."""
+    return [
+        piece
+        for text, is_prose in _blocks(document)
+        for piece in (_inline(text) if is_prose else [(text, False)])
+        if piece[0]
+    ]
+
+
+def _blocks(document: str) -> list[Piece]:
+    found: list[Piece] = []
+    closing, in_list, in_paragraph = "", False, False
+    for line in document.splitlines(keepends=True):
+        content = line.rstrip("\r\n")
+        body = _PREFIX.sub("", content, count=1)
+        prefix = content.removesuffix(body)
+        is_open, in_paragraph = in_paragraph, False
+        is_code = prefix.startswith(("    ", "\t")) and not (is_open or in_list)
+        if closing:
+            closing = "" if re.search(closing, content) else closing
+        elif is_code:
+            pass
+        elif fence := _FENCE.match(body):
+            closing = rf"^[\s>]*{fence[0]}+\s*$"
+        elif body.startswith("<!--") and "-->" not in body:
+            closing = "-->"
+        elif any(map(str.isalpha, body)) and not _DEFINITION.match(body):
+            is_alone = "#" in prefix or "|" in body or body.startswith("<")
+            if is_open and not is_alone and not prefix.strip():
+                found.pop()
+                found[-1] = f"{found[-1][0].rstrip()} {body}", True
+            else:
+                found += [(prefix, False), (body, True)]
+                in_list = bool(re.search(r"[-*+\d]", prefix)) or (in_list and prefix.isspace())
+            found.append((line[len(content) :], False))
+            in_paragraph = not is_alone and not body.endswith(("  ", "\\"))
+            continue
+        found.append((line, False))
+    return found
+
+
+def _inline(text: str) -> Iterator[Piece]:
+    start = 0
+    for markup in _MARKUP.finditer(text):
+        yield from _prose(text[start : markup.start()])
+        yield markup[0], False
+        start = markup.end()
+    yield from _prose(text[start:])
+
+
+def _prose(text: str) -> list[Piece]:
+    if not any(map(str.isalpha, text)):
+        return [(text, False)]
+    before, words, after = text.partition(text.strip())
+    return [(before, False), (words, True), (after, False)]

@@ -1,0 +1,70 @@
+"""The pipeline on a thread and loop of its own, so that a busy method never holds up HTTP."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from typing import Any
+
+from mt_eval_harness.rebuilding import Translator
+from mt_eval_harness.terminal import warn
+
+
+class Worker:
+    """With `may_restart`, a method that has stopped for good is built again for the next call."""
+
+    def __init__(self, build: Callable[[], Translator], may_restart: bool) -> None:
+        self._build, self._may_restart = build, may_restart
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._closing, self._opening = asyncio.Event(), asyncio.Lock()
+        self._calls: set[asyncio.Future[Any]] = set()
+        self._translator: Translator | None = None
+
+    def start(self) -> Translator:
+        """Wait for the pipeline to be built, started and checked."""
+        self._thread.start()
+        return asyncio.run_coroutine_threadsafe(self._ready(), self._loop).result()
+
+    def translate(self, sources: Sequence[str]) -> Future[list[dict[str, Any]]]:
+        return asyncio.run_coroutine_threadsafe(self._translate(sources), self._loop)
+
+    def close(self, seconds: float) -> bool:
+        """Cancel the work and close the pipeline. False if that takes longer."""
+        self._loop.call_soon_threadsafe(self._closing.set)
+        self._thread.join(seconds)
+        return not self._thread.is_alive()
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._until_closed())
+
+    async def _until_closed(self) -> None:
+        await self._closing.wait()
+        for call in self._calls:
+            call.cancel()
+        await self._drop()
+
+    async def _drop(self) -> None:
+        await asyncio.gather(*self._calls, return_exceptions=True)
+        translator, self._translator = self._translator, None
+        if translator:
+            await translator.__aexit__()
+
+    async def _ready(self) -> Translator:
+        async with self._opening:
+            if self._translator and self._translator.stopped and self._may_restart:
+                warn("The method stopped, and is being started again.")
+                await self._drop()
+            if self._translator is None:
+                self._translator = await self._build().__aenter__()
+            return self._translator
+
+    async def _translate(self, sources: Sequence[str]) -> list[dict[str, Any]]:
+        translator = await self._ready()
+        if translator.stopped:
+            raise RuntimeError(translator.stopped)
+        call = asyncio.ensure_future(translator.translate(sources))
+        self._calls.add(call)
+        call.add_done_callback(self._calls.discard)
+        return await call
