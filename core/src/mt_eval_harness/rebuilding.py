@@ -42,10 +42,17 @@ class Translator:
     """The log's pipeline, as an async context manager. Any difference from it raises InputError.
 
     `confirm` is asked before Python code that the log names is run, and before an endpoint that
-    it names is used. What the caller gives in `changes` needs no confirming.
+    it names is used. What the caller gives in `changes` needs no confirming. Translators with
+    one `shared` dict have one budget, as the runs of a command do.
     """
 
-    def __init__(self, log: Log, confirm: Callable[[str], bool], **changes: Any) -> None:
+    def __init__(
+        self,
+        log: Log,
+        confirm: Callable[[str], bool],
+        shared: dict[str, Any] | None = None,
+        **changes: Any,
+    ) -> None:
         self._log, self._name = log, log.get("log_path", "The log")
         if log.get("cannot_rebuild") and not (
             changes.get("method") and not log["config"].get("hypotheses")
@@ -58,6 +65,7 @@ class Translator:
         registry = Registry()
         checked_files(log, setting_of(log, changes, registry))
         self._setting = setting = setting_of(log, changes, registry)
+        setting.shared = {} if shared is None else shared
         config = setting.config
         for spec in [*([] if changes.get("method") else [config.method or ""]), *config.stages]:
             if ":" in spec:

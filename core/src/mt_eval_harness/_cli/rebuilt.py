@@ -66,7 +66,8 @@ def pipeline_command(name: str) -> Callable[[Callable[..., Any]], click.Command]
                 echo(statement, err=True)
                 return click.confirm("Go ahead?", err=True)
 
-            return function(log=log, rebuild=lambda: Translator(log, confirm, **changes), **flags)
+            rebuild = functools.partial(Translator, log, confirm, {}, **changes)
+            return function(log=log, rebuild=rebuild, **flags)
 
         for option in reversed(_OPTIONS):
             callback = option(callback)

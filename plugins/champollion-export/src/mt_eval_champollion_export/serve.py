@@ -1,7 +1,6 @@
 """`mt-eval serve`."""
 
 import os
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -63,6 +62,4 @@ def serve(
             check_stays_here(translator.sends_to)
         return translator
 
-    # A pipeline that is built again starts its budget again, so a capped one stays stopped.
-    is_capped = any("max-cost" in word.replace("_", "-") for word in sys.argv)
-    run(log, Worker(build, may_restart=not is_capped), host, port, token)
+    run(log, Worker(build), host, port, token)

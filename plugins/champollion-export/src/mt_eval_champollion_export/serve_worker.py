@@ -11,10 +11,10 @@ from mt_eval_harness.terminal import warn
 
 
 class Worker:
-    """With `may_restart`, a method that has stopped for good is built again for the next call."""
+    """A method that has stopped for good is built again for the next call."""
 
-    def __init__(self, build: Callable[[], Translator], may_restart: bool) -> None:
-        self._build, self._may_restart = build, may_restart
+    def __init__(self, build: Callable[[], Translator]) -> None:
+        self._build = build
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._closing, self._opening = asyncio.Event(), asyncio.Lock()
@@ -53,7 +53,7 @@ class Worker:
 
     async def _ready(self) -> Translator:
         async with self._opening:
-            if self._translator and self._translator.stopped and self._may_restart:
+            if self._translator and self._translator.stopped:
                 warn("The method stopped, and is being started again.")
                 await self._drop()
             if self._translator is None:
