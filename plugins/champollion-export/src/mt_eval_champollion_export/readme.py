@@ -1,0 +1,128 @@
+"""The README beside the manifest: the figures, their caveats, and how to use the folder."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from mt_eval_champollion_export.manifests import resources
+from mt_eval_champollion_export.plan import Plan
+from mt_eval_harness.composite import headline
+from mt_eval_harness.language import language_code
+
+_SERVE = """\
+Start the server on the machine that has the run's log, and leave it running:
+
+    mt-eval serve --report LOG
+
+It must answer at <{endpoint}>. If it has a token, set `CHAMPOLLION_API_KEY` to it."""
+
+_EXTERNAL = """\
+There is no install step: put this folder in the app's directory. It holds no model and no data, and
+runs `mt-eval translate` on the run's log, which must have the fingerprint above. On the machine
+that exported it, both are found by themselves. Elsewhere, install MT Eval Arena and set:
+
+- `MT_EVAL_REPORT`: the log.
+- `MT_EVAL_COMMAND`: the `mt-eval` program, if it is not on `PATH`.
+
+`MT_EVAL_FLAGS` holds further flags, such as `--train FILE` for a file that moved. A log that names
+a Python file or an endpoint needs `MT_EVAL_FLAGS=--trust`."""
+
+
+def readme(plan: Plan) -> str:
+    return "\n\n".join([*_measured(plan), *_use(plan), *_older(plan), *_licences(plan)]) + "\n"
+
+
+def _measured(plan: Plan) -> Iterator[str]:
+    log = plan.log
+    low, high = log["intervals"].get("composite") or (None, None)
+    interval = "not computed" if low is None or high is None else f"{low:.2f} to {high:.2f}"
+    yield f"# {plan.name}"
+    yield (
+        f"A champollion method of the type `{plan.options.type}`, exported by MT Eval Arena. The "
+        "community's consent, not a score or a tier, decides whether it is deployed."
+    )
+    yield "## What was measured"
+    yield (
+        f"- Pipeline: {_plain(plan.pipeline)}\n"
+        f"- Model: {_plain(plan.model or 'none named')}\n"
+        f"- Corpus: {_plain(log['corpus']['id'])}, {len(log['entries']):,} entries\n"
+        f"- Composite: {headline(log)}\n"
+        f"- 95% interval: {interval}\n"
+        f"- Fingerprint: `{log['fingerprint']['hash']}`"
+    )
+    yield from map(_plain, plan.notes)
+
+
+def _use(plan: Plan) -> Iterator[str]:
+    kind = plan.options.type
+    yield "## Use"
+    if kind == "external":
+        yield _EXTERNAL
+        pair = {"method": "external", "methodPath": f"./{plan.name}"}
+    else:
+        yield (
+            _SERVE.format(endpoint=plan.endpoint)
+            if kind == "api"
+            else "Set `OPENROUTER_API_KEY` for the app."
+        )
+        yield "In the app's directory, with this folder's path:"
+        yield f"    champollion plugin install ./{plan.name}"
+        pair = {"methodPlugin": plan.name}
+    if is_cree := language_code(plan.locales[0]) == "crk":
+        pair["script"] = "Latn"
+    source = language_code(plan.log["corpus"]["source_locale"] or "en")
+    source = "en" if source == "eng" else source
+    pairs = {f"{source}:{code}": pair for code in plan.locales}
+    config = {"version": 3, "inputLocale": source, "localesDir": "./locales", "pairs": pairs}
+    yield "Add the pair to `champollion.config.json`, with the app's own language codes:"
+    yield f"```json\n{json.dumps(config, indent=2)}\n```"
+    if is_cree:
+        yield "Sync needs `script`: `Latn` for SRO, or `Cans` to convert it to syllabics."
+    yield "Then run `champollion sync`, and have a speaker read the result."
+
+
+def _older(plan: Plan) -> Iterator[str]:
+    yield "## Older versions"
+    if plan.options.type == "external":
+        yield "i18n-rosetta, and champollion before 2026-10-10, cannot run this. Use `api`."
+        return
+    if plan.options.manifest != "legacy":
+        yield "Versions before `method/1` refuse this manifest. Export the legacy one."
+        return
+    steps = ["The oldest are called `i18n-rosetta`, and read `i18n-rosetta.config.json`."]
+    if plan.coaching:
+        steps.append(
+            "They do not read the bundled coaching. Copy `coaching/*.json` to the app's "
+            "`.champollion/coaching/`, or `.rosetta/coaching/` for i18n-rosetta."
+        )
+    if plan.options.type == "api":
+        steps.append(
+            "They need a token even on loopback: set `ROSETTA_API_KEY` for i18n-rosetta, to any "
+            "text if the server has none. Unset `OPENROUTER_API_KEY`, which they send instead."
+        )
+    else:
+        steps.append(
+            "i18n-rosetta ignores the temperature, and 3.2.0 all of the manifest's `config`. Copy "
+            "`model` and `batchSize` into the pair."
+        )
+    if language_code(plan.locales[0]) == "crk":
+        steps.append("i18n-rosetta always converts `crk` to syllabics, whatever `script` says.")
+    steps.append(
+        "i18n-rosetta's `sync` can exit 0 when every request failed. Read the locale file."
+    )
+    yield "\n".join(f"- {step}" for step in steps)
+
+
+def _licences(plan: Plan) -> Iterator[str]:
+    yield "## Licences"
+    yield "\n".join(_plain(f"- {r['name']} ({r['type']}): {r['license']}") for r in resources(plan))
+    yield (
+        "Whoever exported this declared them cleared for commercial use."
+        if plan.options.commercial_ready
+        else "They have not been cleared for commercial use."
+    )
+
+
+def _plain(text: str) -> str:
+    """Names from a log stay on one line, and make no link or markup."""
+    return re.sub(r"([\\<\[\]*])", r"\\\1", " ".join(text.split()))
