@@ -10,7 +10,6 @@ from mt_eval_harness._rescore import corpus_of
 from mt_eval_harness._setting import Setting
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, StopRun
-from mt_eval_harness.files import make_private_folder
 
 
 def export_logs(
@@ -27,10 +26,10 @@ def export_logs(
             f"Options were given for '{name}', but the exporter is {exporter.name}. Drop them."
         )
     setting = Setting(RunConfig(options=options), corpus_of(logs[0]), registry)
+    is_new = not destination.exists()
     try:
         built = setting.build(exporter)
-        if not destination.exists():
-            make_private_folder(destination)
+        destination.mkdir(parents=True, exist_ok=True)
         return list(built.export(list(logs), destination) or ())
     except (InputError, StopRun):
         raise
@@ -41,5 +40,7 @@ def export_logs(
     except Exception as error:
         raise StopRun(f"The exporter {exporter.name} failed: {describe(error)}") from error
     finally:
+        if is_new and destination.is_dir() and not any(destination.iterdir()):
+            destination.rmdir()
         for warning in setting.warnings:
             warn(warning["message"])

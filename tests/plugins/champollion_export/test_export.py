@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from llm_server import SOURCES, translation
+from llm_server import SOURCES, error, translation
 from support import SAMPLE, call, load, write
 
 NUMBER = int | float
@@ -173,3 +173,18 @@ def test_a_bridge_without_mt_eval_gets_the_measured_translations(run, export):
     assert (
         "is not the log" in bridge("es", MT_EVAL_REPORT=str(Path(other["log_path"]).resolve()))[0]
     )
+
+
+def test_a_partial_run_is_refused_and_nothing_is_left(llm, cli, server):
+    server.default = lambda body: error(402, "pay")
+    flags = (
+        "--report",
+        llm(code=1)["log_path"],
+        "--name=v1",
+        "--type=llm",
+        "--locales=crk",
+        "-o",
+        "new",
+    )
+    assert "partial" in cli("export", *flags, code=2).stderr
+    assert not Path("new").exists()

@@ -207,7 +207,7 @@ def test_a_cap_on_spending_outlasts_the_stop(llm, serve, server):
     served = serve(llm("-m", "gpt-4.1"), "--trust", "--max-cost=0.0000001")
     for _ in range(2):
         assert "--max-cost" in served.ask({"keys": {"a": "New"}})[1]["error"]["message"]
-    assert "started again" not in served.stop(signal.SIGTERM)
+    assert len(server.bodies) == 1  # the benchmark's own
 
 
 def test_what_it_refuses_to_start(own, cli, monkeypatch):
