@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 import pytest
 import sacrebleu
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mt_eval_harness import composite
@@ -177,7 +177,11 @@ def test_the_summary_fits_one_screen(cli):
     assert lines[-1].startswith("Log: eval/logs/")
 
 
-TEXT = st.one_of(st.text(max_size=30), st.text("ab c.,-1'\n&;é\u0301我", max_size=30))
+TEXT = st.one_of(
+    st.text(max_size=30),
+    st.text("ab c.,-1'\n&;é\u0301我", max_size=30),
+    st.lists(st.sampled_from([*"a1.,- \t\xa0", "&amp;", "<skipped>"]), max_size=20).map("".join),
+)
 REGISTRY = Registry()
 
 
@@ -190,6 +194,7 @@ REGISTRY = Registry()
     ],
 )
 @given(st.lists(st.tuples(TEXT, st.lists(TEXT, min_size=1, max_size=3)), min_size=1, max_size=6))
+@settings(max_examples=300)
 def test_statistics_are_sacrebleus(key, oracle, rows):
     config = RunConfig(options={"bleu": {"tokenize": "13a"}})
     metric = Setting(config, Corpus(id="", entries=()), REGISTRY).build(

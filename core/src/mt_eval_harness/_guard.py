@@ -172,6 +172,8 @@ class MeteredGuard(Guard):
 
 def add_usage(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """The sum of what was reported. One part of unknown cost makes the whole cost unknown."""
+    if len(parts) == 1:
+        return dict(parts[0])
     total = {
         key: sum(part[key] for part in parts if key in part)
         for key in USAGE
@@ -183,12 +185,14 @@ def add_usage(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _usage(given: Any) -> dict[str, Any]:
-    amounts = {key: amount(given.get(key)) for key in USAGE} if isinstance(given, Mapping) else {}
+    if given is None or not isinstance(given, Mapping):
+        return {}
+    amounts = {key: amount(given.get(key)) for key in USAGE}
     return {key: value for key, value in amounts.items() if value is not None}
 
 
 def amount(value: Any) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if value is None or isinstance(value, bool) or not isinstance(value, numbers.Real):
         return None
     number = int(value) if isinstance(value, numbers.Integral) else float(value)
     return number if 0 <= number < math.inf else None

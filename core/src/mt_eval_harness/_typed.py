@@ -72,11 +72,15 @@ def structure(cls: Any, values: Mapping[str, Any], owner: str) -> Any:
 
 def plain(value: Any, path: Callable[[Path], Any] = str) -> Any:
     """The value as JSON can hold it, whatever it is. `path` says what becomes of a Path."""
+    if value is None or type(value) is int:
+        return value
+    if type(value) is dict and not value:
+        return {}
     if isinstance(value, enum.Enum):
         return plain(value.value, path)
     if isinstance(value, str):
         return value.encode("utf-8", "replace").decode()
-    if value is None or isinstance(value, int):
+    if isinstance(value, int):
         return value
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None

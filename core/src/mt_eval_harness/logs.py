@@ -1,5 +1,6 @@
 """Reading and writing run logs. docs/run-log.md describes the format."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -9,10 +10,11 @@ from mt_eval_harness._fingerprint import fingerprint
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand, hash_value, read_json, write_text
 
-__all__ = ["FORMAT", "fingerprint_holds", "is_intact", "read_log", "read_logs"]
+__all__ = ["fingerprint_holds", "is_intact", "read_log", "read_logs"]
 
 FORMAT = "mt-eval-run/1"
 
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _TEXT, _NUMBER = str | None, int | float | None
 # What readers rely on. A list gives the shape of each item, and "*" that of each value.
 _SHAPE = {
@@ -121,12 +123,11 @@ def sealed(log: Mapping[str, Any]) -> dict[str, Any]:
 
 def write_log(log: dict[str, Any], path: Path) -> Path:
     """Seal the log and write it: the head indented, then one entry a line."""
-    log["integrity"] = _integrity(log)
+    lines = list(map(_encode, log["entries"]))
+    log["integrity"] = _integrity(log, lines)
     head = {key: value for key, value in log.items() if key not in ("entries", "log_path")}
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
-    entries = ",\n".join(map(encode, log["entries"]))
     opening = json.dumps(head, ensure_ascii=False, allow_nan=False, indent=1).removesuffix("\n}")
-    write_text(path, f'{opening},\n "entries": [\n{entries}\n]\n}}\n')
+    write_text(path, "".join([opening, ',\n "entries": [\n', ",\n".join(lines), "\n]\n}\n"]))
     return path
 
 
@@ -157,8 +158,13 @@ def _precedence(log: Mapping[str, Any]) -> tuple[int, str]:
     return 2, scoring["at"]
 
 
-def _integrity(log: Mapping[str, Any]) -> str:
-    return hash_value({k: v for k, v in log.items() if k not in ("integrity", "log_path")})
+def _integrity(log: Mapping[str, Any], lines: Iterable[str] | None = None) -> str:
+    """Of the head, and then of each entry as it is written."""
+    head = {k: v for k, v in log.items() if k not in ("integrity", "log_path", "entries")}
+    digest = hashlib.sha256(hash_value(head).encode())
+    for line in map(_encode, log["entries"]) if lines is None else lines:
+        digest.update(line.encode("utf-8", "surrogatepass"))
+    return digest.hexdigest()
 
 
 def _misfit(value: Any, shape: Any) -> str | None:

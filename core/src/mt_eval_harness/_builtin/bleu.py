@@ -1,5 +1,6 @@
 """BLEU, with the same counts as sacrebleu."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from mt_eval_harness.context import Context
 
 _ORDERS = 4
+_LEFT_ALONE = re.compile(r"[^\s!-&(-,./0-9:-@\[-`{-~]+")  # no ASCII digit or sign but ' and -
 # Languages and scripts that put no space between words. Any other takes the usual tokenizer, 13a.
 _TOKENIZERS = dict.fromkeys([*UNSPACED, "jpn"], "char")
 _TOKENIZERS |= dict.fromkeys(["Hani", "zho", "cmn", "yue"], "zh")
@@ -53,13 +55,21 @@ class Bleu:
 
     def rows(self, segments: Sequence[Segment]) -> Any:
         """The output's length, the nearest reference's, then matches and n-grams per order."""
-        from mt_eval_harness._builtin.ngrams import by_reference_count
+        from mt_eval_harness._builtin.ngrams import Splitter, by_reference_count
 
-        tokenize = self._sacrebleu(segments).tokenizer
-        groups = [
-            [tokenize(text.rstrip()).split() for text in (segment.predicted, *segment.references)]
-            for segment in segments
-        ]
+        tokenizer = self._sacrebleu(segments).tokenizer
+        is_13a = self._tokenize == "13a"
+        split = Splitter(
+            lambda t: (t,) if is_13a and _LEFT_ALONE.fullmatch(t) else tokenizer(t).split()
+        )
+
+        def tokens(text: str) -> list[int]:
+            # Within a line, 13a treats each word alone, and is slowest on the spaces between them.
+            return split(
+                text.rstrip().split(" ") if is_13a and "\n" not in text else [text.rstrip()]
+            )
+
+        groups = [list(map(tokens, (s.predicted, *s.references))) for s in segments]
         rows = by_reference_count(groups, 2 + 2 * _ORDERS, _rows)
         if rows[:, 2].any() and not rows[:, -1].any():
             self._context.warn(
@@ -78,7 +88,7 @@ class Bleu:
         return _bleu(totals, effective_order=True)
 
 
-def _rows(groups: list[list[list[str]]]) -> Any:
+def _rows(groups: list[list[list[int]]]) -> Any:
     import numpy as np
 
     from mt_eval_harness._builtin.ngrams import count

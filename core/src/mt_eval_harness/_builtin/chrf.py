@@ -41,11 +41,13 @@ class Chrf:
     def _rows(self, groups: list[tuple[str, ...]]) -> Any:
         import numpy as np
 
-        from mt_eval_harness._builtin.ngrams import count
+        from mt_eval_harness._builtin.ngrams import Splitter, count
 
         counts = [_character_counts(tuple(groups))]
         if self.word_orders:
-            counts.append(count([list(map(_words, g)) for g in groups], self.word_orders))
+            split = Splitter(_split)
+            words = [[split(text.split()) for text in group] for group in groups]
+            counts.append(count(words, self.word_orders))
         totals = np.concatenate([part.totals() for part in counts], axis=2)
         matches = np.concatenate([part.matches for part in counts], axis=2)
         wanted = totals[:, 1:]
@@ -78,14 +80,8 @@ def _character_counts(groups: tuple[tuple[str, ...], ...]) -> "Counts":
     return count([["".join(text.split()) for text in g] for g in groups], _CHARACTER_ORDERS)
 
 
-def _words(text: str) -> list[str]:
-    """Words, with one ASCII punctuation mark split from the end or else from the start."""
-    words: list[str] = []
-    for word in text.split():
-        if word[-1] in _PUNCTUATION and len(word) > 1:
-            words += word[:-1], word[-1]
-        elif word[0] in _PUNCTUATION and len(word) > 1:
-            words += word[0], word[1:]
-        else:
-            words.append(word)
-    return words
+def _split(word: str) -> tuple[str, ...]:
+    """One ASCII punctuation mark comes off the word's end, or else off its start."""
+    if len(word) > 1 and word[-1] in _PUNCTUATION:
+        return word[:-1], word[-1]
+    return (word[0], word[1:]) if len(word) > 1 and word[0] in _PUNCTUATION else (word,)

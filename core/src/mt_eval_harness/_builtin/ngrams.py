@@ -1,5 +1,7 @@
 """Counting the n-grams that outputs share with their references, many segments at a time."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -9,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
-Group = Sequence[Sequence[str]]
-"""An output and then its references, each a string of characters or a list of words."""
+Group = Sequence[str | Sequence[int]]
+"""An output and then its references, each a string of characters or of numbered tokens."""
 
-_CHUNK = 50_000  # tokens at a time: small enough to sort within the processor's cache
+_CHUNK = 16_000  # tokens at a time: small enough to sort within the processor's cache
 
 
 @attrs.frozen
@@ -58,38 +60,63 @@ def _chunks(groups: Sequence[Group]) -> Iterator[Sequence[Group]]:
             start, size = end, 0
 
 
-def _tokens(texts: list[Any]) -> Integers:
+class Splitter(dict[str, Sequence[int]]):
+    """Texts as numbered tokens. Each distinct word is tokenised once."""
+
+    def __init__(self, tokenize: Callable[[str], Sequence[str]]) -> None:
+        self._tokenize = tokenize
+        self._number = defaultdict[str, int](itertools.count().__next__).__getitem__
+
+    def __missing__(self, word: str) -> Sequence[int]:
+        self[word] = found = tuple(map(self._number, self._tokenize(word)))
+        return found
+
+    def __call__(self, words: Sequence[str]) -> list[int]:
+        return list(chain.from_iterable(map(self.__getitem__, words)))
+
+
+def _tokens(texts: list[Any], size: int) -> Integers:
     if isinstance(texts[0], str):
         data = "".join(texts).encode("utf-32-le", "surrogatepass")
         return np.frombuffer(data, "<u4").astype(np.int64)
-    tokens = list(chain.from_iterable(texts))
-    numbers = {token: number for number, token in enumerate(set(tokens))}
-    return np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
+    return np.fromiter(chain.from_iterable(texts), np.int64, size)
+
+
+def _sorted(keys: Integers, start: Integers, size: int) -> tuple[Integers, Integers]:
+    """Both in the keys' order. Packed into one number, they sort several times faster."""
+    bits = size.bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        order = keys.argsort()
+        return keys[order], start[order]
+    packed = np.sort(keys << bits | start)
+    return packed >> bits, packed & ((1 << bits) - 1)
 
 
 def _count(groups: Sequence[Group], orders: int) -> tuple[Integers, Integers, Integers]:
     """Rank each order's n-grams within their segment, and extend only those that matched."""
     size, texts = len(groups[0]), list(chain.from_iterable(groups))
-    lengths = np.array([len(text) for text in texts], np.int64)
-    tokens = _tokens(texts)
-    text_of = np.repeat(np.arange(len(texts)), lengths)
-    segment_of, side_of = np.divmod(text_of, size)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    tokens = _tokens(texts, int(lengths.sum()))
+    segment_of, side_of = (
+        np.repeat(part, lengths) for part in np.divmod(np.arange(len(texts)), size)
+    )
     start = np.arange(len(tokens))
-    room = np.cumsum(lengths)[text_of] - start
+    room = np.repeat(np.cumsum(lengths), lengths) - start
     rank, base = segment_of, tokens.max(initial=0) + 1
     matches = np.zeros((len(groups), size - 1, orders), np.int64)
     clipped = np.zeros((len(groups), orders), np.int64)
     for order in range(orders):
-        grams, rank = np.unique(rank * base + tokens[start + order], return_inverse=True)
-        owner = np.empty(len(grams), np.int64)
-        owner[rank] = segment_of[start]
-        seen = np.bincount(side_of[start] * len(grams) + rank, minlength=size * len(grams))
-        seen = seen.reshape(size, len(grams))
+        keys, start = _sorted(rank * base + tokens[order:][start], start, len(tokens))
+        is_first = np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+        rank, owner = np.cumsum(is_first) - 1, segment_of[start.compress(is_first)]
+        seen = np.bincount(side_of[start] * len(owner) + rank, minlength=size * len(owner))
+        seen = seen.reshape(size, len(owner))
         shared = np.minimum(seen[0], seen[1:])
         for reference, times in enumerate(shared):
             matches[:, reference, order] = np.bincount(owner, times, len(groups))
         best = shared.max(axis=0)
         clipped[:, order] = np.bincount(owner, best, len(groups))
-        keep = (best[rank] > 0) & (room[start] > order + 1)
+        keep = np.flatnonzero((best[rank] > 0) & (room[start] > order + 1))
         start, rank = start[keep], rank[keep]
     return lengths.reshape(-1, size), matches, clipped

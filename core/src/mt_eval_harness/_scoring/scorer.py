@@ -67,7 +67,10 @@ class Scorer:
             parts["chance"] = chance.level(sheet, segments, self._rows, self._setting.warn)
         _annotate(entries, per_entry, measured)
         checks = check_outputs(entries, self._setting)
-        checks |= check_spelling(segments, self._spelling, scores, self._setting)
+        chrf = measured.get("chrf_plus_plus")
+        checks |= check_spelling(
+            segments, self._spelling, chrf.rows if chrf else None, self._setting
+        )
         own_warnings = self._own_warnings + self._setting.warnings[before:]
         return {
             "scores": scores

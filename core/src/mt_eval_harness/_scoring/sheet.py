@@ -75,8 +75,9 @@ def bootstrap(matrix: Floats) -> Floats:
     random, size = np.random.default_rng(SEED), len(matrix)
     sums = []
     for trials in blocks(RESAMPLES, size):
-        picks = random.integers(size, size=(trials, size), dtype=np.int32)
-        times = np.array([np.bincount(row, minlength=size) for row in picks], np.float64)
+        times = np.empty((trials, size))
+        for row in times:
+            row[:] = np.bincount(random.integers(size, size=size), minlength=size)
         sums.append(times @ matrix)
     return np.vstack(sums)
 

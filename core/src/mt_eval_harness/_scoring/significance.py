@@ -39,11 +39,14 @@ class Swaps:
 
 def _random_sums(rows: Floats) -> Floats:
     """For each trial, the sum of a random half of the rows."""
+    # Single precision is twice as fast, and exact for whole numbers of this size.
+    is_small = (rows == rows.round()).all() and np.abs(rows).sum(axis=0).max() < 2**24
+    rows = rows.astype(np.float32 if is_small else np.float64)
     random, sums = np.random.default_rng(SEED), []
     for trials in blocks(TRIALS, len(rows)):
         bits = random.integers(256, size=(trials, (len(rows) + 7) // 8), dtype=np.uint8)
-        sums.append(np.unpackbits(bits, axis=1, count=len(rows)).astype(np.float64) @ rows)
-    return np.vstack(sums)
+        sums.append(np.unpackbits(bits, axis=1, count=len(rows)).astype(rows.dtype) @ rows)
+    return np.vstack(sums).astype(np.float64)
 
 
 def p_value(shuffled: Floats, observed: float) -> float:

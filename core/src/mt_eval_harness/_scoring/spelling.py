@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from mt_eval_harness._builtin.chrf import ChrfPlusPlus
+from mt_eval_harness._scoring.sheet import Floats
 from mt_eval_harness._setting import Setting
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.metrics import Segment
@@ -17,31 +18,50 @@ _RARE = 0.1  # a sign that the references use this much less often is foreign to
 
 
 def check_spelling(
-    segments: Sequence[Segment], spelling: Spelling, scores: Mapping[str, Any], setting: Setting
+    segments: Sequence[Segment], spelling: Spelling, rows: Floats | None, setting: Setting
 ) -> dict[str, Any]:
-    """Say how much the language's conventions would add, or else whether others seem to differ."""
-    folded = [segment.respelt(spelling.fold) for segment in segments]
-    plain, gained = scores["chrf_plus_plus"], None
-    if not setting.config.fold_spelling and plain is not None and folded != segments:
-        metric = ChrfPlusPlus()
-        gained = float(metric.score(metric.rows(folded).sum(axis=0)))
-    if gained is not None and gained - plain >= _NOTABLE:
-        setting.warn(
-            "spelling",
-            f"The spelling conventions differ between output and references. With --fold-spelling, "
-            f"chrF++ would be {gained:.2f}, not {plain:.2f} ({gained - plain:+.2f}).",
-        )
-    if message := _differing_conventions(folded):
+    """Say how much the language's conventions would add, or else whether others seem to differ.
+
+    `rows` are chrF++'s, if it was computed.
+    """
+    step, folded = len(segments) // _SAMPLE + 1, None
+    if rows is not None and not setting.config.fold_spelling:
+        # A large corpus is scored a second time only if a sample shows that it is worth it.
+        plain, folded = _before_and_after(segments[::step], rows[::step], spelling)
+        if step > 1 and folded - plain >= _NOTABLE / 2:
+            plain, folded = _before_and_after(segments, rows, spelling)
+        if folded - plain < _NOTABLE:
+            folded = None
+        else:
+            setting.warn(
+                "spelling",
+                "The spelling conventions differ between output and references. With "
+                f"--fold-spelling, chrF++ would be {folded:.2f}, not {plain:.2f} "
+                f"({folded - plain:+.2f}).",
+            )
+    if message := _differing_conventions([s.respelt(spelling.fold) for s in segments[::step]]):
         setting.warn("spelling", message)
-    return {"chrf_plus_plus_folded": gained}
+    return {"chrf_plus_plus_folded": folded}
 
 
-def _differing_conventions(entries: Sequence[Segment]) -> str | None:
+def _before_and_after(
+    segments: Sequence[Segment], rows: Floats, spelling: Spelling
+) -> tuple[float, float]:
+    changed = {
+        n: new for n, old in enumerate(segments) if (new := old.respelt(spelling.fold)) != old
+    }
+    folded = rows.copy()
+    folded[list(changed)] = ChrfPlusPlus().rows(list(changed.values()))
+    return float(ChrfPlusPlus.score(rows.sum(axis=0))), float(
+        ChrfPlusPlus.score(folded.sum(axis=0))
+    )
+
+
+def _differing_conventions(sample: Sequence[Segment]) -> str | None:
     """A warning if words match but for a mark or apostrophe that the references hardly use.
 
     A sign that both sides use is no convention: there it may well tell two words apart.
     """
-    sample = entries[:: len(entries) // _SAMPLE + 1]
     signs = pattern(rf"[\p{{Mn}}{APOSTROPHES}]")
     swaps: Counter[tuple[str, str]] = Counter()
     examples: dict[tuple[str, str], tuple[str, str]] = {}
