@@ -1,11 +1,33 @@
-"""Each sample was written by the release that introduced its format. Never edit one."""
+"""Each sample was written by the release that introduced its format. Never edit one.
 
+All their text is model-written.
+"""
+
+import asyncio
+import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import pytest
+
+from mt_eval_champollion_export.mt_eval_method import MeasuredMethod
 from mt_eval_harness.logs import is_intact, read_log
-from support import codes, load
+from mt_eval_hf_model.prompt import Prompt
+from mt_eval_language_data.profiles import analyser_origin, offered
+from mt_eval_llm_openrouter.catalogue import Catalogue, Price
+from mt_eval_llm_openrouter.request import Requests
+from support import codes, load, write
 
 HERE = Path(__file__).parent
+STORED_URL = "https://models.example/v1"  # only a part of stored keys; nothing is sent there
+PAIR = "--source-locale", "en", "--target-locale", "es"
+
+
+@pytest.fixture
+def corpus():
+    """The two sentences, without their terms."""
+    return "--corpus", shutil.copy(HERE / "terms-1/dev.tsv", "dev.tsv"), *PAIR
 
 
 def test_run_log_1(cli):
@@ -16,3 +38,80 @@ def test_run_log_1(cli):
     assert "edited" not in codes(report)
     assert report["fingerprint"] == stored["fingerprint"]
     assert report["scores"]["chrf_plus_plus"] == stored["scores"]["chrf_plus_plus"]
+
+
+def test_llm_cache_1_replays_under_the_same_keys(run, corpus, server, monkeypatch):
+    """A change to the keys, or to the prompt that they cover, makes every user pay again."""
+    keys, build, key = [], Requests.__init__, Requests.key
+    # Keys cover the server's address, and this server's port differs from run to run.
+    monkeypatch.setattr(Requests, "__init__", lambda self, _, *rest: build(self, STORED_URL, *rest))
+    monkeypatch.setattr(Requests, "key", lambda *given: keys.append(key(*given)) or keys[-1])
+    shutil.copytree(HERE / "llm-cache-1", "eval/cache")
+    log = run(*corpus, "--base-url", server.url, "-m", "google/gemini-2.5-flash")
+    assert keys[0] == "c580f8f6969a38f760b73c34319583bc16a1328baeef8edcec1968a14e429850"
+    assert server.bodies == []
+    assert [e["predicted"] for e in log["entries"]] == [
+        "El perro duerme.",
+        "La nieve cae de noche.",
+    ]
+    assert (log["totals"]["replayed"], log["totals"]["prompt_tokens"]) == (2, 100)
+
+
+def test_catalogue_1():
+    shutil.copytree(HERE / "catalogue-1", ".home/catalogues")
+    model = Catalogue.remembered(STORED_URL).resolve("small")
+    assert (model.id, model.context_length, model.longest_reply) == ("example/small", 8192, 1024)
+    assert model.price == Price(0.000001, 0.000002, 0)
+
+
+def test_prompt_1():
+    assert Prompt.read(HERE / "prompt-1") == Prompt(
+        template="{hints}{source_language}: {source}\n{target_language}:",
+        source_code="eng_Latn",
+        target_code="spa_Latn",
+        languages="eng-spa",
+        letters="aeinñ",
+    )
+
+
+def test_external_1(cli, run, corpus):
+    """Old exports keep their copy of the reader, so what is written must not change either."""
+    log = run(*corpus, "--method", "copy-source")
+    flags = "--name", "sample", "--type", "external", "--locales", "es", "-o", "out"
+    cli("export", "--report", log["log_path"], *flags)
+    # A fingerprint covers versions and a note holds paths, so those come from this run.
+    fingerprint = log["fingerprint"]["hash"]
+    measured = load(HERE / "external-1/measured.json") | {"fingerprint": fingerprint}
+    places = {"log": str(Path(log["log_path"]).absolute()), "python": sys.executable}
+    note = {key: places.get(key, was) for key, was in load(HERE / "external-1/note.json").items()}
+    assert load("out/sample/measured.json").items() >= measured.items()
+    assert load(f".home/exports/{fingerprint}.json").items() >= note.items()
+
+    write("old/measured.json", measured)
+    write(f".home/exports/{fingerprint}.json", note)
+    method, entries = MeasuredMethod(method_dir=Path("old")), [{"id": 0, "source": "Hello"}]
+    try:
+        (result,) = asyncio.run(method.translate(entries, SimpleNamespace(target_lang="es")))
+    finally:
+        method._close()
+    assert (method.name, result["predicted"]) == ("sample", "Hello")
+
+
+def test_profile_1():
+    shutil.copytree(HERE / "profile-1", "languages")
+    language = offered()["qaa"]()
+    assert (language.code, language.name, language.script) == ("qaa", "Example", "Latn")
+    assert (language.fst_license, language.fst_sharing) == ("CC-BY-4.0", "local-only")
+    assert Path(language.fst[-1]) == Path("languages/qaa/*.hfstol")
+    assert language.fst_advice == "ask the language office"
+    assert analyser_origin("qaa") == "The language office has it."
+    spelling = language.spelling
+    assert spelling.fold("tā") == spelling.fold("taa")
+    assert (spelling.joiner, spelling.letters) == ("-", ":")
+    assert spelling.analyser_may_want == {"y": "ý"}
+    assert spelling.transliterate("ᑕ") == "ta"
+
+
+def test_terms_1(run):
+    about = run("--corpus", HERE / "terms-1/dev.tsv", *PAIR, "--method", "copy-source")["corpus"]
+    assert (about["sharing"], about["license"]) == ("local-only", "CC-BY-4.0")

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import pluggy
 
-__all__ = ["Hooks", "hookimpl"]
+__all__ = ["hookimpl"]
 
 hookimpl = pluggy.HookimplMarker("mt_eval")
 _hookspec = pluggy.HookspecMarker("mt_eval")

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import attrs
 
-__all__ = ["Details", "Metric", "Segment", "ratio"]
+__all__ = ["Details", "Segment", "ratio"]
 
 
 @attrs.frozen

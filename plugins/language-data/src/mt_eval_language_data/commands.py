@@ -8,4 +8,9 @@ from mt_eval_language_data.get_command import get
 
 @click.group(commands=[get, check])
 def data() -> None:
-    """Get a benchmark or an analyser, or check a corpus."""
+    """Get a benchmark or an analyser, or check a corpus.
+
+    \b
+    Example:
+      mt-eval data check dev.tsv
+    """
