@@ -15,36 +15,14 @@ from mt_eval_harness.corpus import read_corpus, without_overlap
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import make_private_folder
 from mt_eval_harness.language import Language, language_code
-from mt_eval_hf_model import files
-from mt_eval_hf_model.codec import Codec
-from mt_eval_hf_model.prompt import Prompt
+from mt_eval_hf_model.training import Training
 
 
 def language(locale: str | None, script: str | None) -> Language | None:
     return Language(code=language_code(locale), name=locale, script=script) if locale else None
 
 
-def examples(codec: Codec, pairs: list[tuple[str, str]], longest: int) -> list[tuple[list, list]]:
-    """Inputs and labels, in the very form that hf-model uses. -100 marks what is not learnt."""
-    found = []
-    for source, target in pairs:
-        try:
-            given, wanted = codec.encode(source), codec.encode_target(target)
-        except ValueError:
-            continue
-        if not codec.seq2seq:
-            given, wanted = given + wanted, [-100] * len(given) + wanted
-        if max(len(given), len(wanted)) <= min(longest, codec.positions):
-            found.append((given, wanted))
-    return found
-
-
 def main(args: argparse.Namespace) -> None:
-    files.require_extra()
-    import torch
-
-    from mt_eval_hf_model.engine import choose_device, load
-
     if args.folder.exists() and (args.folder.is_file() or any(args.folder.iterdir())):
         raise InputError(f"{args.folder} is in use. Name a new folder.")
     corpus = read_corpus(args.train)
@@ -53,24 +31,20 @@ def main(args: argparse.Namespace) -> None:
     pairs = [(entry.source, text) for entry in kept for text in entry.references]
     source = language(args.source_locale or corpus.source_locale, corpus.source_script)
     target = language(args.target_locale or corpus.target_locale, corpus.target_script)
-    given = Prompt(
-        template=args.prompt,
-        source_code=args.source_code,
-        target_code=args.target_code,
-        languages=f"{source.code}-{target.code}" if source and target else "",
-        letters="".join(sorted({sign for _, text in pairs for sign in text})),
-    )
-    codec = Codec(files.locate(args.model), given, source, target)
-    if missing := codec.unknown(given.letters, "target"):
+    options = {name: getattr(args, name) for name in ("prompt", "source_code", "target_code")}
+    training = Training(args.model, pairs, source, target, **options)
+    import torch  # only now, since Training says how to install it
+
+    if missing := training.unwritable:
         print(f"Warning: {args.model} cannot write {' '.join(missing)}", file=sys.stderr)
-    if not (data := examples(codec, pairs, args.max_tokens)):
+    if not (data := training.examples(args.max_tokens)):
         raise InputError(f"No pair is left in {args.train}. Check it, and --max-tokens.")
     print(f"Training on {len(data)} pairs; {len(pairs) - len(data)} do not fit --max-tokens.")
     make_private_folder(args.folder)  # a model can give its training text away
 
     torch.manual_seed(args.seed)
     rng = random.Random(args.seed)
-    model = load(codec, choose_device()).float().train()
+    model = training.load()
     optimiser = torch.optim.AdamW(model.parameters(), lr=args.learning_rate)
 
     def padded(rows: list[list[int]], filler: int) -> torch.Tensor:
@@ -80,7 +54,7 @@ def main(args: argparse.Namespace) -> None:
     for step in range(1, args.steps + 1):
         inputs, labels = zip(*rng.sample(data, min(args.batch_size, len(data))), strict=True)
         loss = model(
-            input_ids=padded(inputs, codec.tokenizer.pad_token_id or 0),
+            input_ids=padded(inputs, training.padding),
             attention_mask=padded([[1] * len(row) for row in inputs], 0),
             labels=padded(labels, -100),
         ).loss
@@ -91,9 +65,7 @@ def main(args: argparse.Namespace) -> None:
         if step in (1, args.steps) or step % 20 == 0:
             print(f"step {step}: loss {loss.item():.3f}", flush=True)
 
-    model.save_pretrained(args.folder)
-    codec.tokenizer.save_pretrained(args.folder)
-    codec.prompt.save(args.folder)
+    training.save(model, args.folder)
     print(f"Next: mt-eval run --corpus {args.evaluation} --method hf-model -m {args.folder}")
 
 
@@ -116,7 +88,7 @@ if __name__ == "__main__":
     if min(arguments.steps, arguments.batch_size, arguments.learning_rate) <= 0:
         parser.error("--steps, --batch-size and --learning-rate must be above 0")
     if not arguments.evaluation and arguments.train != parser.get_default("train"):
-        parser.error("give --evaluation too, so that its sentences are kept out of training")
+        parser.error("give --evaluation too, so that its entries are kept out of training")
     arguments.evaluation = arguments.evaluation or "axolotl-azz-dev"
     try:
         main(arguments)

@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     import regex
 
 __all__ = [
+    "APOSTROPHES",
     "SCRIPTS",
     "UNSPACED",
     "main_script",
     "match_key",
     "nfc",
     "pattern",
+    "tidy",
     "word_pattern",
     "words",
 ]
@@ -43,6 +45,11 @@ UNSPACED = frozenset(
 
 def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
+
+
+def tidy(text: str) -> str:
+    """In NFC, with one space between words and none at the ends."""
+    return " ".join(nfc(text).split())
 
 
 def words(text: str, letters: str = "") -> list[str]:

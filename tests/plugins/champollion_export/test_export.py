@@ -120,7 +120,12 @@ def test_coaching_is_carried_without_references_or_paths(llm, export, tmp_path, 
     write("c.json.champollion.json", {"transmission": "local-only"})
     assert "local-only" in export(log, "llm-coached", code=2)
     write("c.json", {"style_notes": "Other."})
-    assert "has changed" in export(log, "api", code=2)
+    changed = export(log, "api", code=2)
+    Path("c.json").unlink()
+    for message, problem in (changed, "has changed"), (export(log, "api", code=2), "is not at"):
+        assert problem in message
+        assert "Put back the file" in message
+        assert "--set" not in message
 
 
 def test_what_an_llm_type_cannot_carry_is_refused(llm, export):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from mt_eval_dashboard.command import Html
+from mt_eval_dashboard.languages import side
 from mt_eval_harness.logs import read_log, write_log
 from support import load, sentences, shared, write, write_corpus
 
@@ -134,3 +135,7 @@ def test_two_analysed_runs_of_2000_sami_entries_fit_in_2_mb(score, data):
     (group,) = data(logs)["groups"]
     assert sum(bool(analyses) for *_, analyses in group["words"]) > 3000
     assert Path("eval/dashboard.html").stat().st_size < 2_000_000
+
+
+def test_a_language_has_the_name_that_runs_give_it():
+    assert side("sw", ["habari"]) == {"name": "Swahili", "lang": "sw", "dir": "ltr"}

@@ -109,10 +109,23 @@ def test_the_profile_knows_conventions_without_a_shared_word(findings):
     assert findings(numbered("ka-pa", "ka pa"), "--target-locale", "crk") == {"spelling": [1]}
 
 
+def test_a_profile_may_replace_across_a_space(findings):
+    Path("languages").mkdir()
+    write("languages/cym.toml", 'name = "Welsh"\n[spelling.replace]\n"a b" = "ab"\n')
+    pairs = numbered("kab", "tab", "ma be")
+    assert findings(pairs, "--target-locale", "cym") == {"spelling": [2]}
+
+
+def test_a_question_mark_in_an_address_is_no_lost_letter(findings):
+    assert findings(numbered("see https://example.org/page?help", "ma?ka")) == {
+        "question-mark": [1]
+    }
+
+
 def test_overlap_names_the_entries_of_the_corpus(findings):
     texts = sentences(12)
     pairs = [("the first of the sentences that are tested", texts[0]), ("two", texts[1])]
-    pairs += [("three", texts[2])]
+    pairs += [("three", texts[2]), ("much more", texts[3])]
     write("train.a", f"here is {pairs[0][0]} with much more after it\nother\nelse\n")
     write("train.b", f"{texts[5]}\n{texts[2].upper()}\n{texts[6]}\n")
     flags = ("--train", "train.a", "--train-reference-file", "train.b")

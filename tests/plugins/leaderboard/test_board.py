@@ -144,7 +144,7 @@ def test_damaged_submissions_are_left_out(contest):
     write("board/submissions/copy.json", good)
     found = contest.standings()
     assert len(found["left_out"]) == found["stderr"].count("Left out") == len(damaged)
-    assert [run["unranked"] for run in found["runs"]] == [None, "duplicate of an earlier entry"]
+    assert [run["unranked"] for run in found["runs"]] == [None, "duplicate of an earlier run"]
     contest.submit(contest.log(0.8))
 
 

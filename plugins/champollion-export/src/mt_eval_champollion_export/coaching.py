@@ -10,7 +10,7 @@ from mt_eval_champollion_export.winner import Log, has_warning
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, read_text
 from mt_eval_harness.rebuilding import Translator, dictionary_terms
-from mt_eval_harness.text import nfc
+from mt_eval_harness.text import nfc, tidy
 
 COACHING = "llm-openrouter.coaching_file"
 _USE_API = "Use --type api, which keeps it out of the folder."
@@ -112,4 +112,4 @@ def _read(path: Path, log: Log) -> Coaching:
 
 
 def _folded(text: str) -> str:
-    return " ".join(nfc(text.casefold()).split()).strip('.,;:!?¿¡"“”')
+    return tidy(text.casefold()).strip('.,;:!?¿¡"“”')

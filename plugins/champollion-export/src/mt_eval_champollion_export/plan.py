@@ -123,11 +123,13 @@ def _files(log: Log) -> dict[str, Path | None]:
     try:
         return resource_files(log)
     except InputError as error:
-        # Core's advice names flags that `export` does not have.
-        problem, found, _ = str(error).rpartition(" Give ")
-        if not found:
+        # Advice to give a flag is for other commands: `export` has none for a file that moved.
+        problem, *rest = re.split(r"(?<=\.) (?=[A-Z])", str(error))
+        kept = [sentence for sentence in rest if " --" not in sentence]
+        if kept == rest:
             raise
-        raise InputError(f"{problem} Put back the file that was measured, or run again.") from None
+        advice = "Put back the file that was measured, or run again."
+        raise InputError(" ".join([problem, *kept, advice])) from None
 
 
 def _pipeline_notes(log: Log, options: Settings) -> Iterator[str]:

@@ -21,7 +21,7 @@ class Html:
 
     @attrs.frozen
     class Options:
-        text: bool = option(True, "Include the corpus's text and the outputs")
+        text: bool = option(True, "include the corpus's text and the outputs")
 
     def __init__(self, options: Options | None = None) -> None:
         self._options = options or self.Options()

@@ -101,7 +101,7 @@ def _why_unranked(logs: Sequence[Log], reason: str, text: bool) -> str:
 def _verdict(ranked: Sequence[Log], result: Log) -> str:
     best, key = ranked[0], result["primary"]
     if all(run["chance"]["above_chance"] is False for run in ranked):
-        return "No run is above chance: unrelated sentences would score as well."
+        return "No run is above chance: unrelated outputs would score as well."
     if len(ranked) == 1:
         return "One run, with no other on the same entries and metrics to rank it against."
     tests = {

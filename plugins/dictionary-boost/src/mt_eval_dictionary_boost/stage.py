@@ -37,9 +37,9 @@ class DictionaryBoost:
 
     @attrs.frozen
     class Options:
-        require_all: bool = option(False, "Treat every term as required.")
+        require_all: bool = option(False, "treat every term as required")
         retries: int = option(
-            2, "Retries for an entry that lacks a required term.", minimum=0, maximum=10
+            2, "further tries when a required term is missing", minimum=0, maximum=10
         )
 
     def __init__(self, inner: Any, options: Options, context: Context) -> None:

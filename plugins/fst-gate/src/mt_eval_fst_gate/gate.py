@@ -47,11 +47,11 @@ class FstGate:
 
     @attrs.frozen
     class Options:
-        retries: int = option(2, "The most retries for one entry.", minimum=0, maximum=10)
-        suggestions: int = option(3, "The most near forms for one word.", minimum=0, maximum=10)
-        trust_train: bool = option(False, "Also pass the words of the translations in --train.")
+        retries: int = option(2, "further tries when a word is rejected", minimum=0, maximum=10)
+        suggestions: int = option(3, "the most near forms for one word", minimum=0, maximum=10)
+        trust_train: bool = option(False, "also pass the words of the translations in --train")
         on_failure: Literal["keep", "withhold"] = option(
-            "keep", "Keep and mark an entry that still fails, or withhold it as an error."
+            "keep", "keep and mark an entry that still fails, or withhold it as an error"
         )
 
     def __init__(self, inner: Any, options: Options, context: Context) -> None:

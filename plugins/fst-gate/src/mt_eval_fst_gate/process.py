@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from mt_eval_fst_gate import formats
-from mt_eval_fst_gate.graph import Graph, Optimised
+from mt_eval_fst_gate.graph import AGAIN, Graph, Optimised
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import user_folder
 
@@ -68,7 +68,7 @@ class Worker:
                     else:
                         self._fault = (
                             "reading it crashed or ran out of time, so it is probably cut short "
-                            "or damaged. Download or build it again."
+                            f"or damaged. {AGAIN}"
                         )
         raise InputError(f"Cannot use {self._path} as an analyser: {self._fault}")
 

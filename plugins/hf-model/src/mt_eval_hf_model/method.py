@@ -34,15 +34,15 @@ class HfModel:
     class Options:
         prompt: str = option(
             "",
-            "The model's input, with {source} and any of {source_language}, {target_language} and "
-            "{hints}. By default, the one stored with the model, or one for its kind.",
+            "the model's input, with {source} and any of {source_language}, {target_language} and "
+            "{hints}; by default the one stored with the model, or one for its kind",
         )
-        source_code: str = option("", "The model's own code for the source, such as spa_Latn.")
-        target_code: str = option("", "The model's own code for the target, such as quy_Latn.")
-        max_new_tokens: int = option(256, "A longer output is an error.", minimum=1)
-        seed: int = option(0, "For sampling, at a temperature above 0.")
+        source_code: str = option("", "the model's own code for the source, such as spa_Latn")
+        target_code: str = option("", "the model's own code for the target, such as quy_Latn")
+        max_new_tokens: int = option(256, "a longer output is an error", minimum=1)
+        seed: int = option(0, "for sampling, at a temperature above 0")
         device: Literal["auto", "cuda", "mps", "cpu"] = option(
-            "auto", "auto takes the first of the others that is there.", fingerprint=False
+            "auto", "auto takes the first of the others that is there", fingerprint=False
         )
 
     def __init__(self, options: Options, context: Context) -> None:

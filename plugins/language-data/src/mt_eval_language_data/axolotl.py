@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mt_eval_harness.corpus import Corpus, Entry, NamedCorpus
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.text import match_key, nfc
+from mt_eval_harness.text import match_key, nfc, tidy
 
 # The one document whose spelling fits the analyser.
 _DOCUMENT = "Una tortillita nomás - Se taxkaltsin saj"
@@ -29,7 +29,7 @@ def _load(split: str) -> Corpus:
     with elotl_file("corpora/axolotl.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.reader(file):
             if nfc(row[3]) == _DOCUMENT:
-                source, reference = (" ".join(nfc(text).split()) for text in row[:2])
+                source, reference = map(tidy, row[:2])
                 if match_key(source) and match_key(reference):
                     pairs.setdefault(match_key(source), (source, reference))
     # Ordering by a hash of the source makes the split stable and keeps dev sources out of train.

@@ -17,7 +17,7 @@ _INNOCENT = frozenset("šžœŠŽŒŸ‘’“”«»‹›…–—´·®™\xa
 _MAC_MISREAD = re.compile(r"‚Ä[ôòúùìî¶]|√[°†¢§•©®™´≠¨ÆØ≥≤¥∂∏∫πªº±ß£µ¶]|[^\W\d_][ƒ≈][°Åçìë´†æ]")
 _LOST = re.compile("[\ufffd\0-\x08\x0e-\x1b\x80-\x84\x86-\x9f]")
 _QUESTION = re.compile(r"(?<=[^\W\d_])\?+(?=[^\W\d_])|(?<!\S)\?+(?=[^\W\d_])|(?<!\S)\?{3,} \?{2}")
-_ADDRESS = re.compile(r"\S*(?:://|www\.|=)\S*")
+_ADDRESS = re.compile(r"(?<!\S)\S*(?:://|www\.|=)\S*")
 
 
 def garbled(entries: Sequence[Entry]) -> Iterator[Finding]:
@@ -71,7 +71,7 @@ def _misread(text: str) -> re.Match[str] | None:
 def _question_mark(text: str) -> re.Match[str] | None:
     if "?" not in text or "¿" in text:
         return None
-    for match in _QUESTION.finditer(_ADDRESS.sub("", text) if "=" in text else text):
+    for match in _QUESTION.finditer(_ADDRESS.sub("", text)):
         after = match.string[match.end()]
         # Before a capital, or in a script with no case, only a space is missing.
         if after.islower() or after == "?" or (after.isupper() and text.isupper()):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from mt_eval_harness.corpus import Entry, without_overlap
-from mt_eval_harness.text import match_key, nfc
+from mt_eval_harness.text import match_key, tidy
 from mt_eval_language_data.check_finding import Finding, found, quote, reference
 
 
@@ -63,22 +63,25 @@ def overlap(entries: Sequence[Entry], train: Sequence[Entry]) -> Iterator[Findin
     if not leaks:
         return
     shared = _overlapping(entries, leaks)
-    # The test is one-way for a sentence inside a longer one, so those are looked up here.
-    longer = "\n".join(
-        match_key(text) for e in without_overlap(leaks, shared) for text in _texts(e)
-    )
-    inside = [
-        entry
-        for entry in (entries if longer else ())
-        if any(len(key := match_key(text)) >= 25 and key in longer for text in _texts(entry))
-    ]
+    inside = _inside(entries, without_overlap(leaks, shared))
     chosen = {id(entry) for entry in (*shared, *inside)}
     yield from found(
         "train-overlap",
-        f"The sentence, or nearly, is in the training data ({len(leaks):,} of its pairs)",
+        f"The entry, or nearly, is in the training data ({len(leaks):,} of its pairs)",
         [entry for entry in entries if id(entry) in chosen],
         "Runs leave those pairs out of --train. Remove them before you train a model elsewhere.",
     )
+
+
+def _inside(entries: Sequence[Entry], pairs: Sequence[Entry]) -> Iterator[Entry]:
+    """The entries that stand within a longer pair. Core judges each, but only one way round."""
+    holders = {match_key(text): pair for pair in pairs for text in _texts(pair)}
+    joined = "\n".join(holders)
+    for entry in entries if holders else ():
+        keys = [key for key in map(match_key, _texts(entry)) if key and key in joined]
+        suspects = [holders[next(text for text in holders if key in text)] for key in keys]
+        if suspects and _overlapping(suspects, [entry]):
+            yield entry
 
 
 def _overlapping(these: Sequence[Entry], those: Sequence[Entry]) -> list[Entry]:
@@ -92,4 +95,4 @@ def _texts(entry: Entry) -> tuple[str, ...]:
 
 def _key(text: str) -> str:
     # Apostrophes may be letters, and a question is not its statement: other signs are kept.
-    return " ".join(nfc(text).casefold().split()).rstrip(". ")
+    return tidy(text).casefold().rstrip(". ")

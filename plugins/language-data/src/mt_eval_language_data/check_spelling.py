@@ -53,7 +53,7 @@ def _having(texts: Texts, sign: str) -> Texts:
 
 
 def _word(text: str, sign: str) -> str:
-    return quote(nfc(next(word for word in text.split() if sign in word)))
+    return quote(nfc(next((word for word in text.split() if sign in word), sign)))
 
 
 def _name(sign: str) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from mt_eval_harness.text import nfc
+from mt_eval_harness.text import tidy
 from mt_eval_language_data.benchmark import Benchmark, Pair
 
 _REPOSITORY = "EdTeKLA/IndigenousLanguages_Corpora"
@@ -14,14 +14,10 @@ _CREDIT = (
 )
 
 
-def _collapsed(text: str) -> str:
-    return " ".join(nfc(text).split())
-
-
-def _tidy(first_letter: str, english: str, cree: str) -> Pair:
-    english = re.sub(r" (?=[.!?,;:'])", "", _collapsed(english))
+def _as_entry(first_letter: str, english: str, cree: str) -> Pair:
+    english = re.sub(r" (?=[.!?,;:'])", "", tidy(english))
     english = re.sub(first_letter, lambda found: found[0].upper(), english, count=1)
-    return english, " ".join(re.sub("[.!?,;:]", "", _collapsed(cree)).split())
+    return english, " ".join(re.sub("[.!?,;:]", "", tidy(cree)).split())
 
 
 DEV = Benchmark(
@@ -56,7 +52,7 @@ DEV = Benchmark(
     lines=Path(__file__).with_name("edtekla-dev-v1.lines.tsv"),
     # The set's definition capitalises "the first letter", which reads two ways for a line that
     # opens with a bracket or a quotation mark. Its check settles which.
-    tidyings=(partial(_tidy, "^."), partial(_tidy, r"[^\W\d_]")),
+    tidyings=(partial(_as_entry, "^."), partial(_as_entry, r"[^\W\d_]")),
     check="3e0486dff2305803b123ed806af8fec3af4ed288e42d64c9823a00829c1ff250",
 )
 

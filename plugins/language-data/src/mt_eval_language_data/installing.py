@@ -114,7 +114,7 @@ def _verify(code: str, file: Path, shown: str) -> tuple[str, ...]:
         if not open_context(corpus, fst=file).analyser().gives_lemmas:
             warnings.append(f"{shown} accepts words but gives no lemmas, which some metrics need.")
     except Unavailable as reason:
-        warnings.append(f"{shown} was not checked: {reason}.")
+        warnings.append(f"{shown} was not checked: {str(reason).rstrip('.')}.")
     except InputError as error:
         raise InputError(f"{str(error).replace(str(file), shown)} Nothing was installed.") from None
     if _LENIENT.search(file.name.lower()):

@@ -13,6 +13,7 @@ import attrs
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import fingerprint_holds, is_intact
+from mt_eval_harness.text import tidy
 from mt_eval_leaderboard.judge import Judge
 from mt_eval_leaderboard.submission import (
     Claims,
@@ -20,7 +21,6 @@ from mt_eval_leaderboard.submission import (
     outputs_hash,
     paths,
     read_submission,
-    tidy,
 )
 
 Log = Mapping[str, Any]

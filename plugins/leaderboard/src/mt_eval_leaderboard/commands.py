@@ -96,7 +96,7 @@ def leaderboard(
                     err=True,
                 )
         found = standings(board, folder, _judge(board, folder, {} if create else given), warn)
-    page = build_site(found, output or folder / "site")
+    page = build_site(found, output.expanduser() if output else folder / "site")
     if as_json:
         echo_json(found | {"site": str(page)})
     else:

@@ -11,9 +11,10 @@ from mt_eval_harness.corpus import Corpus, read_corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.runner import rescore
+from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import places
 from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
-from mt_eval_leaderboard.submission import NOTES, Outputs, Result, Submission, tidy
+from mt_eval_leaderboard.submission import NOTES, Outputs, Result, Submission
 
 ROLES = ("fst", "dictionary")
 _POOLED, _FEWEST_POOLS = 10, 30

@@ -42,7 +42,7 @@ def as_text(standings: Json) -> str:
     ]
     labels = [metric["label"] for metric in metrics.values()]
     lines += [
-        table(places, ["#", "Rank", "Condition", "Model", "Composite", "Submitter (entries)"]),
+        table(places, ["#", "Rank", "Condition", "Model", "Composite", "Submitter (runs)"]),
         "",
         table(details, ["#", *labels, "Claimed cost", "Fingerprint"]),
         "",
@@ -108,7 +108,7 @@ def _about(standings: Json) -> str:
     source, target, size = corpus["source_locale"], corpus["target_locale"], corpus["entry_count"]
     parts = [
         target and f"{_language(source)} → {_language(target)}",
-        f"{size:,} segment{'s' * (size != 1)}",
+        f"{size:,} {'entry' if size == 1 else 'entries'}",
         f"composite of {len(WEIGHTS.keys() & standings['metrics'])} of {len(WEIGHTS)} metrics",
     ]
     return " · ".join(filter(None, parts))

@@ -130,5 +130,5 @@ def why_unranked(submission: Submission, earlier: Sequence[Submission]) -> str |
         return "not above chance"
     # Two pull requests can each add one, and neither `submit` saw the other.
     if any(map(submission.repeats, earlier)):
-        return "duplicate of an earlier entry"
+        return "duplicate of an earlier run"
     return None

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, write_text
+from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import stored
 from mt_eval_leaderboard.board import SUBMISSIONS
 
@@ -25,7 +25,7 @@ NOTES = {
     "errors": "Some entries failed, and score as empty.",
     "empty-output": "Some outputs are empty.",
     "copied-source": "Some outputs copy the source.",
-    "repeated-output": "The same output is given for different sentences.",
+    "repeated-output": "The same output is given for different sources.",
     "looping-output": "Some outputs loop over a few words.",
     "length": "The outputs are much longer or shorter than the references.",
     "wrong-script": "Some outputs are in the wrong script.",
@@ -85,10 +85,6 @@ class Submission:
             "fingerprint": self.claims.fingerprint == other.claims.fingerprint,
         }
         return next((what for what, same in shared.items() if same), None)
-
-
-def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def outputs_hash(outputs: Outputs) -> str:

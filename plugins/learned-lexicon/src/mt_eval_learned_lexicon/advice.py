@@ -1,10 +1,10 @@
 """Read an entry's hints into the model's own terms."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from mt_eval_harness.hints import Hint
+from mt_eval_harness.text import nfc
 from mt_eval_learned_lexicon.phrases import Phrase
 from mt_eval_learned_lexicon.text import Tokenizer
 
@@ -68,7 +68,7 @@ class Advice:
         for text in _listed(texts, str):
             words, keys, gaps = self._target(text)
             if "".join(gaps).strip():  # as one word, it keeps its punctuation
-                words = [unicodedata.normalize("NFC", text).strip()]
+                words = [nfc(text).strip()]
                 keys = [words[0].lower()]
             if keys:
                 self.spellings |= zip(keys, words, strict=True)

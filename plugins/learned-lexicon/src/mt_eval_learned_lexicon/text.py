@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import regex
 
+from mt_eval_harness.text import tidy
+
 LONGEST_WORD = 40  # letters past this are not compared
 
 # Scripts written without spaces are cut into single letters; phrases put their words together.
@@ -47,7 +49,7 @@ class Tokenizer:
         )
 
     def __call__(self, text: str) -> Sentence:
-        text = " ".join(unicodedata.normalize("NFC", text).split())
+        text = tidy(text)
         parts = self._word.split(_LOOSE_APOSTROPHE.sub(r"\1\2", text) if self._rejoin else text)
         words = parts[1::2]
         return Sentence(words, [w.lower().translate(_ONE_APOSTROPHE) for w in words], parts[::2])

@@ -119,9 +119,9 @@ class Catalogue:
 
     def model(self, listed: str, name: str) -> Model:
         item = self.items.get(listed, {})
-        pricing, provider = _table(item.get("pricing")), _table(item.get("top_provider"))
+        pricing, provider = as_dict(item.get("pricing")), as_dict(item.get("top_provider"))
         overrides = pricing.get("overrides")
-        tiers = [pricing, *map(_table, overrides if isinstance(overrides, list) else ())]
+        tiers = [pricing, *map(as_dict, overrides if isinstance(overrides, list) else ())]
         price, highest = _price([pricing], ["prompt"], ["completion"]), None
         if price:
             highest = _price(
@@ -153,7 +153,7 @@ def _file(url: str) -> Path:
     return user_folder() / "catalogues" / f"{hash_value(url)[:16]}.json"
 
 
-def _table(value: Any) -> dict[str, Any]:
+def as_dict(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 

@@ -10,9 +10,10 @@ from mt_eval_harness.context import Context
 from mt_eval_harness.corpus import Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, read_text
-from mt_eval_harness.text import UNSPACED, main_script, nfc
+from mt_eval_harness.text import UNSPACED, main_script, nfc, tidy
 
 _KEYS = "grammar_rules, dictionary and style_notes"
+_MISNAMED = ("rules", "grammar", "grammar_rule", "style", "notes", "terms", "glossary")
 
 
 @attrs.frozen
@@ -50,15 +51,7 @@ class Coaching:
             isinstance(v, str) for v in dictionary.values()
         ):
             raise InputError(f'{path}: dictionary must look like {{"source term": "target term"}}.')
-        for key in data.keys() & {
-            "rules",
-            "grammar",
-            "grammar_rule",
-            "style",
-            "notes",
-            "terms",
-            "glossary",
-        }:
+        if key := next((key for key in _MISNAMED if key in data), None):
             raise InputError(f"{path}: '{key}' would be ignored. The keys are {_KEYS}.")
         parts = ["Grammar rules:\n" + "\n".join(f"- {rule}" for rule in rules)] if rules else []
         parts += [f"Style:\n{notes}"] if notes.strip() else []
@@ -79,7 +72,7 @@ class Coaching:
 
 
 def _folded(text: str) -> str:
-    return " ".join(nfc(text.casefold()).replace("’", "'").split())
+    return tidy(text.casefold()).replace("’", "'")
 
 
 def _stands_alone(term: str, text: str) -> bool:

@@ -13,6 +13,8 @@ from typing import Any
 
 import attrs
 
+from mt_eval_llm_openrouter.catalogue import as_dict
+
 
 class Remedy(enum.Enum):
     RETRY = enum.auto()
@@ -93,9 +95,9 @@ def interpret(status: int, headers: Mapping[str, str], raw: str) -> Reply:
     if not isinstance(body, dict) and status == 200:
         what = f"not whole JSON: {_short(raw)}" if raw.strip() else "blank"
         return Reply(f"the server's reply was {what}", Remedy.RETRY, lost=True)
-    body = _table(body)
+    body = as_dict(body)
     choices = body.get("choices")
-    choice = _table(choices[0] if isinstance(choices, list) and choices else None)
+    choice = as_dict(choices[0] if isinstance(choices, list) and choices else None)
     usage = _usage(body.get("usage"))
     if (error := body.get("error") or choice.get("error")) or status != 200:
         fault = _fault(status, headers, error or body or raw)
@@ -111,10 +113,10 @@ def interpret(status: int, headers: Mapping[str, str], raw: str) -> Reply:
 
 
 def _completion(choice: dict[str, Any]) -> Reply:
-    message, finish = _table(choice.get("message")), choice.get("finish_reason")
+    message, finish = as_dict(choice.get("message")), choice.get("finish_reason")
     content = message.get("content")
     if isinstance(content, list):
-        parts = [part for part in map(_table, content) if part.get("type", "text") == "text"]
+        parts = [part for part in map(as_dict, content) if part.get("type", "text") == "text"]
         content = "".join(_text(part.get("text")) or "" for part in parts)
     content = _text(content) or ""
     if finish == "content_filter" or message.get("refusal"):
@@ -128,8 +130,8 @@ def _completion(choice: dict[str, Any]) -> Reply:
 
 
 def _fault(status: int, headers: Mapping[str, str], error: Any) -> Reply:
-    fields = _table(error)
-    metadata, availability = _table(fields.get("metadata")), _table(fields.get("availability"))
+    fields = as_dict(error)
+    metadata, availability = as_dict(fields.get("metadata")), as_dict(fields.get("availability"))
     kind = _text(metadata.get("error_type") or fields.get("error_type"))
     codes = [
         _number(fields.get("code")),
@@ -144,7 +146,9 @@ def _fault(status: int, headers: Mapping[str, str], error: Any) -> Reply:
     # The user's own text, which moderation quotes, must not decide the remedy.
     own = {**fields, "metadata": {k: v for k, v in metadata.items() if k != "flagged_input"}}
     about = json.dumps(own if fields else error).lower()
-    limits = {k.lower(): v for k, v in (*_table(metadata.get("headers")).items(), *headers.items())}
+    limits = {
+        k.lower(): v for k, v in (*as_dict(metadata.get("headers")).items(), *headers.items())
+    }
     reset = _reset(limits.get("x-ratelimit-reset"))
     wait = _retry_after(limits.get("retry-after", availability.get("retry_after")))
     if code == 429 and re.search("free_tier_daily|free-models-per-day", about):
@@ -195,7 +199,7 @@ def _usage(given: Any) -> Usage | None:
     tokens = [_number(given.get(key)) for key in ("prompt_tokens", "completion_tokens")]
     cost = _number(given.get("cost"))
     if cost is not None and given.get("is_byok"):  # the provider bills the user's own key besides
-        upstream = _number(_table(given.get("cost_details")).get("upstream_inference_cost"))
+        upstream = _number(as_dict(given.get("cost_details")).get("upstream_inference_cost"))
         cost = None if upstream is None else cost + upstream
     prompt, completion = (None if number is None else int(number) for number in tokens)
     return Usage(prompt, completion, cost)
@@ -221,10 +225,6 @@ def _number(value: Any) -> float | None:
         if not isinstance(value, bool) and 0 <= float(value) < math.inf:
             return float(value)
     return None
-
-
-def _table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _text(value: Any) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from mt_eval_harness.text import match_key, nfc
+from mt_eval_harness.text import match_key, tidy
 
 LENGTH_FACTOR = 2
 LENGTH_SLACK = 10  # characters, since one better word can double a short text
@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"\d+(?:[.,'’٬ \u00a0\u202f]\d{3}(?!\d))*")
 
 def same(one: str, other: str) -> bool:
     """Whether two texts differ only in spacing or Unicode form."""
-    return nfc(one).split() == nfc(other).split()
+    return tidy(one) == tidy(other)
 
 
 def fault(source: str, draft: str, revision: str) -> str | None:

@@ -14,7 +14,7 @@ import attrs
 from mt_eval_harness.corpus import Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_text
-from mt_eval_harness.text import nfc, pattern
+from mt_eval_harness.text import nfc, pattern, tidy
 from mt_eval_rules.patterns import Pattern, whole_words
 from mt_eval_rules.rewrites import Rewrite
 from mt_eval_rules.spans import KINDS, Finder
@@ -34,7 +34,7 @@ class Rulebook:
 
 def sentence_key(text: str) -> str:
     """Case and punctuation count, since they can change the translation."""
-    return " ".join(nfc(text).split())
+    return tidy(text)
 
 
 def read(path: Path) -> Rulebook:
