@@ -1,6 +1,7 @@
 """The string metrics and the composite. The inputs are invented."""
 
 import csv
+import os
 import unicodedata
 
 import numpy as np
@@ -11,11 +12,12 @@ from hypothesis import strategies as st
 
 from mt_eval_harness import composite
 from mt_eval_harness._registry import Registry
+from mt_eval_harness._scoring import halves
 from mt_eval_harness._setting import Setting
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.metrics import Segment
-from support import codes, shared, warning, write, write_corpus
+from support import codes, sentences, shared, warning, write, write_corpus
 
 R = ["red fox", "blue owl"]
 
@@ -165,6 +167,18 @@ def test_the_published_wmt22_figures_come_out(run):
         )["scores"]
         for key in ("bleu", "chrf"):
             assert scores[key] == pytest.approx(float(published[system, f"{key}-A"]), abs=1e-6)
+
+
+@pytest.mark.parametrize("child_fails", [False, True])
+def test_two_cores_give_the_same_log_as_one(score, monkeypatch, child_fails):
+    references, outputs = sentences(60), sentences(30) + sentences(30, seed=1)
+    alone = score(outputs, references)
+    monkeypatch.setattr(halves, "can_split", lambda size: hasattr(os, "fork"))
+    if child_fails:
+        monkeypatch.setattr(halves.pickle, "dump", lambda *_: 1 / 0)
+    split = score(outputs, references)
+    assert split["scores"] == alone["scores"]
+    assert [e["rows"] for e in split["entries"]] == [e["rows"] for e in alone["entries"]]
 
 
 def test_the_summary_fits_one_screen(cli):

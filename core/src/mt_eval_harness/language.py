@@ -13,7 +13,7 @@ from mt_eval_harness.config import Sharing
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.text import SCRIPTS, nfc
 
-__all__ = ["Language", "Spelling", "language_code"]
+__all__ = ["Language", "Spelling", "iso_language", "language_code"]
 
 _APOSTROPHES = ("'", "’", "ʼ", "ꞌ")  # one sign, typed in four ways
 _MOST_FORMS = 32
@@ -46,7 +46,7 @@ class Spelling:
         """The text in the standard script and letters, with its case and spacing kept."""
         table, variants = self._table
         text = nfc(self.transliterate(text) if self.transliterate else text)
-        return variants.sub(lambda found: table[found[0]], text)
+        return variants.sub(lambda found: table[found[0]], text) if variants.search(text) else text
 
     def fold(self, text: str) -> str:
         """The same for all spellings of a text. Length and tone marks are never stripped."""

@@ -1,13 +1,12 @@
 """BLEU, with the same counts as sacrebleu."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
 from mt_eval_harness._builtin.signature import sacrebleu_signature
-from mt_eval_harness.metrics import Segment, ratio
+from mt_eval_harness.metrics import Details, Segment, ratio
 from mt_eval_harness.options import option
 from mt_eval_harness.text import UNSPACED, main_script
 
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from mt_eval_harness.context import Context
 
 _ORDERS = 4
-_LEFT_ALONE = re.compile(r"[^\s!-&(-,./0-9:-@\[-`{-~]+")  # no ASCII digit or sign but ' and -
 # Languages and scripts that put no space between words. Any other takes the usual tokenizer, 13a.
 _TOKENIZERS = dict.fromkeys([*UNSPACED, "jpn"], "char")
 _TOKENIZERS |= dict.fromkeys(["Hani", "zho", "cmn", "yue"], "zh")
@@ -27,6 +25,7 @@ class Bleu:
     label = "BLEU"
     scale = 100
     vectorized = True
+    parallel = True
     compares_strings = True
     sends_to = ()
 
@@ -58,25 +57,32 @@ class Bleu:
         from mt_eval_harness._builtin.ngrams import Splitter, by_reference_count
 
         tokenizer = self._sacrebleu(segments).tokenizer
-        is_13a = self._tokenize == "13a"
-        split = Splitter(
-            lambda t: (t,) if is_13a and _LEFT_ALONE.fullmatch(t) else tokenizer(t).split()
-        )
 
-        def tokens(text: str) -> list[int]:
+        def pieces(text: str) -> list[str]:
             # Within a line, 13a treats each word alone, and is slowest on the spaces between them.
-            return split(
-                text.rstrip().split(" ") if is_13a and "\n" not in text else [text.rstrip()]
-            )
+            by_word = self._tokenize == "13a" and "\n" not in text
+            return text.rstrip().split(" ") if by_word else [text.rstrip()]
 
-        groups = [list(map(tokens, (s.predicted, *s.references))) for s in segments]
-        rows = by_reference_count(groups, 2 + 2 * _ORDERS, _rows)
-        if rows[:, 2].any() and not rows[:, -1].any():
-            self._context.warn(
-                "bleu-short",
-                "No output has four words, so BLEU is 0 whatever they say. Use chrF++.",
-            )
-        return rows
+        cut = [list(map(pieces, (s.predicted, *s.references))) for s in segments]
+        known: dict[str, str] = {}
+        if self._tokenize == "13a":
+            # All the distinct words go through it at once, with NUL standing for the space.
+            distinct = {word for group in cut for text in group for word in text}
+            words = [word for word in distinct if "\0" not in word]
+            known = dict(zip(words, tokenizer("\0".join(words)).split("\0"), strict=False))
+        split = Splitter(
+            lambda piece: (known[piece] if piece in known else tokenizer(piece)).split()
+        )
+        groups = [list(map(split, group)) for group in cut]
+        return by_reference_count(groups, 2 + 2 * _ORDERS, _rows)
+
+    def details(self, segments: Sequence[Segment]) -> Details:
+        tokenizer = self._sacrebleu(segments).tokenizer
+        lengths = (len(tokenizer(segment.predicted).split()) for segment in segments)
+        if any(s.predicted for s in segments) and all(length < _ORDERS for length in lengths):
+            message = "No output has four words, so BLEU is 0 whatever they say. Use chrF++."
+            self._context.warn("bleu-short", message)
+        return Details()
 
     @staticmethod
     def score(totals: Any) -> Any:

@@ -22,6 +22,7 @@ class Chrf:
     label = "chrF"
     scale = 100
     vectorized = True
+    parallel = True
     compares_strings = True
     sends_to = ()
     word_orders = 0

@@ -26,6 +26,7 @@ class ExactMatch:
     label = "Exact match"
     signature = "case:mixed|punct:yes|space:collapsed"
     vectorized = True
+    parallel = True
     compares_strings = True
     sends_to = ()
 
@@ -45,6 +46,7 @@ class Ter:
     higher_is_better = False
     opt_in = True
     vectorized = True
+    parallel = True
     compares_strings = True
     sends_to = ()
 

@@ -1,5 +1,6 @@
 """Scores for parts of a corpus."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -16,7 +17,10 @@ _MOST_GROUPS = 12
 
 def breakdowns(entries: Entries, sheet: Sheet) -> dict[str, list[dict[str, Any]]]:
     """For each field that the corpus has, and for the source's length."""
-    labels = {field: [_label(entry["extra"], field) for entry in entries] for field in FIELDS}
+    labels = {
+        field: [_label(e["extra"], field) if e["extra"] else None for e in entries]
+        for field in FIELDS
+    }
     labels["length"] = _lengths([entry["source"] for entry in entries])
     return {
         field: [
@@ -45,9 +49,9 @@ def _lengths(sources: Sequence[str]) -> list[str | None]:
     names = {
         high: f"{low + 1}–{high} {unit}" for low, high in zip([0, *bounds], bounds, strict=False)
     }
-    sizes = (len(source if unspaced else source.split()) for source in sources)
+    labels = [*names.values(), f"{bounds[-1] + 1}+ {unit}"]
     return [
-        next((names[b] for b in bounds if size <= b), f"{bounds[-1] + 1}+ {unit}") for size in sizes
+        labels[bisect_left(bounds, len(text if unspaced else text.split()))] for text in sources
     ]
 
 

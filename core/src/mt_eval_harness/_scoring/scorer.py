@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from mt_eval_harness import __version__, _typed
-from mt_eval_harness._scoring import chance
+from mt_eval_harness._scoring import chance, halves
 from mt_eval_harness._scoring.breakdowns import breakdowns
 from mt_eval_harness._scoring.checks import check_outputs
 from mt_eval_harness._scoring.panel import Panel
@@ -97,10 +97,10 @@ class Scorer:
         }
 
     def _measure_all(self, segments: Sequence[Segment]) -> dict[str, _Measured]:
-        measured = {}
+        measured, ready = {}, self._rows_on_two_cores(segments)
         for key, metric in self.panel.metrics.items():
             try:
-                rows = self._rows(key, segments)
+                rows = ready[key] if key in ready else self._rows(key, segments)
                 _check_defined(metric, rows)
                 details = metric.details(segments) if hasattr(metric, "details") else None
                 if details and len(details.entries) not in (0, len(segments)):
@@ -111,6 +111,21 @@ class Scorer:
             except (Exception, SystemExit) as error:
                 self.panel.fail(key, error)
         return measured
+
+    def _rows_on_two_cores(self, segments: Sequence[Segment]) -> dict[str, Floats]:
+        """The rows of the metrics that allow it. After any fault, each is tried again alone."""
+        metrics = {k: m for k, m in self.panel.metrics.items() if getattr(m, "parallel", False)}
+        if not metrics or not halves.can_split(len(segments)):
+            return {}
+        try:
+            for key, metric in metrics.items():
+                self._signature(key, metric, segments)  # settles what depends on the whole corpus
+            parts = halves.in_halves(
+                lambda part: {k: self._rows(k, part) for k in metrics}, segments
+            )
+            return {key: np.vstack([part[key] for part in parts]) for key in metrics}
+        except Exception:
+            return {}
 
     def _before(
         self, stage: str, entries: list[dict[str, Any]], measured: dict[str, _Measured]

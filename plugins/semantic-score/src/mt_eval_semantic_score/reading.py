@@ -30,6 +30,7 @@ _UNSPACED = "[" + "".join(rf"\p{{sc={script}}}" for script in sorted(UNSPACED)) 
 _THOUSANDS = re.compile(r"[1-9](?<![\d.,].)\d{0,2}(?:[,. \xa0\u202f]\d{3}(?!\d))+")
 _NUMBER = re.compile(r"((?:^[-−])?\d+(?:[.,:]\d+)*)")
 _DIGIT = re.compile(r"\d")
+_THREE_DIGITS = re.compile(r"\d\d\d")
 
 
 @attrs.frozen
@@ -73,7 +74,8 @@ class Reader:
         self._reading = lru_cache(_CACHED)(self._interpret)
 
     def words(self, text: str) -> list[str]:
-        text = _THOUSANDS.sub(_ungrouped, text)
+        if _THREE_DIGITS.search(text):
+            text = _THOUSANDS.sub(_ungrouped, text)
         return list(chain.from_iterable(map(self._pieces, text.split())))
 
     def read(self, texts: Sequence[str]) -> list[Text]:
