@@ -3,21 +3,17 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-import attrs
-
-from mt_eval_harness import _typed
 from mt_eval_harness._fingerprint import fingerprint
 from mt_eval_harness._registry import Registry
 from mt_eval_harness._resources import Resource
 from mt_eval_harness._scoring.scorer import Scorer
 from mt_eval_harness._setting import Setting
-from mt_eval_harness._stored_config import corpus_record, locate, stored_config, working_folder
+from mt_eval_harness._stored_config import locate, stored_config, working_folder
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import relative
-from mt_eval_harness.logs import is_intact, sealed
-from mt_eval_harness.text import nfc
+from mt_eval_harness.logs import is_intact
 
 _RESOURCES = ("fst", "dictionary")
 
@@ -73,34 +69,6 @@ def rescore(log: Mapping[str, Any], registry: Registry, **changes: Any) -> dict[
     }
     report["warnings"] = setting.warnings
     return report | {"fingerprint": fingerprint(report)}
-
-
-def against(log: Mapping[str, Any], corpus: Corpus, config: RunConfig) -> dict[str, Any]:
-    usable = [entry for entry in corpus.entries if entry.source and entry.references]
-    corpus = attrs.evolve(corpus, entries=tuple(usable))
-    entries = []
-    for stored in log["entries"]:
-        entry = usable[stored["index"]] if 0 <= stored["index"] < len(usable) else None
-        if entry is None or nfc(entry.source) != nfc(stored["source"]):
-            raise InputError(
-                f"The log's entry {stored['id']} is not the one in {corpus.id}. Run on that."
-            )
-        predicted = nfc(stored["predicted"]) if config.normalize else stored["predicted"]
-        own = {"references": list(entry.references), "extra": _typed.plain(entry.extra)}
-        entries.append(stored | own | {"source": entry.source, "predicted": predicted})
-    setting = Setting(config, corpus, Registry())
-    setting.warnings += [w for w in log["warnings"] if w["code"] not in log["scoring"]["warnings"]]
-    scored = Scorer(setting).score(entries, ())
-    pipeline = {layer["name"] for layer in log["pipeline"]}
-    theirs = [r for r in log["resources"] if pipeline & set(r["used_by"])]
-    report = {**log, **scored, "entries": entries, "warnings": setting.warnings}
-    report["corpus"] = corpus_record(corpus)
-    report["resources"] = theirs + setting.resources.records()
-    report["config"] = log["config"] | {
-        "normalize": config.normalize,
-        "fold_spelling": config.fold_spelling,
-    }
-    return sealed(report | {"fingerprint": fingerprint(report)})
 
 
 def _scoring_config(

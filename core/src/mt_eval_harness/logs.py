@@ -117,10 +117,6 @@ def fingerprint_holds(log: Mapping[str, Any]) -> bool:
     return bool(log["fingerprint"] == fingerprint(log))
 
 
-def sealed(log: Mapping[str, Any]) -> dict[str, Any]:
-    return {**log, "integrity": _integrity(log)}
-
-
 def write_log(log: dict[str, Any], path: Path) -> Path:
     """Seal the log and write it: the head indented, then one entry a line."""
     lines = list(map(_encode, log["entries"]))

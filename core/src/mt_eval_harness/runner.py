@@ -1,14 +1,19 @@
 """Running a method over a corpus."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
-from mt_eval_harness._rescore import against
+from mt_eval_harness import _typed
+from mt_eval_harness._registry import Registry
 from mt_eval_harness._run import Run
+from mt_eval_harness._scoring.scorer import Scorer
+from mt_eval_harness._setting import Setting
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.text import nfc
 
-__all__ = ["execute_run", "rescore"]
+__all__ = ["execute_run", "score_outputs"]
 
 
 async def execute_run(config: RunConfig, method: object = None) -> dict[str, Any]:
@@ -20,9 +25,29 @@ async def execute_run(config: RunConfig, method: object = None) -> dict[str, Any
     return await Run(config, method).execute()
 
 
-def rescore(log: Mapping[str, Any], corpus: Corpus, **settings: Any) -> dict[str, Any]:
-    """A new log: this one's outputs, scored against that corpus under these RunConfig settings.
+def score_outputs(outputs: Sequence[str | None], corpus: Corpus, **settings: Any) -> dict[str, Any]:
+    """The parts of a log that follow from these outputs, with no method run and nothing written.
 
-    Nothing in the log's own config is used, and nothing is written.
+    There is one output for each entry, and None for one that failed. Every entry needs a
+    reference. `settings` are RunConfig's, such as `metrics` and `fst`.
     """
-    return against(log, corpus, RunConfig(**settings))
+    if (
+        not outputs
+        or len(outputs) != len(corpus.entries)
+        or not all(e.references for e in corpus.entries)
+    ):
+        raise InputError(f"Give one output, and a reference, for each entry of {corpus.id}.")
+    config = RunConfig(**settings)
+    setting = Setting(config, corpus, Registry())
+    entries = [
+        {"id": entry.id, "source": entry.source, "references": list(entry.references)}
+        | {"predicted": nfc(output or "") if config.normalize else output or ""}
+        | {"error": "failed" if output is None else None, "extra": _typed.plain(entry.extra)}
+        for entry, output in zip(corpus.entries, outputs, strict=True)
+    ]
+    scored = Scorer(setting).score(entries, ())
+    return scored | {
+        "resources": setting.resources.records(),
+        "warnings": setting.warnings,
+        "entries": entries,
+    }

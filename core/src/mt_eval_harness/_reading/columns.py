@@ -73,7 +73,6 @@ _FILLER = re.compile(r"\b(text|sentence|segment|string|term|word|phrase|version|
 # The languages that low-resource work is mostly done from, as spreadsheets in them name them.
 _OWN_NAMES = {"espanol": "spa", "castellano": "spa", "ingles": "eng", "anglais": "eng"}
 _OWN_NAMES |= {"francais": "fra", "portugues": "por", "norsk": "nob", "deutsch": "deu"}
-_OWN_NAMES |= {"nahuatl": "nah", "sami": "smi", "samisk": "smi", "русскии": "rus"}
 _WIDE = {
     "eng",
     "spa",
@@ -128,6 +127,7 @@ def _language(name: str) -> str | None:
         if plain not in (*_ID, *SOURCE, *REFERENCE, *OUTPUT, *ABOUT, *_NO_LANGUAGE):
             tag = re.fullmatch(r"([a-z]{2,3})[-_][A-Za-z]{2,4}", part.strip())
             found = iso_language(part.strip()) or iso_language(tag[1] if tag else plain)
+            found = found or iso_language(f"{plain.title()} languages")  # a family's short name
             if code := _OWN_NAMES.get(plain) or (found and found.code):
                 return code
     return None

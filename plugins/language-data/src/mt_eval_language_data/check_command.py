@@ -51,7 +51,7 @@ def check(
         pairs = _training(name, train_reference_file, settings).entries if name else None
         report = examine(corpus, open_context(corpus, fst=fst, **settings), pairs)
     if as_json:
-        terminal.echo_json({"format_version": 1} | attrs.asdict(report))
+        terminal.echo_json({"format": "mt-eval-check/1"} | attrs.asdict(report))
     else:
         terminal.echo("\n".join(lines(report)))
 

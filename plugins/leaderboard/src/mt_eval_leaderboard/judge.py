@@ -10,7 +10,7 @@ import attrs
 from mt_eval_harness.corpus import Corpus, read_corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value
-from mt_eval_harness.runner import rescore
+from mt_eval_harness.runner import score_outputs
 from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import places
 from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
@@ -19,16 +19,6 @@ from mt_eval_leaderboard.submission import NOTES, Outputs, Result, Submission
 ROLES = ("fst", "dictionary")
 _POOLED, _FEWEST_POOLS = 10, 30
 _SUSPECT = 0.9  # of the outputs equal to a reference
-_BLANK_LOG: dict[str, Any] = {
-    "model": None,
-    "config": {"temperature": 0, "batch_size": 1},
-    "pipeline": [
-        {"name": "", "version": "", "options": {}, "outside_fingerprint": [], "fingerprint": None}
-    ],
-    "resources": [],
-    "warnings": [],
-    "scoring": {"warnings": []},
-}
 
 
 def scorable(settings: Mapping[str, Any]) -> Corpus:
@@ -47,13 +37,8 @@ def fields_hash(corpus: Corpus) -> str:
 
 
 def score(outputs: Outputs, corpus: Corpus, **settings: Any) -> dict[str, Any]:
-    """A log for these outputs alone, so that nothing else of a submitter's reaches a metric."""
-    entries: list[dict[str, Any]] = [
-        {"id": entry.id, "index": index, "source": entry.source, "metadata": {}}
-        | {"predicted": (output or "").strip(), "error": "failed" if output is None else None}
-        for index, (entry, output) in enumerate(zip(corpus.entries, outputs, strict=True))
-    ]
-    return rescore(_BLANK_LOG | {"entries": entries}, corpus, **settings)
+    """From these outputs alone, so that nothing else of a submitter's reaches a metric."""
+    return score_outputs([output and output.strip() for output in outputs], corpus, **settings)
 
 
 @attrs.frozen
