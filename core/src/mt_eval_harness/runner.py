@@ -47,6 +47,7 @@ def score_outputs(outputs: Sequence[str | None], corpus: Corpus, **settings: Any
     ]
     scored = Scorer(setting).score(entries, ())
     return scored | {
+        "config": {"normalize": config.normalize, "fold_spelling": config.fold_spelling},
         "resources": setting.resources.records(),
         "warnings": setting.warnings,
         "entries": entries,
