@@ -1,6 +1,5 @@
 """The stage: send back the entries that have words which the analyser rejects."""
 
-import asyncio
 import json
 from collections import Counter
 from typing import Any, Literal
@@ -68,7 +67,9 @@ class FstGate:
         texts = (text for pair in pairs for text in pair.references)
         self._trusted = {key(word) for text in texts for word in words(text, spelling.letters)}
         self._capital_nouns = bool(context.source and context.source.code in CAPITAL_NOUNS)
-        self._searching = asyncio.Lock()
+        import asyncio  # slow to import, and every command loads this module
+
+        self._searching, self._in_thread = asyncio.Lock(), asyncio.to_thread
         self._counts = Counter(dict.fromkeys(["passed", "repaired", "failed", "withheld"], 0))
 
     def fingerprint(self) -> Record:
@@ -90,7 +91,7 @@ class FstGate:
             again = []
             for case in failing:
                 async with self._searching:
-                    await asyncio.to_thread(self._suggest, case)
+                    await self._in_thread(self._suggest, case)
                 again.append(with_hints(case.entry, *_hints(case)))
             for case, result in zip(
                 failing, await self.inner.translate(again, config), strict=True
