@@ -12,7 +12,7 @@ from mt_eval_harness.hints import KINDS
 from mt_eval_llm_openrouter.endpoint import Endpoint
 from mt_eval_llm_openrouter.method import LlmOpenRouter
 from mt_eval_llm_openrouter.options import OPENROUTER
-from support import SAMPLE, load, write, write_corpus
+from support import SAMPLE, load, warning, write, write_corpus
 
 SET = "--set=llm-openrouter."
 KEY = "sk-or-v1-0123456789abcdef"
@@ -145,6 +145,11 @@ def test_a_bad_coaching_file_is_refused(cli, llm_flags, content):
         "c.json"
         in cli("run", *llm_flags(), "--coaching-file", write("c.json", content), code=2).stderr
     )
+
+
+def test_a_misspelt_coaching_key_is_reported(llm):
+    log = llm("--coaching-file", write("c.json", {"style_notes": "x", "grammer_rules": ["y"]}))
+    assert "grammer_rules" in warning(log, "coaching")
 
 
 def test_a_dry_run_makes_no_request_and_shows_the_plan(server, cli, llm, llm_flags):
