@@ -1,12 +1,13 @@
 """The lemma basis, with real analysers. The sentences are model-written probes, not a corpus."""
 
 import lzma
+from importlib.util import find_spec
 
 import pytest
 
 from mt_eval_harness import testing
 from mt_eval_semantic_score.metric import SemanticScore
-from support import shared, write
+from support import need, shared, write
 
 
 @pytest.fixture
@@ -64,6 +65,7 @@ go+V+Prs:goes # ; go+V+Pst:went # ; go+V+Neg:ungoes # ;
 
 
 def test_plus_tags_overrule_spelling(values):
+    need(find_spec("hfst"), "hfst")
     outputs = {
         "irregular": "the cat went",
         "look-alike": "the cap goes",

@@ -13,7 +13,7 @@ from mt_eval_harness.files import read_json, read_text
 from mt_eval_harness.text import UNSPACED, main_script, nfc, tidy
 
 _KEYS = "grammar_rules, dictionary and style_notes"
-_MISNAMED = ("rules", "grammar", "grammar_rule", "style", "notes", "terms", "glossary")
+_ABOUT = ("description", "sharing", "license", "licence", "transmission")
 
 
 @attrs.frozen
@@ -51,8 +51,8 @@ class Coaching:
             isinstance(v, str) for v in dictionary.values()
         ):
             raise InputError(f'{path}: dictionary must look like {{"source term": "target term"}}.')
-        if key := next((key for key in _MISNAMED if key in data), None):
-            raise InputError(f"{path}: '{key}' would be ignored. The keys are {_KEYS}.")
+        for key in sorted(data.keys() - {"grammar_rules", "dictionary", "style_notes", *_ABOUT}):
+            context.warn("coaching", f"'{key}' in {path.name} is ignored. The keys are {_KEYS}.")
         parts = ["Grammar rules:\n" + "\n".join(f"- {rule}" for rule in rules)] if rules else []
         parts += [f"Style:\n{notes}"] if notes.strip() else []
         pairs = [
