@@ -201,6 +201,14 @@ def test_quotes_in_plain_tsv_are_text(text):
     ]
 
 
+def test_a_second_header_and_a_spreadsheets_errors_are_not_entries():
+    corpus = read_corpus(
+        write("c.csv", table([("English", "Cree"), *HEAD], [*PAIRS, ("a", "#N/A")]))
+    )
+    assert pairs(corpus) == [*PAIRS, ("a",)]
+    assert "second header" in corpus.notes[0]
+
+
 def test_workbooks():
     rows = [("Our sentences",), (), ("ID", "Source", "Reference"), (1.0, 12, 2.5), (2, "a", "#N/A")]
     corpus = read_corpus(

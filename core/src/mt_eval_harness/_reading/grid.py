@@ -9,6 +9,7 @@ from mt_eval_harness._reading.table import Line, Request, Row, Table
 from mt_eval_harness.errors import InputError
 
 _TITLE_ROWS = 10
+_ERRORS = frozenset({"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"})
 _RULE = re.compile(r"[-=_]{3,}")
 
 
@@ -24,8 +25,13 @@ def from_grid(path: Path, lines: list[Line], request: Request, notes: list[str])
         )
     head, body = lines[start][1], lines[start + named :]
     names = _names(head, body) if named else _numbers(body, request.has_remarks)
+    if named and body and body[0][1] != head and request.is_header(body[0][1]):
+        notes.append(f"{path.name}, {body[0][0]}: left out as a second header.")
+        body = body[1:]
     rows = []
     for place, cells in body:
+        if not _ERRORS.isdisjoint(cells):  # a spreadsheet's error is no text
+            cells = ["" if cell in _ERRORS else cell for cell in cells]
         if len(cells) > len(names) and any(cell.strip() for cell in cells[len(names) :]):
             raise InputError(
                 f"{path}, {place}: {len(cells)} cells, where the table has {len(names)} columns. "
