@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -63,6 +64,19 @@ def call(*command, ok=True, **options):
     return done
 
 
+def steps(page):
+    """A page's blocks: a name and text after "Save this as `NAME`", or None and commands to run.
+
+    An `sh` block after a comment `<!-- not run: REASON -->` is left out.
+    """
+    blocks = re.findall(r"(?sm)(.*?)^```(\w*)\n(.*?)^```$", page.read_text("utf-8"))
+    for before, language, body in blocks:
+        if saved := re.findall(r"Save this as\s+`(.+?)`", before):
+            yield saved[-1], body
+        elif language == "sh" and "<!-- not run:" not in before:
+            yield None, body
+
+
 def copy_checkout(destination):
     """The files that a clone would have once the work in hand is committed."""
     names = call("git", "ls-files", "-coz", "--exclude-standard", cwd=ROOT).stdout.split("\0")
@@ -79,3 +93,15 @@ def sentences(number, seed=0):
         "".join(rng.choices("ptkmnsw", k=1) + rng.choices("aeioptkmn", k=5)) for _ in range(300)
     ]
     return [" ".join(rng.choices(words, k=rng.randint(4, 12))) for _ in range(number)]
+
+
+def upgrade_sacrebleu(monkeypatch, counts_differently=False):
+    """As a later release of it would be: in name only, or with another idea of a word."""
+    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+
+    monkeypatch.setattr("sacrebleu.metrics.base.__version__", "2.99.1")
+    if counts_differently:
+        tokenize = Tokenizer13a.__call__
+        monkeypatch.setattr(
+            Tokenizer13a, "__call__", lambda self, line: tokenize(self, line.replace("k", " k "))
+        )

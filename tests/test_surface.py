@@ -1,6 +1,7 @@
 """The public surface is frozen: it may grow, and nothing in surface.json may go or change.
 
-To pin an addition, run `python tests/test_surface.py`. It never changes a line that is there.
+To pin an addition, run `python tests/test_surface.py`. It changes a line that is there only
+for a function that has gained keyword arguments with defaults.
 """
 
 import ast
@@ -177,6 +178,13 @@ def components():
 PARTS = {part.__name__: part for part in (names, hooks, commands, components)}
 
 
+def has_grown(was, now):
+    """Whether a signature only gained keyword-only arguments with defaults, at its end."""
+    head, arrow, result = was.rpartition(") -> ")
+    added = rf"{re.escape(head)}{'' if '*' in head else r', [*]'}(, \w+: [^,=]+ = [^,]+)+"
+    return bool(arrow and re.fullmatch(added + re.escape(arrow + result), now or ""))
+
+
 @pytest.mark.parametrize("part", PARTS)
 def test_nothing_pinned_is_gone_or_changed(part):
     now = dict(PARTS[part]())
@@ -254,5 +262,7 @@ def test_every_help_has_an_example_that_parses():
 
 if __name__ == "__main__":
     old = load(PINNED)
-    pins = {name: dict(part()) | old.get(name, {}) for name, part in PARTS.items()}
+    pins = {name: dict(part()) for name, part in PARTS.items()}
+    for name, now in pins.items():
+        now |= {key: was for key, was in old[name].items() if not has_grown(was, now.get(key))}
     write(PINNED, json.dumps(pins, indent=1, sort_keys=True, ensure_ascii=False) + "\n")

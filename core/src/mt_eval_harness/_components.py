@@ -1,5 +1,6 @@
 """Building a component from what a plugin or a user's file offers."""
 
+import contextlib
 import hashlib
 import importlib
 import importlib.util
@@ -7,6 +8,7 @@ import inspect
 import marshal
 import sys
 from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,22 @@ from mt_eval_harness.errors import InputError, StopRun, Unavailable
 
 class BrokenComponent(InputError):
     """The fault is in the component's code, not in what the user gave it."""
+
+
+class _ReachedItsRun(BaseException):
+    """Not an Exception, so that the script's own handlers let it through."""
+
+
+_is_loading = ContextVar("is_loading", default=False)
+
+
+def end_loading() -> None:
+    """A script that defines a class and then runs it is loaded only as far as that run.
+
+    Otherwise each `translate --method script.py:Class` would pay for the whole run again.
+    """
+    if _is_loading.get():
+        raise _ReachedItsRun
 
 
 def find(registry: Registry, kind: str, spec: str) -> Component:
@@ -36,7 +54,8 @@ def find(registry: Registry, kind: str, spec: str) -> Component:
     if not hasattr(module, attribute):
         classes = [name for name, value in vars(module).items() if hasattr(value, "translate")]
         public = [name for name in classes if not name.startswith("_")]
-        raise InputError(f"{where} has no '{attribute}'. {choices(attribute, public)}")
+        place = " before its first execute_run" if hasattr(module, "execute_run") else ""
+        raise InputError(f"{where} has no '{attribute}'{place}. {choices(attribute, public)}")
     return adopt(registry, kind, getattr(module, attribute))
 
 
@@ -50,9 +69,9 @@ def adopt(registry: Registry, kind: str, target: Any) -> Component:
 
 
 def resolve_options(component: Component, values: Mapping[str, Any]) -> Any:
-    if values and _is_ready(component.target):
+    if values and is_ready(component.target):
         raise InputError(f"{component.name} is an object that is already built: it takes no --set.")
-    if _is_ready(component.target):
+    if is_ready(component.target):
         own = getattr(component.target, "options", None)
         return own if type(own) is component.options_class else None
     return _typed.structure(component.options_class, values, component.name)
@@ -62,7 +81,7 @@ def build(component: Component, options: Any, context: object, inner: object = N
     """Call the class with those of `options` and `context` that it names; a stage gets `inner`."""
     target = component.target
     what = f"The {singular(component.kind)} '{component.name}'"
-    if _is_ready(target):
+    if is_ready(target):
         if inner is not None:
             raise InputError(f"{what} must be a class that takes the method it wraps.")
         return target
@@ -89,7 +108,7 @@ def destinations(built: Any) -> list[str] | None:
     return [str(place) for place in places] if isinstance(places, Iterable) else None
 
 
-def _is_ready(target: Any) -> bool:
+def is_ready(target: Any) -> bool:
     return not (inspect.isclass(target) or inspect.isfunction(target))
 
 
@@ -112,7 +131,13 @@ def _import_file(path: Path) -> Any:
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     # Compiled afresh: cached bytecode can be older than the text whose hash is recorded.
-    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    token = _is_loading.set(True)
+    try:
+        with contextlib.suppress(_ReachedItsRun):
+            exec(code, vars(module))
+    finally:
+        _is_loading.reset(token)
     return module
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from mt_eval_harness import _typed
 from mt_eval_harness._messages import describe
+from mt_eval_harness._secrets import REDACTED
 from mt_eval_harness._setting import Setting
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import StopRun
@@ -119,15 +120,35 @@ class Guard:
         if not isinstance(metadata, Mapping):
             metadata = {} if metadata is None else {"value": metadata}
         text = "" if error else str(predicted)
+        text = nfc(text) if self._setting.config.normalize else text
+        spared = self._words_of_the_corpus(text, entry["source"])
         latency = amount(item.get("latency_s"))
         return {
             "id": entry["id"],
-            "predicted": scrub(nfc(text) if self._setting.config.normalize else text),
+            "predicted": scrub(text, spared),
             "error": scrub(_typed.plain(error)),
             "latency_s": round(seconds, 6) if latency is None else latency,
             "usage": add_usage([_usage(item.get("usage")) for item in items]),
-            "metadata": scrub(_typed.plain(metadata)),
+            "metadata": scrub(_typed.plain(metadata), spared),
         }
+
+    def _words_of_the_corpus(self, output: str, source: str) -> list[str]:
+        """Apparent secrets in an output that the corpus has too, so that hiding them gains nothing.
+
+        Any other is about to be redacted, which changes the scores, so the user is told.
+        """
+        spared = []
+        for secret, variable in self._setting.secrets.found_in(output).items():
+            if secret in source or secret in self._setting.corpus_text:
+                spared.append(secret)
+            else:
+                self._setting.warn(
+                    "redacted",
+                    f"An output held the value of {variable}, which was replaced by {REDACTED}. "
+                    "That changes the translation and its scores. If it is no secret, unset or "
+                    "rename the variable and run again.",
+                )
+        return spared
 
 
 class MeteredGuard(Guard):

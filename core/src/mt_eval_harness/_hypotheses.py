@@ -14,6 +14,7 @@ from mt_eval_harness._reading.table import Table
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Entry
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.sharing import terms_of
 from mt_eval_harness.text import match_key
 
 Output = dict[str, Any]
@@ -28,6 +29,7 @@ class Hypotheses:
         self._path, self._ids = path, config.ids
         self._entries = {str(entry.id): entry for entry in entries}
         self.notes: list[str] = []
+        self.terms = terms_of(path, {})
         lines = [] if is_table(path) else read_segments(path, config)
         if is_table(path) or (
             lines
@@ -74,7 +76,7 @@ class Hypotheses:
         return chosen
 
     def _from_table(self, table: Table) -> dict[str, Output]:
-        self.notes = table.notes
+        self.notes, self.terms = table.notes, terms_of(self._path, table.about)
         id_key, source, output = self._columns(table)
         ids = (
             [str(id_of(table, row, id_key)) for row in table.rows]

@@ -1,6 +1,7 @@
 """Bounds on users' files, far above real use. docs/corpora.md states them."""
 
 from pathlib import Path
+from typing import Any
 
 from mt_eval_harness.errors import InputError
 
@@ -9,6 +10,8 @@ LOG_BYTES = 2 * 2**30
 ENTRIES = 1_000_000
 TEXT_LENGTH = 100_000
 NESTING = 64
+OPTION_NESTING = 32  # a log holds options some levels down, and must itself stay readable
+_HOLDERS = (dict, list, tuple)
 
 
 def check_size(path: Path, size: int, limit: int = FILE_BYTES, what: str = "is") -> None:
@@ -30,5 +33,14 @@ def check_length(path: Path, place: str, text: str) -> str:
     return text
 
 
-def too_deep(path: Path) -> InputError:
-    return InputError(f"{path} is nested past the limit of {NESTING} levels. Flatten it.")
+def check_nesting(what: str | Path, value: Any, limit: int = NESTING) -> None:
+    level = [value]
+    for _ in range(limit + 1):
+        holders = [v.values() if isinstance(v, dict) else v for v in level if type(v) in _HOLDERS]
+        if not (level := [item for holder in holders for item in holder]):
+            return
+    raise too_deep(what, limit)
+
+
+def too_deep(what: str | Path, limit: int = NESTING) -> InputError:
+    return InputError(f"{what} is nested past the limit of {limit} levels. Flatten it.")

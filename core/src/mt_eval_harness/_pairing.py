@@ -1,6 +1,5 @@
 """Lining runs up entry by entry, or saying why they cannot be."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -14,6 +13,7 @@ from mt_eval_harness._messages import choices, count, some
 from mt_eval_harness._registry import Registry
 from mt_eval_harness._rescore import rescore
 from mt_eval_harness._scoring.sheet import Sheet
+from mt_eval_harness._signatures import settled
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code
@@ -29,6 +29,7 @@ _CARRIED = (
     "edited",
     "imported",
     "leak",
+    "redacted",
     "not-above-chance",
     "shared-analyser",
     "spelling",
@@ -45,12 +46,6 @@ class Paired:
     """What is compared. The first decides the ranking."""
     about: dict[str, Any]
     notes: list[str]
-
-
-def unlike(log: Log, other: Log, key: str) -> bool:
-    """The number of references follows from the entries, which are checked apart."""
-    one, two = (re.sub(r"nrefs:\w+\|", "", run["signatures"][key]) for run in (log, other))
-    return one != two
 
 
 def pair(
@@ -102,9 +97,10 @@ def _shared_metrics(
     keys = [k for k in usable if not asked or k in asked or ("composite" in asked and k in WEIGHTS)]
     if not asked and (left := [key for key in anywhere if key not in usable]):
         notes.append(f"Left out, as not every run has it or its plugin is missing: {some(left)}.")
-    for log, name in zip(logs, names, strict=True):
+    signatures = settled(logs, keys, registry)
+    for log, name, own in zip(logs, names, signatures, strict=True):
         for key in keys:
-            if unlike(logs[0], log, key):
+            if own[key] != signatures[0][key]:
                 raise InputError(
                     f"These runs have unlike signatures for {key}, so its scores mean different "
                     f"things:\n  {names[0]}: {logs[0]['signatures'][key]}\n"

@@ -2,7 +2,7 @@
 
 import contextlib
 import inspect
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -41,14 +41,15 @@ class _Recorder:
 class Pipeline:
     """Built and checked at once; `opened` then does the slow part, such as training."""
 
-    def __init__(self, setting: Setting, method: Component) -> None:
+    def __init__(
+        self, setting: Setting, method: Component, stages: Iterable[Component] = ()
+    ) -> None:
         self._setting = setting
         self.stopped: str | None = None
         """Why the run must end early."""
         self._base = MeteredGuard(method.name, self._built(method), setting, self.stop)
         self._layers = [_Layer(method, self._base)]
-        for spec in setting.config.stages:
-            stage = _components.find(setting.registry, "stages", spec)
+        for stage in stages:
             if stage.name in self.names:
                 raise InputError(
                     f"{stage.name} is in the pipeline twice. Give it once; see its options."
@@ -72,6 +73,11 @@ class Pipeline:
     @property
     def names(self) -> list[str]:
         return [layer.component.name for layer in self._layers]
+
+    @property
+    def parts(self) -> list[Any]:
+        """The method and each stage, as they were built."""
+        return [layer.guard.wrapped for layer in self._layers]
 
     @property
     def gates(self) -> list[str]:
@@ -198,6 +204,6 @@ class Pipeline:
 
 def _is_outside(field: "attrs.Attribute[Any]", options: Any) -> bool:
     """A file enters the fingerprint as a resource, by its content and not its path."""
-    value = getattr(options, field.name)
-    values = value if isinstance(value, list | tuple) else [value]
-    return not field.metadata.get("fingerprint", True) or any(isinstance(v, Path) for v in values)
+    values = _typed.leaves(getattr(options, field.name), "").values()
+    only_files = bool(values) and all(isinstance(value, Path) for value in values)
+    return only_files or not field.metadata.get("fingerprint", True)

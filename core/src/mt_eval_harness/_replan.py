@@ -1,15 +1,20 @@
 """From a log back to the setting of its run. A log is data: nothing here runs its code."""
 
+import contextlib
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from mt_eval_harness._registry import Registry
+from mt_eval_harness import _typed
+from mt_eval_harness._components import is_ready
+from mt_eval_harness._differences import same_option
+from mt_eval_harness._registry import Component, Registry
 from mt_eval_harness._rescore import corpus_of
 from mt_eval_harness._setting import Setting
-from mt_eval_harness._stored_config import locate
+from mt_eval_harness._stored_config import READING_FIELDS, locate, pipeline_resources, relocated
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file
@@ -17,15 +22,10 @@ from mt_eval_harness.files import hash_file
 Log = Mapping[str, Any]
 
 _COPIED = (
-    *("source_field", "target_field", "encoding", "sheet", "delimiter", "header"),
+    *READING_FIELDS,
     *("temperature", "batch_size", "concurrency", "normalize", "vouch_local", "cache"),
 )
 _FILES = ("fst", "dictionary", "train", "train_reference_file")
-
-
-def pipeline_resources(log: Log) -> list[dict[str, Any]]:
-    names = {layer["name"] for layer in log["pipeline"]}
-    return [resource for resource in log["resources"] if names & set(resource["used_by"])]
 
 
 def setting_of(log: Log, changes: Mapping[str, Any], registry: Registry) -> Setting:
@@ -73,20 +73,33 @@ def _spec(log: Log, spec: str) -> str:
 
 
 def _options(log: Log, layer: Mapping[str, Any]) -> dict[str, Any]:
-    """Caps and time limits, which are numbers outside the fingerprint, were that run's alone."""
     given = log["config"]["options"].get(layer["name"], {})
-    paths = {resource["path"] for resource in log["resources"]}
+    return {key: relocated(log, v) for key, v in given.items() if not _is_cap(layer, key, v)}
 
-    def relocated(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(relocated, value))
-        return _found(log, value) if isinstance(value, str) and value in paths else value
 
-    return {
-        key: relocated(value)
-        for key, value in given.items()
-        if key not in layer["outside_fingerprint"] or type(value) not in (int, float)
-    }
+def _is_cap(layer: Mapping[str, Any], key: str, value: Any) -> bool:
+    """Caps and time limits, which are numbers outside the fingerprint, were that run's alone."""
+    return key in layer["outside_fingerprint"] and type(value) in (int, float)
+
+
+def unstated_options(log: Log, layer: Mapping[str, Any], component: Component) -> dict[str, Any]:
+    """Values that the run had without being given them, and that are not the defaults now.
+
+    A newer version may have other defaults, and an object came with options of its own.
+    """
+    if is_ready(component.target):
+        return {}
+    was_object = bool(log.get("cannot_rebuild")) and layer is log["pipeline"][0]
+    found = {}
+    for field in _typed.fields(component.options_class):
+        key, value = field.name, layer["options"].get(field.name)
+        if key not in layer["options"] or _is_cap(layer, key, value):
+            continue
+        if key in layer["outside_fingerprint"] and not was_object:
+            continue
+        if not same_option(value, _typed.default(field)):
+            found[field.alias or key] = relocated(log, value)
+    return found
 
 
 def checked_files(log: Log, setting: Setting) -> dict[str, Path | None]:
@@ -98,9 +111,10 @@ def checked_files(log: Log, setting: Setting) -> dict[str, Path | None]:
             continue
         owner, _, key = role.partition(".")
         if key:
-            given = setting.config.options.get(owner, {}).get(key.partition(".")[0])
-            given = given[int(key.rpartition(".")[2])] if isinstance(given, list | tuple) else given
-            given, flag = given or _found(log, resource["path"] or ""), f"--set {role}=FILE"
+            option = key.partition(".")[0]
+            given = _file_in(setting.config.options.get(owner, {}).get(option), option, key)
+            given = given or _found(log, resource["path"] or "")
+            flag = f"--set {role}=FILE" if key == option else f"--set {owner}.{option}=JSON"
         else:
             given, flag = getattr(setting.config, role), f"--{role} FILE"
         path = (
@@ -119,6 +133,15 @@ def checked_files(log: Log, setting: Setting) -> dict[str, Path | None]:
             )
         files[role] = path
     return files
+
+
+def _file_in(value: Any, option: str, place: str) -> Any:
+    """The file at that place in an option, which `--set` may have given as JSON or as one item."""
+    if isinstance(value, str) and place != option and value.startswith(("[", "{")):
+        with contextlib.suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    file = value if isinstance(value, str) else _typed.leaves(value, option).get(place)
+    return file if isinstance(file, str | Path) else None
 
 
 def _hash_now(role: str, path: Path | None, setting: Setting, flag: str) -> str:

@@ -3,19 +3,29 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from mt_eval_harness import _trust
 from mt_eval_harness._fingerprint import fingerprint
 from mt_eval_harness._registry import Registry
 from mt_eval_harness._resources import Resource
 from mt_eval_harness._scoring.scorer import Scorer
 from mt_eval_harness._setting import Setting
-from mt_eval_harness._stored_config import locate, stored_config, working_folder
+from mt_eval_harness._stored_config import (
+    READING_FIELDS,
+    locate,
+    pipeline_resources,
+    relocated,
+    stored_config,
+    working_folder,
+)
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import relative
 from mt_eval_harness.logs import is_intact
+from mt_eval_harness.sharing import terms_of
 
 _RESOURCES = ("fst", "dictionary")
+_SETTINGS = ("normalize", "fold_spelling", "metrics", *READING_FIELDS)
 
 
 def corpus_of(log: Mapping[str, Any]) -> Corpus:
@@ -33,12 +43,15 @@ def corpus_of(log: Mapping[str, Any]) -> Corpus:
     )
 
 
-def rescore(log: Mapping[str, Any], registry: Registry, **changes: Any) -> dict[str, Any]:
-    """A report: the log with every score worked out afresh. `changes` are RunConfig fields."""
-    stored, pipeline = log["config"], [layer["name"] for layer in log["pipeline"]]
-    config, gone = _scoring_config(log, registry, changes)
-    setting = Setting(config, corpus_of(log), registry)
-    setting.destinations = {name: [] for name in pipeline}  # it has run, and sends nothing more
+def rescore(
+    log: Mapping[str, Any], registry: Registry, trust: bool = False, **changes: Any
+) -> dict[str, Any]:
+    """A report: the log with every score worked out afresh. `changes` are RunConfig fields.
+
+    `trust` lets a metric run a program that the log names.
+    """
+    stored = log["config"]
+    setting, gone = scoring_setting(log, registry, trust, changes)
     setting.warnings += [w for w in log["warnings"] if w["code"] not in log["scoring"]["warnings"]]
     if not is_intact(log):
         setting.warn(
@@ -59,7 +72,9 @@ def rescore(log: Mapping[str, Any], registry: Registry, **changes: Any) -> dict[
         "resources": resources,
     }
     used = stored_config(setting)
-    report["config"] = stored | {name: used[name] for name in ("metrics", "fold_spelling")}
+    report["config"] = stored | {
+        name: used[name] for name in ("metrics", "fold_spelling", "encoding")
+    }
     for role in changes.keys() & _RESOURCES:
         report["config"][role] = relative(changes[role], working_folder(log))
     report["config"]["options"] = stored["options"] | used["options"]
@@ -71,23 +86,52 @@ def rescore(log: Mapping[str, Any], registry: Registry, **changes: Any) -> dict[
     return report | {"fingerprint": fingerprint(report)}
 
 
-def _scoring_config(
-    log: Mapping[str, Any], registry: Registry, changes: Mapping[str, Any]
-) -> tuple[RunConfig, list[str]]:
+def scoring_setting(
+    log: Mapping[str, Any], registry: Registry, trust: bool, changes: Mapping[str, Any]
+) -> tuple[Setting, list[str]]:
     """The log's settings that bear on scoring, and the roles whose files are gone."""
     stored, metrics = log["config"], registry.names("metrics")
-    settings = {name: stored.get(name) for name in ("normalize", "fold_spelling", "metrics")}
+    settings = {name: stored[name] for name in _SETTINGS if name in stored}
     named = [role for role in _RESOURCES if stored.get(role) and role not in changes]
     settings |= {role: locate(log, stored[role]) for role in named}
-    options = {name: dict(given) for name, given in stored["options"].items() if name in metrics}
-    for resource in log["resources"]:
-        owner, _, key = resource["role"].partition(".")
-        if isinstance(options.get(owner, {}).get(key), str) and resource["path"]:
-            options[owner][key] = str(locate(log, resource["path"]) or resource["path"])
+    options = {
+        name: relocated(log, given) for name, given in stored["options"].items() if name in metrics
+    }
+    if not trust:
+        _refuse_programs(log, registry, options, changes.get("options", {}))
     for name, given in changes.get("options", {}).items():
         options.setdefault(registry.get("metrics", name).name, {}).update(given)
     config = RunConfig(**{**settings, **changes, "options": options})
-    return config, [role for role in named if settings[role] is None]
+    setting = Setting(config, corpus_of(log), registry)
+    setting.destinations = {layer["name"]: [] for layer in log["pipeline"]}  # it has run
+    setting.log_is_local = _is_local(log)
+    return setting, [role for role in named if settings[role] is None]
+
+
+def _is_local(log: Mapping[str, Any]) -> bool:
+    """Whether a file behind the log's text was local-only, or has been marked so since."""
+    config, used = log["config"], pipeline_resources(log)
+    names = [
+        config.get("corpus_path"),
+        config.get("source_file"),
+        *config.get("reference_files", ()),
+    ]
+    files = [locate(log, name) for name in (*names, *(r["path"] for r in used)) if name]
+    terms = [r.get("sharing") for r in used] + [terms_of(f, {}).sharing for f in files if f]
+    return "local-only" in terms
+
+
+def _refuse_programs(
+    log: Mapping[str, Any], registry: Registry, stored: Mapping[str, Any], own: Mapping[str, Any]
+) -> None:
+    for metric in registry.all("metrics"):
+        given = own.get(metric.name, {})
+        from_log = {k: v for k, v in stored.get(metric.name, {}).items() if k not in given}
+        if what := next(_trust.programs(metric, from_log), None):
+            raise InputError(
+                f"{log.get('log_path', 'The log')} {what}. If you trust that, score it with "
+                "`mt-eval test --trust`."
+            )
 
 
 def _merged_resources(

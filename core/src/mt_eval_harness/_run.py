@@ -47,7 +47,8 @@ class Run:
         for warning in self.selection.warnings:
             self.setting.warn(*warning)
         self._given_as_object = method is not None
-        self.pipeline = Pipeline(self.setting, self._method(method))
+        stages = (_components.find(registry, "stages", spec) for spec in config.stages)
+        self.pipeline = Pipeline(self.setting, self._method(method), stages)
         self.scorer = Scorer(self.setting)
         if unused := sorted(
             config.options.keys() - {*self.pipeline.names, *registry.names("metrics")}
@@ -84,7 +85,12 @@ class Run:
                 self.setting.warn("reading", note)
             ordered = [outputs.outputs.get(str(entry.id)) for entry in self.selection.in_file]
             resource = Resource(
-                role="hypotheses", name=path.name, path=relative(path), hash=hash_value(ordered)
+                role="hypotheses",
+                name=path.name,
+                path=relative(path),
+                hash=hash_value(ordered),
+                license=outputs.terms.license,
+                sharing=outputs.terms.sharing,
             )
             self.setting.resources.add(resource, "hypotheses")
             return Component("methods", "hypotheses", outputs, "mt-eval-core", __version__)

@@ -34,9 +34,11 @@ class Setting:
         self.corpus = corpus
         self.registry = registry
         self.shared = {} if shared is None else shared
-        self.resources = Resources(self.check_sharing)
+        self.resources = Resources(self.check_sharing, config.encoding)
         self.destinations: dict[str, list[str] | None] = {}
         """Where the method and each stage send text; None for one that does not say."""
+        self.log_is_local = False
+        """When a log is scored again: its text comes in part from a local-only file."""
         self.secrets = Secrets()
         self.warnings: list[dict[str, str]] = []
         self.options: dict[str, Any] = {}
@@ -86,6 +88,10 @@ class Setting:
     def target(self) -> Language | None:
         return self.language(self.corpus.target_locale, self.corpus.target_script)
 
+    @cached_property
+    def corpus_text(self) -> str:
+        return "\n".join(text for e in self.corpus.entries for text in (e.source, *e.references))
+
     def _terms(self) -> dict[str, Sharing | None]:
         used = self.resources.used_by(self.destinations)
         return {f"The corpus {self.corpus.id}": self.corpus.sharing} | {
@@ -127,14 +133,12 @@ class Setting:
 
 def _files(owner: str, options: Any) -> list[tuple[str, Path]]:
     """The role and path of each input file among the options."""
-    found = []
-    for field in _typed.fields(options and type(options)):
-        value = getattr(options, field.name)
-        role = f"{owner}.{field.name}"
-        if not field.metadata.get("fingerprint", True):
-            continue
-        if isinstance(value, Path):
-            found.append((role, value))
-        elif isinstance(value, list | tuple):
-            found += [(f"{role}.{n}", v) for n, v in enumerate(value) if isinstance(v, Path)]
-    return found
+    return [
+        (role, value)
+        for field in _typed.fields(options and type(options))
+        if field.metadata.get("fingerprint", True)
+        for role, value in _typed.leaves(
+            getattr(options, field.name), f"{owner}.{field.name}"
+        ).items()
+        if isinstance(value, Path)
+    ]

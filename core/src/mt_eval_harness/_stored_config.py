@@ -12,6 +12,8 @@ from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.files import relative
 
 PATH_FIELDS = tuple(f.name for f in _typed.fields(RunConfig) if "Path" in str(f.type))
+READING_FIELDS = ("source_field", "target_field", "encoding", "sheet", "delimiter", "header")
+"""The settings that a run's other files were read under, and must be read under again."""
 
 
 def corpus_record(corpus: Corpus) -> dict[str, Any]:
@@ -52,6 +54,11 @@ def stored_config(setting: Setting) -> dict[str, Any]:
     return scrubbed
 
 
+def pipeline_resources(log: Mapping[str, Any]) -> list[dict[str, Any]]:
+    names = {layer["name"] for layer in log["pipeline"]}
+    return [resource for resource in log["resources"] if names & set(resource["used_by"])]
+
+
 def working_folder(log: Mapping[str, Any]) -> Path:
     """Where the run was made, if its log has not moved since."""
     folder = Path(log.get("log_path", "log")).parent.absolute()
@@ -63,6 +70,17 @@ def locate(log: Mapping[str, Any], path: str) -> Path | None:
     beside = Path(log.get("log_path", "log")).with_name(Path(path).name or "_")
     places = Path(os.path.normpath(working_folder(log) / path)), Path(path), beside
     return next((place for place in places if place.exists()), None)
+
+
+def relocated(log: Mapping[str, Any], value: Any) -> Any:
+    """An option's stored value, with each of the run's files in it where that file is now."""
+    if isinstance(value, list):
+        return [relocated(log, item) for item in value]
+    if isinstance(value, dict):
+        return {key: relocated(log, item) for key, item in value.items()}
+    if isinstance(value, str) and any(value == resource["path"] for resource in log["resources"]):
+        return str(locate(log, value) or value)
+    return value
 
 
 def _spec(spec: str) -> str:

@@ -17,7 +17,7 @@ from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.files import hash_file, hash_value, relative
 from mt_eval_harness.language import Language, language_code
 from mt_eval_harness.morphology import Analyser
-from mt_eval_harness.sharing import terms_of
+from mt_eval_harness.sharing import stricter, terms_of
 
 if TYPE_CHECKING:
     from mt_eval_harness._setting import Setting
@@ -66,14 +66,16 @@ class Supplies:
         if not self._config.dictionary:
             raise Unavailable("no dictionary; give --dictionary FILE")
         path, once = Path(self._config.dictionary).expanduser(), self._setting.once
-        terms, notes = once(("dictionary", path), lambda: read_dictionary(path, self._config))
+        terms, notes, stated = once(
+            ("dictionary", path), lambda: read_dictionary(path, self._config)
+        )
         for note in notes:
             self._setting.warn("reading", note)
         content = once(
             ("hash", path), lambda: hash_value([[t.source, t.targets, t.required] for t in terms])
         )
         resource = Resource(role="dictionary", name=path.name, path=relative(path), hash=content)
-        resource = attrs.evolve(resource, **attrs.asdict(terms_of(path)))
+        resource = attrs.evolve(resource, **attrs.asdict(stated))
         resource = self._setting.resources.add(resource, user)
         if may_see_references:
             return terms
@@ -99,7 +101,7 @@ class Supplies:
         pairs = tuple(entry for entry in corpus.entries if entry.source and entry.references)
         if file:
             resource = self._setting.resources.file(file, user)
-            resource.sharing = corpus.sharing or resource.sharing
+            resource.sharing = stricter(corpus.sharing, resource.sharing)
         else:
             resource = Resource(
                 role="train",

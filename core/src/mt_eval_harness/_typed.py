@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import attrs
 
+from mt_eval_harness import _limits
 from mt_eval_harness._messages import choices
 from mt_eval_harness.errors import InputError
 
@@ -44,13 +45,59 @@ def type_name(kind: Any) -> str:
     return "table" if _is_table(kind) else _NAMES.get(kind, "any value")
 
 
+def default(field: "attrs.Attribute[Any]") -> Any:
+    """`attrs.NOTHING` if it has none, or one that depends on other fields."""
+    given: Any = field.default
+    if hasattr(given, "factory"):
+        return attrs.NOTHING if given.takes_self else given.factory()
+    return given
+
+
 def convert(value: Any, kind: Any, what: str) -> Any:
     """The value as that type, or an InputError about `what`."""
     try:
-        return _converter().structure(value, kind or Any)
+        converted = _converter().structure(value, kind or Any)
     except Exception:
         wanted = type_name(kind)
-        raise InputError(f"{what} cannot be {value!r}: expected {wanted}.") from None
+        raise InputError(f"{what} cannot be {value!r:.200}: expected {wanted}.") from None
+    _limits.check_nesting(what, converted, _limits.OPTION_NESTING)
+    return converted
+
+
+def with_files(value: Any, kind: Any, change: Callable[[str], str]) -> Any:
+    """A loose value, with `change` applied to each text in it that its type takes for a file."""
+    parts = get_args(kind) if _is_union(kind) else (kind,)
+    if _is_choice(value, parts):
+        return value
+    if isinstance(value, str) and Path in parts:
+        return value and change(value)
+    for part in parts:
+        if isinstance(value, list | tuple) and _is_list(part):
+            return [with_files(item, _item_type(part), change) for item in value]
+        if isinstance(value, str) and _is_list(part) and not value.startswith("["):
+            return with_files(value, _item_type(part), change)
+        if isinstance(value, Mapping) and _is_table(part):
+            return {k: with_files(v, _item_type(part, 1), change) for k, v in value.items()}
+        if isinstance(value, Mapping) and isinstance(part, type) and attrs.has(part):
+            kinds = {field.alias: field.type for field in fields(part)}
+            return {k: with_files(v, kinds.get(k), change) for k, v in value.items()}
+    return value
+
+
+def leaves(value: Any, name: str) -> dict[str, Any]:
+    """The single values inside lists and tables, under names such as `NAME.0` and `NAME.key`."""
+    if attrs.has(type(value)):
+        value = attrs.asdict(value, recurse=False)
+    elif isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    if isinstance(value, list | tuple):
+        value = dict(enumerate(value))
+    if not isinstance(value, Mapping):
+        return {name: value}
+    found: dict[str, Any] = {}
+    for key, item in value.items():
+        found |= leaves(item, f"{name}.{key}")
+    return found
 
 
 def structure(cls: Any, values: Mapping[str, Any], owner: str) -> Any:
@@ -105,6 +152,10 @@ def _is_literal(kind: Any) -> bool:
     return get_origin(kind) is Literal
 
 
+def _is_choice(value: Any, kinds: Sequence[Any]) -> bool:
+    return isinstance(value, str) and any(_is_literal(k) and value in get_args(k) for k in kinds)
+
+
 def _is_list(kind: Any) -> bool:
     return (get_origin(kind) or kind) in (list, tuple, set, frozenset, Sequence)
 
@@ -133,7 +184,7 @@ def _union(value: Any, kind: Any) -> Any:
     parts = get_args(kind)
     if type(None) in parts and (value is None or value == ""):
         return None
-    if type(value) in parts and isinstance(value, str | int):
+    if _is_choice(value, parts) or (type(value) in parts and isinstance(value, str | int)):
         return value
     for part in parts:
         try:

@@ -1,17 +1,19 @@
 """Comparing runs entry by entry."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from mt_eval_harness._pairing import Paired, pair, unlike
+from mt_eval_harness._pairing import Paired, pair
 from mt_eval_harness._registry import Registry
 from mt_eval_harness._scoring.breakdowns import breakdowns
 from mt_eval_harness._scoring.ranking import rank
 from mt_eval_harness._scoring.sheet import Sheet
 from mt_eval_harness._scoring.significance import TRIALS
+from mt_eval_harness._signatures import settled
 
 __all__ = ["comparable_groups", "compare", "compare_rows", "run_names"]
 
@@ -69,15 +71,27 @@ def compare_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> l
 
 def comparable_groups(logs: Sequence[Log]) -> list[list[Log]]:
     """Runs that may be ranked together: the same entries, composite metrics and signatures."""
-    groups: list[list[Log]] = []
-    for log in logs:
-        for group in groups:
-            if all(_is_like(log, other) for other in group):
-                group.append(log)
-                break
-        else:
-            groups.append([log])
-    return groups
+    on_entries = defaultdict(list)
+    for position, log in enumerate(logs):
+        indexes = tuple(entry["index"] for entry in log["entries"])
+        on_entries[log["corpus"]["hash"], indexes, log["signatures"].get("composite")].append(
+            position
+        )
+    registry = Registry()
+    groups: list[list[int]] = []
+    for positions in on_entries.values():
+        runs = [logs[position] for position in positions]
+        keys = list(dict.fromkeys(key for log in runs for key in log["scoring"]["metrics"]))
+        signatures = dict(zip(positions, settled(runs, keys, registry), strict=True))
+        alike: list[list[int]] = []
+        for position, own in signatures.items():
+            fitting = (g for g in alike if all(_agree(own, signatures[other]) for other in g))
+            if group := next(fitting, None):
+                group.append(position)
+            else:
+                alike.append([position])
+        groups += alike
+    return [[logs[position] for position in group] for group in sorted(groups)]
 
 
 def run_names(logs: Sequence[Log]) -> list[str]:
@@ -100,17 +114,9 @@ def _distinct(names: list[str]) -> list[str]:
     ]
 
 
-def _is_like(log: Log, other: Log) -> bool:
-    def basis(run: Log) -> object:
-        indexes = [entry["index"] for entry in run["entries"]]
-        return run["corpus"]["hash"], indexes, run["signatures"].get("composite")
-
-    shared = log["scoring"]["metrics"].keys() & other["scoring"]["metrics"].keys()
-    return (
-        basis(log) == basis(other)
-        and bool(shared)
-        and not any(unlike(log, other, k) for k in shared)
-    )
+def _agree(signatures: Mapping[str, str], others: Mapping[str, str]) -> bool:
+    shared = signatures.keys() & others.keys()
+    return bool(shared) and all(signatures[key] == others[key] for key in shared)
 
 
 def _settings_apart(first: Log, second: Log) -> list[dict[str, Any]]:

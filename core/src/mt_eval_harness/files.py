@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import secrets
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -118,6 +119,17 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         if not level:
             return value
     raise _limits.too_deep(path)
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(text)
+    except RecursionError:
+        raise _limits.too_deep(path) from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Fix it there.") from None
+    _limits.check_nesting(path, document)
+    return document
 
 
 def write_text(path: Path, text: str) -> None:

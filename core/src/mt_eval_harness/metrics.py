@@ -1,11 +1,12 @@
 """The metric protocol: additive numbers per segment, and a function of their sums."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import attrs
 
-__all__ = ["Details", "Segment", "ratio"]
+__all__ = ["Details", "Segment", "ratio", "unversioned"]
 
 
 @attrs.frozen
@@ -47,3 +48,8 @@ class Metric(Protocol):
 def ratio(part: Any, whole: Any) -> Any:
     """`part / whole` for numbers or arrays, and 0 where `whole` is 0."""
     return part * (whole != 0) / (whole + (whole == 0))
+
+
+def unversioned(signature: str) -> str:
+    """A metric's signature less its `version:` fields: what must stay the same in an upgrade."""
+    return re.sub(r"(?<![^|])version:[^|]*", "version:", signature)

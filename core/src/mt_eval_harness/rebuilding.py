@@ -3,15 +3,18 @@
 import asyncio
 import contextlib
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from mt_eval_harness import _components
-from mt_eval_harness._fingerprint import layer_fingerprint
+from mt_eval_harness import _components, _trust
+from mt_eval_harness._differences import NotMeasured, allowed_differences
 from mt_eval_harness._pipeline import Pipeline
-from mt_eval_harness._registry import Registry
-from mt_eval_harness._replan import checked_files, pipeline_resources, setting_of
+from mt_eval_harness._registry import Component, Registry
+from mt_eval_harness._replan import checked_files, setting_of, unstated_options
+from mt_eval_harness._replay import replay
+from mt_eval_harness._setting import Setting
+from mt_eval_harness._stored_config import pipeline_resources, relocated
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import fingerprint_holds, is_intact
@@ -39,10 +42,13 @@ def dictionary_terms(log: Log, **changes: Any) -> tuple[Term, ...]:
 
 
 class Translator:
-    """The log's pipeline, as an async context manager. Any difference from it raises InputError.
+    """The log's pipeline, as an async context manager.
 
-    `confirm` is asked before Python code that the log names is run, and before an endpoint that
-    it names is used. What the caller gives in `changes` needs no confirming. Translators with
+    Another file, option or model raises InputError. A newer version of a component is accepted,
+    and `warnings` then says so, and whether it still translates a few of the log's entries alike.
+
+    `confirm` is asked before code or a program that the log names is run, and before an endpoint
+    that it names is used. What the caller gives in `changes` needs no confirming. Translators with
     one `shared` dict have one budget, as the runs of a command do.
     """
 
@@ -54,46 +60,69 @@ class Translator:
         **changes: Any,
     ) -> None:
         self._log, self._name = log, log.get("log_path", "The log")
-        if log.get("cannot_rebuild") and not (
-            changes.get("method") and not log["config"].get("hypotheses")
-        ):
-            raise InputError(f"{self._name} cannot be rebuilt. {log['cannot_rebuild']}")
+        self._confirm = confirm
+        self._check_log(changes.get("method"))
+        registry = Registry()
+        setting = setting_of(log, changes, registry)
+        checked_files(log, setting)
+        components = self._find(setting, is_own_method=bool(changes.get("method")))
+        own = changes.get("options", {})
+        options = {}
+        for layer, component in zip(log["pipeline"], components, strict=True):
+            given = setting.config.options.get(component.name, {})
+            options[component.name] = unstated_options(log, layer, component) | dict(given)
+        from_log = {
+            name: {key: value for key, value in values.items() if key not in own.get(name, {})}
+            for name, values in options.items()
+        }
+        for component in components:
+            self._ask(_trust.programs(component, from_log[component.name]))
+        self._setting = setting_of(log, {**changes, "options": options}, registry)
+        self._setting.shared = {} if shared is None else shared
+        self._pipeline = Pipeline(self._setting, components[0], components[1:])
+        files = {relocated(log, resource["path"]) for resource in log["resources"]}
+        for layer in log["pipeline"]:
+            places = self.sends_to.get(layer["name"]) or ()
+            self._ask(_trust.endpoints(layer, from_log[layer["name"]], places, files))
+        self._differs = False
+        self._ids = itertools.count()
+        self._slots = asyncio.Semaphore(self._setting.config.concurrency)
+        self._stack = contextlib.AsyncExitStack()
+
+    def _check_log(self, method: str | None) -> None:
+        log = self._log
+        if reason := log.get("cannot_rebuild"):
+            if log["config"].get("hypotheses") or log.get("imported"):
+                raise InputError(f"{self._name} cannot be rebuilt. {reason}")
+            if not method:
+                raise InputError(
+                    f"{self._name} does not say where its method is. {reason} Give its class with "
+                    f"--method FILE.py:{log['pipeline'][0]['name']}"
+                )
         if log["status"] != "complete":
             raise InputError(f"{self._name} is of a partial run. Finish it, and give the new log.")
         if not (is_intact(log) and fingerprint_holds(log)):
             raise InputError(f"{self._name} was changed after it was written. Give the original.")
-        registry = Registry()
-        checked_files(log, setting_of(log, changes, registry))
-        self._setting = setting = setting_of(log, changes, registry)
-        setting.shared = {} if shared is None else shared
-        config = setting.config
-        for spec in [*([] if changes.get("method") else [config.method or ""]), *config.stages]:
-            if ":" in spec:
-                self._ask(confirm, f"runs the Python code {spec}")
-        method = _components.find(registry, "methods", config.method or "")
-        self._pipeline = Pipeline(setting, method)
-        self._confirm_endpoints(confirm, changes.get("options", {}))
-        self._ids = itertools.count()
-        self._slots = asyncio.Semaphore(config.concurrency)
-        self._stack = contextlib.AsyncExitStack()
 
-    def _ask(self, confirm: Callable[[str], bool], what: str) -> None:
-        if not confirm(f"{self._name} {what}."):
-            raise InputError(f"{self._name} {what}. If you trust that, give --trust.")
+    def _find(self, setting: Setting, is_own_method: bool) -> list[Component]:
+        """The method and the stages, which must have the names that the log gives them."""
+        method, stages = setting.config.method or "", setting.config.stages
+        named = stages if is_own_method else [method, *stages]
+        self._ask(f"runs the Python code {spec}" for spec in named if ":" in spec)
+        found = [_components.find(setting.registry, "methods", method)]
+        found += [_components.find(setting.registry, "stages", spec) for spec in stages]
+        was, now = [layer["name"] for layer in self._log["pipeline"]], [c.name for c in found]
+        if was != now:
+            raise self._refusal(NotMeasured("it", " + ".join(was), " + ".join(now)))
+        return found
 
-    def _confirm_endpoints(self, confirm: Callable[[str], bool], own: Mapping[str, Any]) -> None:
-        """Text among a sending component's options may name its server, or the key to send."""
-        files = {resource["path"] for resource in self._log["resources"]}
-        for layer in self._log["pipeline"]:
-            name, chosen = layer["name"], []
-            places = self.sends_to.get(name) or ()
-            for key, value in self._log["config"]["options"].get(name, {}).items():
-                if isinstance(value, str) and value not in files and key not in own.get(name, {}):
-                    is_address = "://" in value or any(value in place for place in places)
-                    if is_address or (places and key in layer["outside_fingerprint"]):
-                        chosen.append(f"{key}={value}")
-            if chosen:
-                self._ask(confirm, f"has {name} send text with {', '.join(chosen)}")
+    def _ask(self, statements: Iterable[str]) -> None:
+        for what in statements:
+            if not self._confirm(f"{self._name} {what}."):
+                raise InputError(f"{self._name} {what}. If you trust that, give --trust.")
+
+    def _refusal(self, reason: NotMeasured) -> InputError:
+        return InputError(f"This is not the pipeline that {self._name} measured: {reason}")
 
     @property
     def sends_to(self) -> dict[str, list[str] | None]:
@@ -121,6 +150,11 @@ class Translator:
         return [w["message"] for w in self._setting.warnings if w["message"] not in known]
 
     @property
+    def differs(self) -> bool:
+        """Whether entries that were replayed on entering came out otherwise than in the log."""
+        return self._differs
+
+    @property
     def stopped(self) -> str | None:
         """Why the method can go no further. A new Translator may."""
         return self._pipeline.stopped
@@ -128,39 +162,27 @@ class Translator:
     async def __aenter__(self) -> Self:
         async with contextlib.AsyncExitStack() as stack:
             await stack.enter_async_context(self._pipeline.opened())
-            self._check_same(await self._pipeline.records())
+            await self._check_same()
             self._stack = stack.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._stack.aclose()
 
-    def _check_same(self, records: list[dict[str, Any]]) -> None:
-        log, target = self._log, self._setting.target
-        measured = log["fingerprint"]["components"]
-        found = [("the model", log["model"], self._pipeline.model)]
-        if target:
-            found.append(
-                (
-                    "the language's conventions",
-                    measured["spelling"]["rules"],
-                    target.spelling.signature,
-                )
+    async def _check_same(self) -> None:
+        log, pipeline, setting = self._log, self._pipeline, self._setting
+        try:
+            notes = allowed_differences(log, await pipeline.records(), pipeline, setting)
+        except NotMeasured as reason:
+            raise self._refusal(reason) from None
+        if log.get("cannot_rebuild"):
+            notes.append(
+                f"{pipeline.names[0]} was made afresh from its class, without any arguments that "
+                "the run's object was given."
             )
-        for then, now in zip(measured["pipeline"], map(layer_fingerprint, records), strict=True):
-            found += [
-                (f"the {key} of {then['name']}", then.get(key), now.get(key)) for key in then | now
-            ]
-        for what, was, value in found:
-            if was != value:
-                raise InputError(
-                    f"This is not the pipeline that {self._name} measured: {what} was {was}, and "
-                    f"is now {value}. Restore it, or run again and give the new log."
-                )
-        if extra := {r["role"] for r in self._setting.resources.records()} - {
-            r["role"] for r in self.resources
-        }:
-            raise InputError(f"The run in {self._name} used no {min(extra)} file. Leave it out.")
+        if notes:
+            self._differs, outcome = await replay(log, pipeline, setting)
+            setting.warn("rebuilt", " ".join([*notes, outcome]))
 
     async def translate(self, sources: Sequence[str]) -> list[dict[str, Any]]:
         """`predicted`, `error`, `usage` and `metadata` for each source, in order."""

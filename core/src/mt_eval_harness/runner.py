@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mt_eval_harness import _typed
+from mt_eval_harness import _components, _typed
 from mt_eval_harness._registry import Registry
 from mt_eval_harness._run import Run
 from mt_eval_harness._scoring.scorer import Scorer
@@ -22,6 +22,7 @@ async def execute_run(config: RunConfig, method: object = None) -> dict[str, Any
     `method` is any object with `async translate(entries, config)`; without one, the config names
     it. Bad input raises `InputError` before any work. Cancelling leaves a partial log on disk.
     """
+    _components.end_loading()
     return await Run(config, method).execute()
 
 

@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 
 import click
 
+from mt_eval_harness.errors import StopRun
+
 __all__ = [
     "corpus_options",
     "echo",
@@ -80,17 +82,44 @@ def echo(text: str = "", *, err: bool = False) -> None:
     text = _CONTROL.sub("\ufffd", text)
     if not encoding.lower().startswith("utf"):
         text = text.translate(_ASCII)
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=err)
+    text = text.encode(encoding, "backslashreplace").decode(encoding)
+    if err:
+        click.echo(text, err=True)
+    else:
+        print_result(text)
 
 
 def echo_json(value: object) -> None:
     """One line of ASCII, which any console and any reader takes."""
-    click.echo(json.dumps(value, allow_nan=False))
+    print_result(json.dumps(value, allow_nan=False))
+
+
+def print_result(line: str | bytes) -> None:
+    try:
+        click.echo(line)
+    except OSError as error:
+        stop = abandon_stdout(error)
+        if isinstance(error, BrokenPipeError):  # the reader has what it wants; click ends quietly
+            raise
+        raise stop from None
+
+
+def abandon_stdout(error: OSError) -> StopRun:
+    """What is still waiting to be written is dropped, or Python would fail on it again at exit."""
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    return StopRun(
+        f"Cannot write the output: {error.strerror}. It is incomplete. Make room, or send it to "
+        "another place."
+    )
 
 
 def warn(message: str) -> None:
     text = f"Warning: {message}"
-    echo(wrapped(text, "", "  ") if sys.stderr.isatty() else text, err=True)
+    if sys.stderr.isatty():  # further lines, such as a command to copy, stay whole
+        first, line_end, rest = text.partition("\n")
+        text = wrapped(first, "", "  ") + line_end + rest
+    echo(text, err=True)
 
 
 def figure(score: float | None, scale: float = 1) -> str:
@@ -110,7 +139,11 @@ def table(rows: Iterable[Sequence[object]], headers: Sequence[str], style: str =
     from tabulate import tabulate
 
     cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
-    return tabulate(cells, headers, tablefmt=style, disable_numparse=True)
+    text = tabulate(cells, headers, tablefmt=style, disable_numparse=True)
+    if style.startswith("latex"):
+        # LaTeX takes a [ or * at the start of a row for an argument of the line break before it.
+        return re.sub(r"(?m)^( *)(?=[\[*])", r"\1{}", text)
+    return text
 
 
 @contextlib.contextmanager

@@ -36,7 +36,7 @@ def check_plugin(module: object) -> None:
 def check_method(method: object, options: Mapping[str, Any] | None = None, **config: Any) -> None:
     """The class or object gives each entry one text under its own id. `config` is RunConfig's."""
     component, setting = _prepared("methods", method, options, config)
-    asyncio.run(_check_translation(Pipeline(setting, component), setting))
+    asyncio.run(_check_translation(_pipeline(setting, component), setting))
 
 
 def check_stage(stage: type, options: Mapping[str, Any] | None = None, **config: Any) -> None:
@@ -47,7 +47,7 @@ def check_stage(stage: type, options: Mapping[str, Any] | None = None, **config:
         wrapped = setting.build(
             component, Guard("the inner method", inner, setting, lambda reason: None)
         )
-        return Pipeline(setting, Component("methods", "the stage", wrapped, None, "0"))
+        return _pipeline(setting, Component("methods", "the stage", wrapped, None, "0"))
 
     asyncio.run(_check_translation(around(CopySource()), setting))
     for result in asyncio.run(_translate(around(_Failing()))):
@@ -94,6 +94,11 @@ def _prepared(
         sharing="open",
     )
     return component, Setting(settings, corpus, registry)
+
+
+def _pipeline(setting: Setting, method: Component) -> Pipeline:
+    stages = [_components.find(setting.registry, "stages", spec) for spec in setting.config.stages]
+    return Pipeline(setting, method, stages)
 
 
 async def _translate(pipeline: Pipeline) -> list[dict[str, Any]]:

@@ -53,3 +53,15 @@ def test_memory_is_bounded():
         slow.cancel()
 
     asyncio.run(use())
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ("a <!-- b <!-- c --> d <!-- e", "«a» <!-- b <!-- c --> «d <!-- e»"),
+        ("a ``b ` c`` d ` e", "«a» ``b ` c`` «d ` e»"),
+        ("a[^b[^1] c", "«a»[«^b»[^1] «c»"),
+    ],
+)
+def test_markup_that_is_never_closed_is_prose(document, expected):
+    assert "".join(f"«{text}»" if prose else text for text, prose in pieces(document)) == expected

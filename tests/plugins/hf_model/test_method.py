@@ -41,7 +41,8 @@ def refusal(cli):
 def test_without_the_extra_it_is_listed_and_says_how_to_get_it(cli, refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert "hf-model" in cli("list", "methods").stdout
-    assert 'pip install -e ".[hf]"' in refusal(*flags("google-t5/t5-small"))
+    advice = refusal(*flags("google-t5/t5-small"))
+    assert all(part in advice for part in ("pip install", "'torch<", "'sentencepiece<"))
 
 
 def test_a_real_sequence_to_sequence_model(hf, cli, run):

@@ -17,7 +17,7 @@ BASIS = "--set=semantic_score.basis=embeddings"
     [
         (["--target-locale", "crk"], "not trained on Plains Cree"),
         ([], "--target-locale"),
-        (["--target-locale", "es-MX"], '".[embeddings]"'),
+        (["--target-locale", "es-MX"], "'transformers<"),
     ],
 )
 def test_refusals_give_the_reason(cli, monkeypatch, flags, reason):

@@ -1,6 +1,5 @@
 """`--config FILE.toml`: the flags of `run`, in a file."""
 
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,17 +13,14 @@ from mt_eval_harness._registry import KINDS
 from mt_eval_harness._stored_config import PATH_FIELDS
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_text
+from mt_eval_harness.files import parse_toml, read_text
 
 _SEVERAL = ("model", "hypotheses")  # each value is a run of its own
 
 
 def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
     """Settings by RunConfig's names. A key may also be a flag's name; paths are from the file."""
-    try:
-        document = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Fix it there.") from None
+    document = parse_toml(read_text(path), path)
     types = {field.name: field.type for field in _typed.fields(RunConfig)}
     names = {name: name for name in types} | {"set": "options"}
     for param in ctx.command.params:
@@ -59,8 +55,10 @@ def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
     for component in own + [part for kind in KINDS for part in plugins.all(kind)]:
         given = settings.get("options", {}).get(component.name, {})
         for field in _typed.fields(component.options_class):
-            if field.name in given and "file" in _typed.type_name(field.type):
-                given[field.name] = _from(path.parent, given[field.name], bool)
+            if field.name in given:
+                given[field.name] = _typed.with_files(
+                    given[field.name], field.type, lambda text: _from(path.parent, text, bool)
+                )
     return settings
 
 

@@ -102,9 +102,7 @@ def _described(component: Component) -> dict[str, Any]:
 
 
 def _default(field: "attrs.Attribute[Any]") -> Any:
-    default: Any = field.default
-    if hasattr(default, "factory"):
-        default = None if default.takes_self else default.factory()
+    default = _typed.default(field)
     return None if default is attrs.NOTHING else _typed.plain(default)
 
 

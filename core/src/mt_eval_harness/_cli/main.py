@@ -1,6 +1,8 @@
 """The `mt-eval` command."""
 
+import errno
 import gc
+import sys
 from typing import Any
 
 import click
@@ -11,13 +13,33 @@ from mt_eval_harness._cli.export import export
 from mt_eval_harness._cli.listing import list_group
 from mt_eval_harness._cli.pluggable import PluggableGroup
 from mt_eval_harness._cli.rebuilt import translate
+from mt_eval_harness._cli.repeats import repeated_flags
 from mt_eval_harness._cli.run import run
+from mt_eval_harness._cli.terms import terms
 from mt_eval_harness._cli.test import test
 from mt_eval_harness.errors import InputError, StopRun
-from mt_eval_harness.terminal import echo
+from mt_eval_harness.terminal import abandon_stdout, echo, warn
 
 
 class _Main(PluggableGroup):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:  # click prints the help by itself, and a plugin may print too
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            echo(f"Stopped: {abandon_stdout(error)}", err=True)
+            sys.exit(1)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            for message in repeated_flags(command, rest, ctx):
+                warn(message)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         # Corpora and dictionaries are many small objects and no cycles; looking for some is slow.
         gc.set_threshold(200_000, 20, 20)
@@ -34,7 +56,7 @@ class _Main(PluggableGroup):
 @click.group(
     "mt-eval",
     cls=_Main,
-    commands=[run, test, compare, export, translate, list_group],
+    commands=[run, test, compare, export, translate, terms, list_group],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="mt-eval")

@@ -18,7 +18,7 @@ from mt_eval_harness._cli.pluggable import (
     set_option,
 )
 from mt_eval_harness.errors import InputError, StopRun
-from mt_eval_harness.terminal import echo, echo_json, stdout_to_stderr, warn
+from mt_eval_harness.terminal import echo, echo_json, print_result, stdout_to_stderr, warn
 
 if TYPE_CHECKING:
     from mt_eval_harness.rebuilding import Translator
@@ -27,13 +27,19 @@ _CHANGES = ("fst", "dictionary", "train", "train_reference_file", "method", "mod
 _OPTIONS = (
     click.option("--report", required=True, type=FILE, metavar="LOG", help="The run to use."),
     click.option(
-        "--trust", is_flag=True, help="Run the Python files, and use the endpoints, that it names."
+        "--trust",
+        is_flag=True,
+        help="Run the code and programs, and use the endpoints, that it names.",
     ),
     fst_option,
     dictionary_option,
     click.option("--train", metavar="FILE", help="The training text, if it has moved."),
     click.option("--train-reference-file", type=FILE, help="Its translations, if they have moved."),
-    click.option("--method", metavar="FILE.py:CLASS", help="Your class, if it has moved."),
+    click.option(
+        "--method",
+        metavar="FILE.py:CLASS",
+        help="Your class, if it has moved or was run as an object.",
+    ),
     click.option("-m", "--model", metavar="FOLDER", help="The model, if it has moved."),
     click.option(
         "--cache-dir", type=FILE, help="Where replies are kept.  [default: as in the run]"
@@ -109,7 +115,10 @@ def translate(
                 return runner.run(step)
 
         quietly(translator.__aenter__())
+        at_start = translator.warnings
         try:
+            for message in at_start:
+                warn(message)
             for sources in _requests(file, encoding, as_json):
                 results = quietly(translator.translate(sources))
                 failed |= any(result["error"] for result in results)
@@ -118,7 +127,7 @@ def translate(
                     raise StopRun(translator.stopped)
         finally:
             quietly(translator.__aexit__())
-            for message in translator.warnings:
+            for message in translator.warnings[len(at_start) :]:
                 warn(message)
     click.get_current_context().exit(3 if failed else 0)
 
@@ -159,6 +168,6 @@ def _print_lines(results: list[dict[str, Any]]) -> None:
     """Always UTF-8, like any file of ours; a line break inside a translation becomes a space."""
     for number, result in enumerate(results, 1):
         line = result["predicted"].replace("\r", " ").replace("\n", " ")
-        echo(line) if sys.stdout.isatty() else click.echo(line.encode())
+        echo(line) if sys.stdout.isatty() else print_result(line.encode())
         if result["error"]:
             warn(f"Line {number} failed: {result['error']}")

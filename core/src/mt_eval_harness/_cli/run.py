@@ -19,6 +19,7 @@ from mt_eval_harness._cli.pluggable import (
     registry,
     set_option,
 )
+from mt_eval_harness._cli.terms import mention
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
 
@@ -29,7 +30,8 @@ from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
 @click.option(
     "--sharing",
     type=click.Choice(get_args(Sharing)),
-    help="Where the corpus may be sent.  [default: its own terms, or no-training]",
+    help="Where the corpus may be sent, in this command; `mt-eval terms` makes it last.  "
+    "[default: its own terms, or no-training]",
 )
 @click.option("--ids", callback=comma_list, metavar="ID,ID", help="Only these entries.")
 @click.option("--method", metavar="NAME", help="A name, pkg.module:Class or file.py:Class.")
@@ -114,6 +116,9 @@ def run(
     paths = [path for name in settings.pop("hypotheses", ()) for path in expand(name)]
     files: list[Path | None] = [*paths] or [None]
     configs = [RunConfig(**settings, model=m, hypotheses=f) for m in models for f in files]
+    if "sharing" in given:
+        names = configs[0].corpus_path, configs[0].source_file, *configs[0].reference_files
+        mention(given["sharing"], filter(None, names))
     carry_out = partial(
         running.run_all, configs, registry(ctx), ablate=ablate, dry_run=dry_run, as_json=as_json
     )

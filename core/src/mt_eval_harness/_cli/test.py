@@ -30,8 +30,10 @@ from mt_eval_harness.terminal import stdout_to_stderr, warn
 @metrics_option
 @fst_option
 @dictionary_option
+@click.option("--encoding", metavar="NAME", help="The dictionary's.  [default: as in the run]")
 @fold_option
 @set_option
+@click.option("--trust", is_flag=True, help="Let metrics run the programs that LOG names.")
 @click.option("-o", "--output-dir", type=FILE, help="Where reports go.  [default: beside LOG]")
 @json_option
 @click.pass_context
@@ -40,6 +42,7 @@ def test(
     /,
     logs: tuple[str, ...],
     sets: tuple[str, ...],
+    trust: bool,
     output_dir: Path | None,
     as_json: bool,
     **flags: Any,
@@ -68,7 +71,7 @@ def test(
         if output_dir is None and _is_read_only(folder):
             raise InputError(f"Cannot write in the folder {folder}. Give another with -o DIR.")
         with stdout_to_stderr():
-            report = rescore(log, registry(ctx), options=option_values(ctx, sets), **changes)
+            report = rescore(log, registry(ctx), trust, options=option_values(ctx, sets), **changes)
         make_private_folder(folder)
         report["config"]["working_folder"] = relative(working_folder(log), folder)
         path = write_log(report, _report_path(log, folder, {r["log_path"] for r in reports}))

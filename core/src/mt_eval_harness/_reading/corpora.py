@@ -18,7 +18,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus, Entry, NamedCorpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand, read_lines
-from mt_eval_harness.sharing import strictest, terms_of
+from mt_eval_harness.sharing import stricter, terms_of
 from mt_eval_harness.text import nfc
 
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
@@ -78,12 +78,11 @@ def open_parallel(
             )
     rows = enumerate(zip(*(lines[:size] for lines in sides), strict=True))
     terms = [terms_of(path, {}) for path in paths]
-    stated = [item.sharing for item in terms if item.sharing]
     return Corpus(
         id=paths[0].stem,
         entries=tuple(Entry(number, row[0], row[1:]) for number, row in rows),
         license=next((item.license for item in terms if item.license), None),
-        sharing=strictest(stated) if stated else None,
+        sharing=stricter(*(item.sharing for item in terms)),
     )
 
 
@@ -132,7 +131,7 @@ def _from_table(path: Path, config: RunConfig, is_corpus: bool) -> Corpus:
     def first(*values: Any) -> str | None:
         return next((str(v) for v in values if isinstance(v, str | int | float) and v != ""), None)
 
-    terms = terms_of(path, about)
+    terms = terms_of(path, table.about)
     return Corpus(
         id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or path.stem,
         entries=_entries(table, found.id, found.source, found.targets),

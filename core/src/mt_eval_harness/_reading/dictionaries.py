@@ -11,11 +11,12 @@ from mt_eval_harness._reading.formats import read_table
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.sharing import Terms, terms_of
 from mt_eval_harness.text import nfc
 
 
-def read_dictionary(path: Path, config: RunConfig) -> tuple[tuple[Term, ...], list[str]]:
-    """The terms, and notes on how they were read.
+def read_dictionary(path: Path, config: RunConfig) -> tuple[tuple[Term, ...], list[str], Terms]:
+    """The terms, notes on how they were read, and where they may be sent.
 
     Rows with one source are its senses, and so are the parts of a target between ; or |.
     """
@@ -62,7 +63,7 @@ def read_dictionary(path: Path, config: RunConfig) -> tuple[tuple[Term, ...], li
         Term(source, tuple(dict.fromkeys(parts)), source in required)
         for source, parts in senses.items()
     )
-    return tuple(terms), table.notes
+    return tuple(terms), table.notes, terms_of(path, table.about)
 
 
 def _clean(text: str) -> str:

@@ -1,8 +1,10 @@
 """Excel workbooks."""
 
 import datetime
+import re
 import warnings
 import zipfile
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,11 @@ from mt_eval_harness._reading.table import Line, Request, Table
 from mt_eval_harness.errors import InputError
 
 _MOST_COLUMNS = 256
+_WIDEST = 16_384  # the most columns that a spreadsheet can have
+# Real sheets give each cell its address, and so pack to well under one XML tag for each byte.
+_FEW_TAGS, _TAGS_A_BYTE = 200_000, 10
+_PARSED = re.compile(r"worksheets/|sharedStrings|styles|workbook")
+_ROW, _CELL = re.compile(rb"<(?:\w+:)?row[\s/>]"), re.compile(rb"<(?:\w+:)?c[\s/>]")
 
 
 def read_workbook(path: Path, request: Request) -> Table:
@@ -23,6 +30,8 @@ def read_workbook(path: Path, request: Request) -> Table:
             _limits.check_size(
                 path, sum(part.file_size for part in archive.infolist()), what="unpacks to"
             )
+            for part in archive.infolist():
+                _check_cells(path, part, archive)
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -48,6 +57,22 @@ def read_workbook(path: Path, request: Request) -> Table:
             "If they are to be scored, format them as text and type them again."
         )
     return from_grid(path, lines, request, notes)
+
+
+def _check_cells(path: Path, part: zipfile.ZipInfo, archive: zipfile.ZipFile) -> None:
+    """Refuse a mass of empty cells unread: openpyxl builds a whole row before it gives any."""
+    xml = archive.read(part)
+    advice = "Copy the cells that hold text into a new workbook, or save the sheet as CSV."
+    starts = (row.start() for row in _ROW.finditer(xml))
+    tags = xml.count(b"<") if _PARSED.search(part.filename) else 0
+    if tags > max(_FEW_TAGS, _TAGS_A_BYTE * part.compress_size):
+        raise InputError(
+            f"{path} holds {tags:,} cells, rows or styles with next to nothing in them, which is "
+            f"over the limit for a file of its size. {advice}"
+        )
+    for start, end in pairwise(chain(starts, [len(xml)])):
+        if end - start > _WIDEST and any(islice(_CELL.finditer(xml, start, end), _WIDEST, None)):
+            raise InputError(f"{path} has a row over the limit of {_WIDEST:,} cells. {advice}")
 
 
 def _choose(path: Path, sheets: dict[str, list[Line]], request: Request) -> str:

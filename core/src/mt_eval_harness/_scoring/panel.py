@@ -57,11 +57,7 @@ class Panel:
             return
         try:
             metric = self._setting.build(component)
-            terms = [r.sharing for r in self._setting.resources.used_by([key])]
-            if "local-only" in (self._setting.corpus.sharing, *terms):
-                for place in _components.destinations(metric) or ():
-                    if not is_loopback(place):
-                        raise Unavailable(f"it would send local-only text to {place}")
+            self._check_sharing(key, metric)
             self.metrics[key] = metric
         except Unavailable as reason:
             self.miss(key, str(reason))
@@ -69,6 +65,26 @@ class Panel:
             if named:
                 raise
             self.fail(key, error)
+
+    def _check_sharing(self, key: str, metric: Any) -> None:
+        """A metric sees the references, its own files, and outputs that may quote the method's."""
+        setting = self._setting
+        terms = [setting.sharing, *(r.sharing for r in setting.resources.used_by([key]))]
+        if "local-only" not in terms and not setting.log_is_local:
+            return
+        places = _components.destinations(metric)
+        if outside := [place for place in places or () if not is_loopback(place)]:
+            reason = setting.secrets.scrub(f"it would send local-only text to {outside[0]}")
+            if key not in (setting.config.metrics or ()):  # `miss` reports those that were named
+                setting.warn("metric-refused", f"The metric {key} is left out: {reason}.")
+            raise Unavailable(reason)
+        if places is None and not setting.config.vouch_local:
+            setting.warn(
+                "metric-undeclared",
+                f"The metric {key} gets local-only text, and does not say where it sends it. If it "
+                "keeps text on this machine, add `sends_to = ()` to its class. If not, leave it "
+                "out with --metrics.",
+            )
 
     def miss(self, key: str, reason: str) -> None:
         self.missing[key] = reason

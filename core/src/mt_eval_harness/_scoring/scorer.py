@@ -96,6 +96,12 @@ class Scorer:
             },
         }
 
+    def measure(self, key: str, entries: Sequence[dict[str, Any]]) -> tuple[str, Floats]:
+        """One metric's signature and rows, and nothing else."""
+        segments = [_segment(entry) for entry in entries]
+        rows = self._rows(key, segments)
+        return self._signature(key, self.panel.metrics[key], segments), rows
+
     def _measure_all(self, segments: Sequence[Segment]) -> dict[str, _Measured]:
         measured, ready = {}, self._rows_on_two_cores(segments)
         for key, metric in self.panel.metrics.items():

@@ -26,6 +26,10 @@ class Settings:
         "legacy", "only legacy installs on every version", flag="--manifest"
     )
     force: bool = option(False, "replace an earlier export of that name", flag="--force")
+    method: str | None = option(
+        None, "FILE.py:CLASS, if it has moved or was run as an object", flag="--method"
+    )
+    trust: bool = option(False, "with --method: run what the log names besides", flag="--trust")
     version: str = option("1.0.0", "the plugin's version")
     commercial_ready: bool = option(False, "you have cleared every licence for commercial use")
 
@@ -54,7 +58,7 @@ class Champollion:
             files |= external.files(plan)
         paths = folder.write(destination / plan.name, files, self._options.force)
         if plan.options.type == "external":
-            external.remember(plan.log, self._warn)
+            external.remember(plan, self._warn)
         for note in plan.notes:
             self._warn(note)
         return paths

@@ -7,9 +7,8 @@ from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
-from mt_eval_champollion_export import mt_eval_method
+from mt_eval_champollion_export import mt_eval_method, own_class
 from mt_eval_champollion_export.plan import Plan
-from mt_eval_champollion_export.winner import Log
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import write_text
 from mt_eval_harness.language import language_code
@@ -38,12 +37,15 @@ def _codes(*locales: str) -> list[str]:
     return sorted({code, *short, *map(mt_eval_method.primary, locales)})
 
 
-def remember(log: Log, warn: Callable[[str], None]) -> None:
-    """Note where the log and this mt-eval are, outside the folder, which may hold no path."""
+def remember(plan: Plan, warn: Callable[[str], None]) -> None:
+    """Note where the log, any class and this mt-eval are. The folder itself may hold no path."""
+    log = plan.log
     if "log_path" not in log:
         return
     note = mt_eval_method.note_path(log["fingerprint"]["hash"])
     places = {"log": str(Path(log["log_path"]).absolute()), "python": sys.executable}
+    if plan.options.method:
+        places["method"] = own_class.absolute(plan.options.method)
     try:
         note.parent.mkdir(parents=True, exist_ok=True)
         write_text(note, json.dumps({"format": mt_eval_method.FORMAT, **places}))

@@ -1,6 +1,5 @@
 """The three documents called method.json. None holds a null, which some versions refuse."""
 
-from importlib.metadata import version
 from typing import Any
 
 from mt_eval_champollion_export.plan import Plan
@@ -112,7 +111,7 @@ def _benchmarks(plan: Plan) -> Json | None:
         "corpus_size": len(plan.log["entries"]),
         "exact_match_rate": scores["exact_match_rate"],
         "model": plan.model or plan.pipeline,
-        "harness_version": version("mt-eval-core"),
+        "harness_version": plan.log["scoring"].get("version"),
     }
     for theirs, ours in (("corpus_chrf", "chrf_plus_plus"), ("corpus_bleu", "bleu")):
         # A perfect score can pass 100 by a rounding error, which the schema refuses.

@@ -132,6 +132,9 @@ class MeasuredMethod:
         flags = flags.replace("\\", "/") if sys.platform == "win32" else flags
         command = [*_find_program(fingerprint), "translate", "--json", *shlex.split(flags)]
         command += ["--report", str(_find_log(fingerprint))]
+        method = _read(note_path(fingerprint), "method")
+        if method and "--method" not in flags:
+            command += ["--method", method]
         environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
         return subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 import attrs
 
+from mt_eval_champollion_export import own_class
 from mt_eval_champollion_export.coaching import COACHING, Coaching, gather
 from mt_eval_champollion_export.exporter import Settings
 from mt_eval_champollion_export.winner import Log, caveats, choose
@@ -63,6 +64,8 @@ def make_plan(logs: Sequence[Log], options: Settings, warn: Callable[[str], None
     if options.type in ("api", "external"):
         notes += _pipeline_notes(log, options)
         _files(log)
+        if options.method:
+            notes += own_class.check(log, options.method, options.trust, warn)
     else:
         _check_llm(log, options.type)
         notes += _llm_notes(log)
@@ -83,6 +86,8 @@ def _check_options(options: Settings) -> str:
         )
     if not re.fullmatch(r"[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.-]+)?", options.version):
         raise InputError(f"The version cannot be {options.version!r}. Give one such as 1.0.0.")
+    if options.method and options.type not in ("api", "external"):
+        raise InputError(f"The type {options.type} cannot run --method. {_USE_API}")
     if endpoint is not None and options.type != "api":
         raise InputError(f"The type {options.type} has no endpoint. Drop it, or give --type api.")
     if endpoint is not None and not re.fullmatch(_URL, endpoint):
@@ -133,14 +138,19 @@ def _files(log: Log) -> dict[str, Path | None]:
 
 
 def _pipeline_notes(log: Log, options: Settings) -> Iterator[str]:
-    if log.get("cannot_rebuild"):
+    if log.get("cannot_rebuild") and not options.method:
+        if options.endpoint is None and own_class.was_object(log):
+            raise InputError(
+                f"The log does not say where its method is. {log['cannot_rebuild']} Give its class "
+                f"with --method FILE.py:{log['pipeline'][0]['name']}"
+            )
         if options.endpoint is None:
             raise InputError(
                 f"This run's pipeline cannot be rebuilt. {log['cannot_rebuild']} If you serve that "
                 "system yourself, give --type api and its --endpoint."
             )
         yield (
-            "`mt-eval serve` cannot rebuild this run. Nothing checks that the endpoint is the "
+            "The log alone cannot rebuild this run. Nothing checks that the endpoint is the "
             "system that was measured."
         )
     if options.endpoint and not options.endpoint.endswith("/translate"):

@@ -2,9 +2,11 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 
 from mt_eval_champollion_export.manifests import resources
+from mt_eval_champollion_export.own_class import without_folder
 from mt_eval_champollion_export.plan import Plan
 from mt_eval_harness.composite import headline
 from mt_eval_harness.language import language_code
@@ -12,7 +14,7 @@ from mt_eval_harness.language import language_code
 _SERVE = """\
 Start the server on the machine that has the run's log, and leave it running:
 
-    mt-eval serve --report LOG
+    mt-eval serve --report LOG{flags}
 
 It must answer at <{endpoint}>. If it has a token, set `CHAMPOLLION_API_KEY` to it."""
 
@@ -25,7 +27,7 @@ that exported it, both are found by themselves. Elsewhere, install MT Eval Arena
 - `MT_EVAL_COMMAND`: the `mt-eval` program, if it is not on `PATH`.
 
 `MT_EVAL_FLAGS` holds further flags, such as `--train FILE` for a file that moved. A log that names
-a Python file or an endpoint needs `MT_EVAL_FLAGS=--trust`."""
+a Python file, a program or an endpoint needs `MT_EVAL_FLAGS=--trust`."""
 
 
 def readme(plan: Plan) -> str:
@@ -55,13 +57,17 @@ def _measured(plan: Plan) -> Iterator[str]:
 
 def _use(plan: Plan) -> Iterator[str]:
     kind = plan.options.type
+    method = plan.options.method and shlex.quote(without_folder(plan.options.method))
+    flags = f" --method {method}" if method else ""
     yield "## Use"
     if kind == "external":
         yield _EXTERNAL
+        if method:
+            yield f"On another machine, `MT_EVAL_FLAGS` must say where the class is:\n\n   {flags}"
         pair = {"method": "external", "methodPath": f"./{plan.name}"}
     else:
         yield (
-            _SERVE.format(endpoint=plan.endpoint)
+            _SERVE.format(endpoint=plan.endpoint, flags=flags)
             if kind == "api"
             else "Set `OPENROUTER_API_KEY` for the app."
         )

@@ -1,5 +1,6 @@
 """champollion's `service-api/1` over HTTP."""
 
+import asyncio
 import hmac
 import json
 import re
@@ -90,14 +91,10 @@ class Service:
         self._check_languages(body)
         is_markdown = body.get("text_format") == "markdown"
         errors = {key: why for key, value in body["keys"].items() if (why := _unusable(value))}
-        parts = {
-            key: pieces(value) if is_markdown else [(value, True)]
-            for key, value in body["keys"].items()
-            if key not in errors
-        }
-        done = await self._memory.outcomes(
-            text for part in parts.values() for text, is_prose in part if is_prose
-        )
+        usable = {key: value for key, value in body["keys"].items() if key not in errors}
+        # On a thread, so that /health is answered while a megabyte of Markdown is taken apart.
+        parts, prose = await asyncio.to_thread(_split, usable, is_markdown)
+        done = await self._memory.outcomes(prose)
         if done and all(outcome.is_fault for outcome in done.values()):
             warn("The method failed on a whole request. The client was told why.")
             raise _Refusal(500, f"The method failed: {next(iter(done.values())).error}")
@@ -140,6 +137,13 @@ async def _body(request: web.Request) -> dict[str, Any]:
         if isinstance(value, str) and len(value) > _MOST_CHARACTERS:
             raise _Refusal(413, f"'{key}' has more than {_MOST_CHARACTERS:,} characters.")
     return body
+
+
+def _split(texts: Mapping[str, str], is_markdown: bool) -> tuple[dict[str, list[Piece]], list[str]]:
+    """Each key's pieces, and the distinct texts to translate."""
+    parts = {key: pieces(text) if is_markdown else [(text, True)] for key, text in texts.items()}
+    prose = (text for part in parts.values() for text, is_prose in part if is_prose)
+    return parts, list(dict.fromkeys(prose))
 
 
 def _unusable(value: object) -> str | None:

@@ -27,7 +27,7 @@ _CHECKS = {
 def check_stays_here(sends_to: Destinations) -> None:
     for name, places in sends_to.items():
         if places is None:
-            problem = "does not say where it sends text (see `sends_to` in docs/hooks.md)"
+            problem = "does not say where it sends text (its class has no `sends_to`)"
         elif away := [place for place in places if not is_loopback(place)]:
             problem = f"sends text to {', '.join(away)}"
         else:

@@ -17,7 +17,8 @@ class Worker:
         self._build = build
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run, daemon=True)
-        self._closing, self._opening = asyncio.Event(), asyncio.Lock()
+        self._opening = asyncio.Lock()
+        self._orders: asyncio.Queue[asyncio.Future[Translator] | None] = asyncio.Queue()
         self._calls: set[asyncio.Future[Any]] = set()
         self._translator: Translator | None = None
 
@@ -31,16 +32,21 @@ class Worker:
 
     def close(self, seconds: float) -> bool:
         """Cancel the work and close the pipeline. False if that takes longer."""
-        self._loop.call_soon_threadsafe(self._closing.set)
+        self._loop.call_soon_threadsafe(self._orders.put_nowait, None)
         self._thread.join(seconds)
         return not self._thread.is_alive()
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._until_closed())
+            # Building happens while the loop stands still: a user's file may run a loop of its own.
+            while order := runner.run(self._orders.get()):
+                try:
+                    order.set_result(self._build())
+                except Exception as error:
+                    order.set_exception(error)
+            runner.run(self._end())
 
-    async def _until_closed(self) -> None:
-        await self._closing.wait()
+    async def _end(self) -> None:
         for call in self._calls:
             call.cancel()
         await self._drop()
@@ -57,7 +63,9 @@ class Worker:
                 warn("The method stopped, and is being started again.")
                 await self._drop()
             if self._translator is None:
-                self._translator = await self._build().__aenter__()
+                order: asyncio.Future[Translator] = self._loop.create_future()
+                self._orders.put_nowait(order)
+                self._translator = await (await order).__aenter__()
             return self._translator
 
     async def _translate(self, sources: Sequence[str]) -> list[dict[str, Any]]:

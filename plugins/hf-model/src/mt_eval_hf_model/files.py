@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file, hash_value
+from mt_eval_harness.installation import install_command
 from mt_eval_hf_model.prompt import FILE
 
 _SAFETENSORS, _PICKLES = "*.safetensors*", "pytorch_model*.bin*"
@@ -19,8 +20,8 @@ _SETTINGS = (
 def require_extra() -> None:
     if not (find_spec("torch") and find_spec("transformers")):
         raise InputError(
-            "hf-model needs torch and transformers, which come with an extra. In the project's "
-            'folder, run: pip install -e ".[hf]"'
+            "hf-model needs torch and transformers, which are installed only on request. Run:\n"
+            f"  {install_command(__package__, 'hf')}"
         )
 
 

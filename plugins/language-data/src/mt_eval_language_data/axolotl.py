@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mt_eval_harness.corpus import Corpus, Entry, NamedCorpus
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.installation import install_command
 from mt_eval_harness.text import match_key, nfc, tidy
 
 # The one document whose spelling fits the analyser.
@@ -20,7 +21,8 @@ def elotl_file(name: str) -> Path:
     """A file of the package, which is not imported: that would load its corpora and analysers."""
     spec = importlib.util.find_spec("elotl")
     if spec is None or spec.origin is None:
-        raise InputError("The package elotl is missing. Install it: pip install elotl==0.1.1")
+        command = install_command(__package__, "elotl")
+        raise InputError(f"The package elotl is missing. Run:\n  {command}")
     return Path(spec.origin).parent / name
 
 

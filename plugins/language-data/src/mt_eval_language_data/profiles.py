@@ -66,7 +66,7 @@ def analyser_folder(code: str) -> Path:
 def _read(path: Path) -> dict[str, Any]:
     try:
         data = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}. Fix it there.") from None
     _check(path, data, _SHAPE, "")
     return data

@@ -41,7 +41,7 @@ def read(path: Path) -> Rulebook:
     """Raises InputError, naming the place, for anything that it does not understand."""
     try:
         top = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}. Fix it there.") from None
     _known(top, ("sentence", "protect", "before", "after", "sharing", "license"), str(path))
     book = Rulebook(

@@ -7,6 +7,7 @@ from typing import Any
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file, hash_value
+from mt_eval_harness.installation import install_command
 from mt_eval_harness.language import Language, language_code
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -42,8 +43,8 @@ class Embedder:
             self._torch, transformers = import_module("torch"), import_module("transformers")
         except ImportError as error:
             raise InputError(
-                f"The embeddings basis needs an extra ({error}). In the project's folder, run: "
-                'pip install -e ".[embeddings]"'
+                f"The embeddings basis needs libraries that are installed only on request "
+                f"({error}). Run:\n  {install_command(__package__, 'embeddings')}"
             ) from None
         transformers.logging.disable_progress_bar()
         try:

@@ -1,0 +1,49 @@
+"""Whether a rebuilt pipeline still translates as its log says, where asking it is free."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mt_eval_harness._messages import count, some
+from mt_eval_harness._pipeline import Pipeline
+from mt_eval_harness._secrets import REDACTED
+from mt_eval_harness._setting import Setting
+
+_SAMPLE = 12
+
+
+async def replay(log: Mapping[str, Any], pipeline: Pipeline, setting: Setting) -> tuple[bool, str]:
+    """Translate a few of the log's entries again: whether any differs, and a sentence on it."""
+    usable = [e for e in log["entries"] if not e["error"] and REDACTED not in e["predicted"]]
+    if obstacle := _obstacle(log, setting) or (None if usable else "the run translated nothing"):
+        return False, (
+            "Whether the pipeline still translates as measured was not checked, because "
+            f"{obstacle}. To be sure, run the benchmark again."
+        )
+    size = min(_SAMPLE, len(usable))
+    sample = [usable[n * len(usable) // size] for n in range(size)]
+    changed = []
+    for start in range(0, size, setting.config.batch_size):
+        batch = sample[start : start + setting.config.batch_size]
+        results = await pipeline.translate([{"id": e["id"], "source": e["source"]} for e in batch])
+        for entry, result in zip(batch, results, strict=True):
+            pipeline.release(entry["id"])
+            if result["error"] or result["predicted"] != entry["predicted"]:
+                changed.append(entry["id"])
+    if changed:
+        return True, (
+            f"The pipeline does NOT translate as measured: of {count(size, 'entry')} replayed from "
+            f"the log, {len(changed)} came out differently (id {some(changed)}). The run's scores "
+            "do not hold for it. Run the benchmark again before you rely on it."
+        )
+    return False, f"Replayed {count(size, 'entry')} from the log, and got the same translations."
+
+
+def _obstacle(log: Mapping[str, Any], setting: Setting) -> str | None:
+    for name, places in setting.destinations.items():
+        if places:
+            return f"{name} sends its text to a server"
+        if places is None and not setting.config.vouch_local:
+            return f"{name} does not declare `sends_to = ()`, so a trial might cost money"
+    if log["totals"]["cost_usd"]:
+        return "the run cost money"
+    return "it samples at a temperature above 0" if setting.config.temperature else None
