@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from llm_server import PRICES, Server, error, good, segments
+from llm_server import PRICES, Server, completion, error, good, items, segments
 from mt_eval_harness import testing
 from mt_eval_harness.hints import KINDS
 from mt_eval_llm_openrouter.endpoint import Endpoint
 from mt_eval_llm_openrouter.method import LlmOpenRouter
 from mt_eval_llm_openrouter.options import OPENROUTER
-from support import SAMPLE, load, warning, write, write_corpus
+from support import SAMPLE, codes, load, warning, write, write_corpus
 
 SET = "--set=llm-openrouter."
 KEY = "sk-or-v1-0123456789abcdef"
@@ -101,6 +101,32 @@ def test_a_key_that_the_server_quotes_is_stored_nowhere(server, cli, llm_flags, 
     stored = b"".join(file.read_bytes() for file in Path().rglob("*") if file.is_file())
     assert KEY not in output
     assert KEY.encode() not in stored
+
+
+@pytest.mark.parametrize("escape", [r"\/", r"\u002F", "%2f", "/"])
+@pytest.mark.parametrize("twice", [False, True])
+def test_a_key_is_stored_nowhere_however_it_is_escaped(server, llm, monkeypatch, escape, twice):
+    monkeypatch.setenv("MINE", key := "abc123/secret456/xyz")
+
+    def echo(body):
+        reply = completion([item | {"text": "it is KEY"} for item in items(body)], provider="KEY")
+        text, spelt = json.dumps(reply), key.replace("/", escape)
+        inner = spelt.replace("\\", "\\\\").replace("/", r"\/") if twice else spelt
+        return web.Response(text=text.replace("is KEY", f"is {inner}").replace("KEY", spelt))
+
+    server.default = echo
+    log = llm(SET + "api_key_env=MINE")
+    assert (log["entries"][0]["predicted"], "redacted" in codes(log)) == ("it is [redacted]", True)
+    assert b"secret456" not in b"".join(f.read_bytes() for f in Path().rglob("*") if f.is_file())
+
+
+def test_pulling_another_model_into_ollama_changes_nothing(server, llm, cli):
+    server.catalogue = [{"id": "smol:latest"}, {"id": "smol:1b"}]
+    first = llm("-m", "smol")
+    server.catalogue[1:] = [{"id": "other:latest"}]
+    second = llm("-m", "smol")
+    assert (len(server.bodies), second["fingerprint"]) == (1, first["fingerprint"])
+    assert cli("translate", "--report", first["log_path"], "--trust", input="Hi").stdout == "hI\n"
 
 
 def test_the_prompt_names_the_languages_and_the_script(server, llm, cli):

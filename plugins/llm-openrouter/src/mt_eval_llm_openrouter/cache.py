@@ -46,6 +46,14 @@ class Cache:
                 return dict(json.loads(reply))
         return None
 
+    def find(self, key: str, earlier_keys: Iterable[str]) -> dict[str, Any] | None:
+        """A reply that is found under an earlier key is stored under today's too."""
+        if reply := self.get(key):
+            return reply
+        if reply := next(filter(None, map(self.get, earlier_keys)), None):
+            self.put([(key, reply)])
+        return reply
+
     def put(self, replies: Iterable[tuple[str, dict[str, Any]]]) -> None:
         """Committed before it returns. The first reply stored under a key stands."""
         if rows := [(key, json.dumps(reply)) for key, reply in replies]:

@@ -44,6 +44,8 @@ class Model:
     longest_reply: int | None = None
     served: str | None = None
     """Tells apart the weights that a local server may hold under one name."""
+    served_before: tuple[str, ...] = ()
+    """What `served` may have been in 0.1.0, which hashed the whole list for an untagged name."""
 
 
 @attrs.frozen
@@ -118,7 +120,8 @@ class Catalogue:
         return self.model(listed, name)
 
     def model(self, listed: str, name: str) -> Model:
-        item = self.items.get(listed, {})
+        tagged = None if self.is_router or listed in self.items else self._tagged(listed)
+        item = self.items.get(tagged or listed, {})
         pricing, provider = as_dict(item.get("pricing")), as_dict(item.get("top_provider"))
         overrides = pricing.get("overrides")
         tiers = [pricing, *map(as_dict, overrides if isinstance(overrides, list) else ())]
@@ -135,7 +138,20 @@ class Catalogue:
             _whole(item.get("context_length")),
             _whole(provider.get("max_completion_tokens")),
             None if self.is_router or not loaded else hash_value(loaded)[:16],
+            self._earlier_lists(tagged) if tagged else (),
         )
+
+    def _tagged(self, name: str) -> str | None:
+        """Ollama takes `smol`, in any case, for the model that it lists as `smol:latest`."""
+        wanted = name.lower(), f"{name.lower()}:latest"
+        return next((id_ for id_ in self.items if id_.lower() in wanted), None)
+
+    def _earlier_lists(self, listed: str) -> tuple[str, ...]:
+        """The hash of the list as it is, and as it was before models were added at either end."""
+        items, at = list(self.items.values()), list(self.items).index(listed)
+        lists = [items[start:] for start in range(at + 1)]
+        lists += [items[:end] for end in range(at + 1, len(items))]
+        return tuple(hash_value(earlier)[:16] for earlier in lists)
 
     def not_found(self, name: str) -> str:
         def likeness(id_: str) -> float:

@@ -12,6 +12,7 @@ from mt_eval_harness.sharing import is_loopback
 from mt_eval_llm_openrouter.options import OPENROUTER
 
 KEY_NAME = "OPENROUTER_API_KEY"
+REDACTED = "[redacted]"
 
 
 @attrs.frozen

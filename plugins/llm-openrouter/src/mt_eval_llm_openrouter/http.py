@@ -2,13 +2,14 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import aiohttp
 
 from mt_eval_llm_openrouter.catalogue import Catalogue
-from mt_eval_llm_openrouter.endpoint import Endpoint
+from mt_eval_llm_openrouter.endpoint import REDACTED, Endpoint
 
 LARGEST_REPLY = 16 * 2**20
 _CATALOGUE_SECONDS = 15
@@ -41,8 +42,18 @@ async def exchange(
                 raise TooLarge(f"the reply was over {LARGEST_REPLY >> 20} MiB")
     text = data.decode("utf-8-sig", "replace")
     if endpoint.key and len(endpoint.key) >= 8:  # some servers quote it back
-        text = text.replace(endpoint.key, "[redacted]")
+        text = _spellings(endpoint.key).sub(REDACTED, text)
     return response.status, response.headers, text
+
+
+def _spellings(key: str) -> re.Pattern[str]:
+    """The key with any of its characters escaped: in a URL, in JSON, or in JSON inside JSON."""
+
+    def character(sign: str) -> str:
+        plain = re.escape(sign) if sign.isalnum() else rf"\\{{,7}}{re.escape(sign)}"
+        return rf"(?:{plain}|(?:\\{{1,4}}u00|%)(?i:{ord(sign):02x}))"
+
+    return re.compile("".join(map(character, key)))
 
 
 async def fetch_catalogue(endpoint: Endpoint) -> Catalogue | str:

@@ -13,7 +13,7 @@ from mt_eval_harness.hints import KINDS
 from mt_eval_llm_openrouter import options as _options
 from mt_eval_llm_openrouter.catalogue import Catalogue
 from mt_eval_llm_openrouter.coaching import Coaching
-from mt_eval_llm_openrouter.endpoint import Endpoint
+from mt_eval_llm_openrouter.endpoint import REDACTED, Endpoint
 from mt_eval_llm_openrouter.prompt import Prompt
 from mt_eval_llm_openrouter.request import Requests, likely_cost, no_price, worst_cost
 
@@ -128,6 +128,9 @@ class LlmOpenRouter:
         prompt = hash_value(self._prompt.template)
         return {"prompt": prompt, "host": self._endpoint.host, "served": self._model.served}
 
+    def matches_fingerprint(self, key: str, earlier: object) -> bool:
+        return key == "served" and earlier in self._model.served_before
+
     async def translate(self, entries: Entries, config: RunConfig) -> list[dict[str, Any]]:
         from mt_eval_llm_openrouter.batch import Batch, Job
 
@@ -138,7 +141,7 @@ class LlmOpenRouter:
         segments = [self._prompt.segment(entry) for entry in entries]
         keys = [requests.key(segment) for segment in segments]
         jobs = {
-            key: Job(key, segment, answer=self._cache.get(key))
+            key: Job(key, segment, answer=self._cache.find(key, requests.earlier_keys(segment)))
             for key, segment in zip(keys, segments, strict=True)
         }
         new = [job for job in jobs.values() if job.answer is None]
@@ -156,6 +159,13 @@ class LlmOpenRouter:
         usage, job.usage = job.usage, {"cost_usd": 0.0}
         if job.answer is None:
             return {"error": job.error, "usage": usage}
+        if job.answer["text"].count(REDACTED) > job.segment["source"].count(REDACTED):
+            self._context.warn(
+                "redacted",
+                f"A reply held the server's key, which was replaced by {REDACTED}. That changes "
+                "the translation and its scores. If the key is an ordinary word, choose another "
+                "and give --no-cache.",
+            )
         replayed = not is_new and job.key not in self._counted
         self._counted.add(job.key)
         self._replayed += replayed
@@ -206,7 +216,14 @@ class LlmOpenRouter:
         requests, cache = self._requests(config), self._open_cache(create=False)
         model, endpoint = requests.model, self._endpoint
         hinted = [[self._prompt.segment(entry) for entry in batch] for batch in batches]
-        new = [[s for s in batch if not cache.get(requests.key(s))] for batch in hinted]
+        new = [
+            [
+                s
+                for s in batch
+                if not any(map(cache.get, [requests.key(s), *requests.earlier_keys(s)]))
+            ]
+            for batch in hinted
+        ]
         cache.close()
         groups = (
             [[s] for batch in new for s in batch] if self._prompt.plain else list(filter(None, new))

@@ -1,7 +1,7 @@
 """The body of a request, its cache keys, and what it could cost."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mt_eval_harness.config import RunConfig
@@ -38,12 +38,18 @@ class Requests:
         self._settings = {"model": model.id, "temperature": config.temperature}
         self._settings |= {key: value for key, value in optional.items() if value is not None}
         batch_size = 1 if prompt.plain else config.batch_size
-        shape = [url, model.served, batch_size, options.max_tokens, options.sample]
-        self._shape = hash_value([*shape, self._settings, prompt.template])
+        rest = [batch_size, options.max_tokens, options.sample, self._settings, prompt.template]
+        self._shape, *self._earlier_shapes = (
+            hash_value([url, served, *rest]) for served in (model.served, *model.served_before)
+        )
 
     def key(self, segment: Segment) -> str:
         """Covers all that shapes this entry's request, and none of its neighbours in a batch."""
         return hash_value([self._shape, segment])
+
+    def earlier_keys(self, segment: Segment) -> Iterator[str]:
+        """Those under which an earlier release may have stored the same request."""
+        return (hash_value([shape, segment]) for shape in self._earlier_shapes)
 
     def body(self, segments: Sequence[Segment], room: float = 1) -> dict[str, Any]:
         """`room` scales the token limit, unless the user set one."""
