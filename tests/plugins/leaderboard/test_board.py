@@ -7,7 +7,7 @@ import pytest
 
 from mt_eval_leaderboard import stored
 from mt_eval_leaderboard.submission import read_submission
-from support import load, write, write_corpus
+from support import load, upgrade_sacrebleu, write, write_corpus
 
 
 def everything_in(folder):
@@ -157,6 +157,86 @@ def test_forged_figures_in_the_folder_gain_nothing(contest, sharing):
     found = contest.standings()
     assert found["runs"] == (honest if sharing == "open" else [])
     assert path.name in found["stderr"]
+
+
+def test_forged_figures_gain_nothing_under_another_version_of_a_library(contest, monkeypatch):
+    contest.create().submit(contest.log(0.3))
+    (path,), (honest,) = files(), contest.standings()["runs"]
+    forge(path, rows=load(path)["result"]["rows"] | {"exact_match_rate": [[1, 1]] * 60})
+    for counts_differently in (False, True):
+        upgrade_sacrebleu(monkeypatch, counts_differently)
+        found = contest.standings()
+        assert found["runs"][0]["scores"]["composite"] == honest["scores"]["composite"]
+        assert (found["checked"], found["other_version"]) == (True, counts_differently)
+        page = Path(found["site"]).read_text("utf-8")
+        assert ("counts differently" in page) == counts_differently
+
+
+@pytest.mark.parametrize("sharing", ["open", "no-training"])
+def test_another_version_is_accepted_only_if_it_counts_alike(contest, monkeypatch, sharing):
+    contest.create(sharing=sharing).submit(contest.log(0.3))
+    upgrade_sacrebleu(monkeypatch)
+    assert "counts as the board's did" in contest.submit(contest.log(0.5)).stderr
+    upgrade_sacrebleu(monkeypatch, counts_differently=True)
+    assert "version:2.99.1" in contest.refused(contest.log(0.8))
+    assert len(contest.standings()["runs"]) == 2
+
+
+METRIC = """
+class Length:
+    signature = "version:{version}"
+    sends_to = ()
+    rows = lambda self, segments: [[{row}, 1] for s in segments]
+    score = staticmethod(lambda totals: totals[0] / totals[1])
+
+@hook
+def mt_eval_metrics():
+    return {{"length": Length}}
+"""
+
+
+@pytest.mark.parametrize("has_probe", [True, False])
+@pytest.mark.parametrize("sharing", ["open", "no-training"])
+def test_a_newer_version_of_a_plugins_metric(contest, install, sharing, has_probe):
+    install("length", METRIC.format(version=1, row="len(s.predicted)"))
+    contest.create(sharing=sharing).submit(contest.log(0.3))
+    if not has_probe:
+        Path("board/probe.json").unlink()
+    install("length", METRIC.format(version=2, row="len(s.predicted) + 1"))
+    assert "The installed version of length" in contest.refused(contest.log(0.5))
+    install("length", METRIC.format(version=3, row="len(s.predicted)"))
+    contest.submit(contest.log(0.5), code=0 if has_probe or sharing == "open" else 2)
+
+
+def claim(path, to=None, submitted="2001-01-01T00:00:00+00:00", **claims):
+    old = read_submission(path)
+    new = attrs.evolve(old, submitted=submitted, claims=attrs.evolve(old.claims, **claims))
+    write(to or path, stored.plain(attrs.evolve(new, integrity=new.digest())))
+
+
+def test_no_claim_costs_a_rival_its_place(contest):
+    contest.create().submit(contest.log(0.3), "--submitter=Forger")
+    (forged,) = files()
+    rival, next_run = contest.log(0.8), contest.log(0.5)
+    contest.submit(rival, "--submitter=Rival")
+    (theirs,) = set(files()) - {forged}
+    claim(theirs, "board/submissions/0.json", submitter="Copier")
+    claim(forged, run_id=rival["run_id"], fingerprint=rival["fingerprint"]["hash"])
+    places = [(run["submitter"], run["rank"]) for run in contest.standings()["runs"]]
+    assert places == [("Rival", 1), ("Forger", 2), ("Copier", None)]
+    claim(forged, run_id=next_run["run_id"], fingerprint=next_run["fingerprint"]["hash"])
+    contest.submit(next_run, "--submitter=Rival")
+
+
+def test_stored_claims_are_cleaned_as_submit_cleans_them(contest, cli):
+    contest.create().submit(contest.log(0.5))
+    bad = "/home/someone/\u202eevil" + "x" * 330
+    labels = dict.fromkeys(["submitter", "condition", "model", "run_id", "fingerprint"], bad)
+    claim(files()[0], submitted=bad, cost_usd=-5, pipeline=[bad] * 500, notes=[bad], **labels)
+    (run,) = contest.standings()["runs"]
+    assert {run[key] for key in labels} | {*run["pipeline"]} == {"evil" + "x" * 115 + "…"}
+    assert (run["cost_usd"], run["submitted"], len(run["pipeline"])) == (None, "", 20)
+    assert "\u202e" not in cli("leaderboard", "board").output + everything_in("board/site")
 
 
 def test_rows_that_cannot_be_checked_must_still_make_sense(contest):

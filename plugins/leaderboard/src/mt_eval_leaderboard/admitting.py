@@ -1,9 +1,7 @@
 """From a log to a submission, or the reason why not."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,28 +12,27 @@ from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import fingerprint_holds, is_intact
 from mt_eval_harness.text import tidy
+from mt_eval_leaderboard import labels
 from mt_eval_leaderboard.judge import Judge
 from mt_eval_leaderboard.submission import (
     Claims,
     Submission,
     outputs_hash,
     paths,
-    read_submission,
+    read_for,
 )
 
 Log = Mapping[str, Any]
 
-_LABEL_LENGTH = 120
 _QUOTE_LENGTH = 15  # a shorter text may be in a label by accident
-_FOLDERS = re.compile(r"""(?<![^\s=:+("'])(?:[A-Za-z]:|~|\.\.?)?[\\/](?=\S).*[\\/](?=[^\\/])""")
-_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def admit(log: Log, judge: Judge, folder: Path, submitter: str) -> Submission:
     """The submission for this log, not yet stored. A refusal is an InputError."""
     _check_log(log)
     outputs = [
-        None if entry["error"] else _writable(entry["predicted"]) for entry in _aligned(log, judge)
+        None if entry["error"] else labels.writable(entry["predicted"])
+        for entry in _aligned(log, judge)
     ]
     submission = Submission(
         board=judge.board.pin,
@@ -46,18 +43,33 @@ def admit(log: Log, judge: Judge, folder: Path, submitter: str) -> Submission:
         result=judge.result(outputs),
     )
     for path in paths(folder):
-        other = None
-        with suppress(InputError):  # `leaderboard` reports damaged files
-            other = read_submission(path)
-        if other and (what := submission.repeats(other)):
-            raise _refusal(
-                log,
-                f"it is a duplicate, with the same {what} as {other.claims.condition} by "
-                f"{other.claims.submitter} ({path}). Submit a run of another method or setting.",
-            )
+        try:
+            other = read_for(judge.board, path)
+            judge.check(other, path)
+        except InputError:  # `leaderboard` reports damaged files
+            continue
+        _check_is_new(log, submission, other, path)
     if judge.board.is_open:
         return submission
     return attrs.evolve(submission, seal=judge.seal(submission))
+
+
+def _check_is_new(log: Log, submission: Submission, other: Submission, path: Path) -> None:
+    """Anyone can claim a rival's run id or fingerprint, so those count only under one name."""
+    own, theirs = submission.claims, labels.cleaned(other.claims)
+    one_name = own.submitter.casefold() == theirs.submitter.casefold()
+    shared = {
+        "outputs": submission.outputs_hash == other.outputs_hash,
+        "run id": one_name and own.run_id == theirs.run_id,
+        "fingerprint": one_name and own.fingerprint == theirs.fingerprint,
+    }
+    if what := next((what for what, same in shared.items() if same), None):
+        advice = "" if what == "outputs" else " If that is not yours, give another --submitter."
+        raise _refusal(
+            log,
+            f"it is a duplicate, with the same {what} as {theirs.condition} by {theirs.submitter} "
+            f"({path}). Submit a run of another method or setting.{advice}",
+        )
 
 
 def _refusal(log: Log, reason: str) -> InputError:
@@ -128,7 +140,7 @@ def _in_order_of(corpus: Corpus, entries: Sequence[Log]) -> list[Log]:
 
 
 def _claims(log: Log, judge: Judge, submitter: str) -> Claims:
-    board, cost = judge.board, log["totals"]["cost_usd"]
+    board = judge.board
     pipeline = [layer["name"] for layer in log["pipeline"]]
     analyser = board.resources.get("fst")
     notes = {
@@ -143,24 +155,18 @@ def _claims(log: Log, judge: Judge, submitter: str) -> Claims:
     entries = () if board.is_open else judge.corpus.entries
     secret = [tidy(text).casefold() for e in entries for text in (e.source, *e.references)]
 
-    def label(text: str) -> str:
-        text = tidy(_writable(text))
-        if any(len(quote) >= _QUOTE_LENGTH and quote in text.casefold() for quote in secret):
-            raise _refusal(log, "a label quotes the corpus, which is not open. Choose another.")
-        text = _CONTROL.sub("", _FOLDERS.sub("", text))
-        return text if len(text) <= _LABEL_LENGTH else text[: _LABEL_LENGTH - 1] + "…"
-
-    return Claims(
-        submitter=label(submitter) or "anonymous",
-        condition=label(log["condition"]) or "unnamed",
-        model=label(log["model"] or "") or None,
-        pipeline=list(map(label, pipeline)),
-        cost_usd=float(cost) if cost is not None and 0 <= cost < 1e12 else None,
-        run_id=label(log["run_id"]),
+    claims = Claims(
+        submitter=submitter,
+        condition=log["condition"],
+        model=log["model"],
+        pipeline=pipeline,
+        cost_usd=log["totals"]["cost_usd"],
+        run_id=log["run_id"],
         fingerprint=log["fingerprint"]["hash"],
         notes=[code for code, holds in notes.items() if holds],
     )
-
-
-def _writable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    for label in (submitter, claims.condition, claims.model or "", claims.run_id, *pipeline):
+        text = tidy(label).casefold()
+        if any(len(quote) >= _QUOTE_LENGTH and quote in text for quote in secret):
+            raise _refusal(log, "a label quotes the corpus, which is not open. Choose another.")
+    return labels.cleaned(claims)

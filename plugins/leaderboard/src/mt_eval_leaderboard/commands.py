@@ -95,7 +95,8 @@ def leaderboard(
                     "board holds no text. Keep the original: `submit` needs it.",
                     err=True,
                 )
-        found = standings(board, folder, _judge(board, folder, {} if create else given), warn)
+        judge, other_version = _judge(board, folder, {} if create else given)
+        found = standings(board, folder, judge, other_version, warn)
     page = build_site(found, output.expanduser() if output else folder / "site")
     if as_json:
         echo_json(found | {"site": str(page)})
@@ -103,22 +104,30 @@ def leaderboard(
         echo(f"{as_text(found)}\nSite: {page}")
 
 
-def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "Judge | None":
-    """None where the board's files are not at hand, as on the machine that hosts a secret one."""
+def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "tuple[Judge | None, bool]":
+    """The judge, and whether its libraries count differently than those that the board pins.
+
+    There is no judge without the board's files, as on the machine that hosts a secret board.
+    """
     from mt_eval_leaderboard import places
     from mt_eval_leaderboard.judge import Judge
+    from mt_eval_leaderboard.versions import CountsDifferently, check_versions
 
+    other_version = False
     try:
         judge = Judge.of(board, folder, given)
         if board.is_open:  # otherwise only seals are checked, which takes no metric
-            judge.result([entry.references[0] for entry in judge.corpus.entries])
+            check_versions(judge, folder, warn)
+    except CountsDifferently as change:
+        other_version = True
+        warn(f"{change}\nUntil then, every run is scored again with the installed version.")
     except InputError as obstacle:
         if given:
             raise
         warn(f"The stored submissions were not checked again. {obstacle}")
-        return None
+        return None, False
     places.remember(board, folder, given)
-    return judge
+    return judge, other_version
 
 
 @click.command()
@@ -146,6 +155,7 @@ def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
     from mt_eval_leaderboard.judge import Judge
     from mt_eval_leaderboard.standings import notes, why_unranked
     from mt_eval_leaderboard.submission import NOTES, add
+    from mt_eval_leaderboard.versions import check_versions
 
     given, board = _given(flags), read_board(folder)
     file, *others = expand(log_path)
@@ -157,14 +167,16 @@ def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
             warn(f"{file} holds text that is not open. Move it out of {folder}.")
     with stdout_to_stderr():
         log = read_log(file)
-        submission = admit(log, Judge.of(board, folder, given), folder, submitter)
+        judge = Judge.of(board, folder, given)
+        check_versions(judge, folder, warn)
+        submission = admit(log, judge, folder, submitter)
     path, result = add(submission, folder), submission.result
     places.remember(board, folder, given)
     scores = compare_rows([result.rows], list(board.metrics))[0]["scores"]
     chance = {"above_chance": result.above_chance}
     echo(f"Accepted {submission.claims.condition}: {path}")
     echo(f"Composite {headline({'scores': scores, 'chance': chance, 'status': 'complete'})}")
-    if why := why_unranked(submission, []):
+    if why := why_unranked(submission):
         warn(f"It will be listed unranked: {why}.")
     for code in notes(submission):
         warn(NOTES[code])

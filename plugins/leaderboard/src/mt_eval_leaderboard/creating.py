@@ -1,5 +1,7 @@
 """Making a new board."""
 
+import os
+import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +10,7 @@ from typing import Any
 from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_text, write_text
-from mt_eval_leaderboard import places, stored
+from mt_eval_leaderboard import places, probe, stored
 from mt_eval_leaderboard.board import (
     BOARD_FILE,
     CORPUS_FILE,
@@ -18,9 +20,9 @@ from mt_eval_leaderboard.board import (
     PinnedMetric,
     PinnedResource,
 )
-from mt_eval_leaderboard.judge import ROLES, fields_hash, scorable, score
+from mt_eval_leaderboard.judge import FILE_SETTINGS, ROLES, fields_hash, scorable, score
 
-_SCORING = (*ROLES, "metrics", "normalize", "fold_spelling", "encoding")
+_SCORING = (*FILE_SETTINGS, "metrics", "normalize", "fold_spelling")
 # A built site would make every two pull requests conflict; changed line ends would change a hash.
 _GIT_FILES = {".gitignore": "/site/\n/eval/\n.env\n", ".gitattributes": f"/{RESOURCES}/* -text\n"}
 
@@ -53,6 +55,8 @@ def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
                 shared.append(path)
             elif stored.is_inside(path, folder):
                 raise InputError(f"{path} is not open, so it may not be in {folder}. Move it out.")
+    if (folder / probe.FILE).exists():
+        raise InputError(f"{folder / probe.FILE} is in the way of the board's own. Move it.")
     stored.make_folder(folder)
     write_text(copy, text)
     for path in shared:
@@ -60,9 +64,20 @@ def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
     for name, content in _GIT_FILES.items():
         if not (folder / name).exists():
             write_text(folder / name, content)
+    probe.write(board, folder, log, {k: v for k, v in given.items() if k in FILE_SETTINGS})
     write_text(folder / BOARD_FILE, stored.dumps(stored.plain(board), depth=3))
     places.remember(board, folder, given)
-    return copy, [*corpus.notes, *(w["message"] for w in log["warnings"] if _bears_on_board(w))]
+    warnings = [w["message"] for w in log["warnings"] if _bears_on_board(w)]
+    return copy, [*corpus.notes, *warnings, *_how_to_mark(given)]
+
+
+def _how_to_mark(given: Mapping[str, Any]) -> list[str]:
+    keys = "corpus_path", "source_file", "reference_files"
+    files = [os.path.relpath(path) for key in keys for path in places.files(given, key)]
+    if not files or given.get("sharing") != "local-only":
+        return []
+    command = shlex.join(["mt-eval", "terms", *files, "--sharing", "local-only"])
+    return [f"--sharing holds for this board alone. To mark the corpus itself, run:\n  {command}"]
 
 
 def _bears_on_board(warning: Mapping[str, str]) -> bool:

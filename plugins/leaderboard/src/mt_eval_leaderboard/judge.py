@@ -10,13 +10,16 @@ import attrs
 from mt_eval_harness.corpus import Corpus, read_corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value
+from mt_eval_harness.metrics import unversioned
 from mt_eval_harness.runner import score_outputs
 from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import places
 from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
-from mt_eval_leaderboard.submission import NOTES, Outputs, Result, Submission
+from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, Submission
 
 ROLES = ("fst", "dictionary")
+FILE_SETTINGS = (*ROLES, "encoding", "header", "delimiter", "sheet")
+"""The analyser and the dictionary, and what may be needed to read the dictionary."""
 _POOLED, _FEWEST_POOLS = 10, 30
 _SUSPECT = 0.9  # of the outputs equal to a reference
 
@@ -46,7 +49,7 @@ class Judge:
     board: Board
     corpus: Corpus
     files: Mapping[str, Any]
-    """The analyser and dictionary, and the encoding in case the dictionary needs it."""
+    """Those of FILE_SETTINGS that are set."""
 
     @classmethod
     def of(cls, board: Board, folder: Path, given: Mapping[str, Any]) -> "Judge":
@@ -58,7 +61,7 @@ class Judge:
             if role in board.resources and role not in given:
                 copy = folder / RESOURCES / Path(board.resources[role].name).name
                 settings |= {role: copy} if copy.is_file() else {}
-        files = {key: settings[key] for key in (*ROLES, "encoding") if key in settings}
+        files = {key: settings[key] for key in FILE_SETTINGS if key in settings}
         if board.is_open and not places.names_corpus(given):
             settings = {"corpus_path": folder / CORPUS_FILE}
         if not places.names_corpus(settings):
@@ -68,11 +71,16 @@ class Judge:
             )
         return cls(board, _pinned_corpus(board, settings), files)
 
-    def result(self, outputs: Outputs) -> Result:
+    def scored(self, outputs: Outputs) -> dict[str, Any]:
+        """Under all that the board pins but its libraries' versions, which `versions` sees to."""
         board = self.board
         settings = {"normalize": board.normalize, "fold_spelling": board.fold_spelling}
         log = score(outputs, self.corpus, metrics=list(board.metrics), **settings, **self.files)
         self._check_pins(log)
+        return log
+
+    def result(self, outputs: Outputs) -> Result:
+        board, log = self.board, self.scored(outputs)
         codes = {warning["code"] for warning in log["warnings"]}
         same = sum(
             tidy(output or "") in map(tidy, entry.references)
@@ -88,6 +96,11 @@ class Judge:
             notes=[code for code in NOTES if code in codes],  # the messages may quote text
             rows=rows if board.is_open else self._pooled(rows),
         )
+
+    def check(self, submission: Submission, path: Path) -> None:
+        """Refuse a file whose figures were not made with this board's references."""
+        if not self.board.is_open and submission.seal != self.seal(submission):
+            raise InputError(f"{path} was not scored with this board's references. {AGAIN}")
 
     def seal(self, submission: Submission) -> str:
         """What only someone with the references can work out."""
@@ -120,7 +133,8 @@ class Judge:
                 )
         signatures = {key: metric.signature for key, metric in self.board.metrics.items()}
         for key, signature in (signatures | {"composite": self.board.composite}).items():
-            if (here := log["signatures"].get(key)) != signature:
+            here = log["signatures"].get(key, "")
+            if unversioned(here) != unversioned(signature):
                 raise InputError(
                     f"{key} cannot be scored here as this board scores it.\n  board: {signature}\n"
                     f"  here:  {here or log['missing'].get(key)}\n"

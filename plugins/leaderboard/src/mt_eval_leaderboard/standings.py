@@ -1,7 +1,7 @@
 """The board's submissions, checked again and ranked."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,40 +10,57 @@ import attrs
 from mt_eval_harness.comparison import compare_rows
 from mt_eval_harness.composite import tier
 from mt_eval_harness.errors import InputError
-from mt_eval_leaderboard import stored
+from mt_eval_leaderboard import labels, stored
 from mt_eval_leaderboard.board import Board
 from mt_eval_leaderboard.judge import Judge, row_count
-from mt_eval_leaderboard.submission import NOTES, Submission, outputs_hash, paths, read_submission
+from mt_eval_leaderboard.submission import AGAIN, NOTES, Submission, file_name, paths, read_for
 
 FORMAT = "mt-eval-standings/1"
 _MOSTLY = 0.5
+_COPY = "duplicate of an earlier run"
 
 
 def standings(
-    board: Board, folder: Path, judge: Judge | None, warn: Callable[[str], None]
+    board: Board,
+    folder: Path,
+    judge: Judge | None,
+    other_version: bool,
+    warn: Callable[[str], None],
 ) -> dict[str, Any]:
-    """What `--json` prints and the site shows. Without a judge, the stored rows are believed."""
+    """What `--json` prints and the site shows. Without a judge, the stored rows are believed.
+
+    With `other_version`, the judge counts differently than the board did when it stored them.
+    """
     compare_rows([], list(board.metrics))  # a missing plugin is no fault of any submission
-    found, left_out = [], []
+    found: list[tuple[Submission, dict[str, Any]]] = []
+    renamed: list[tuple[Submission, dict[str, Any]]] = []
+    left_out = []
     for path in paths(folder):
         try:
-            submission = _checked(path, board, judge, warn)
-            found.append((submission, _run(submission, path, board)))
+            submission = _checked(path, board, judge, warn, other_version)
+            pair = submission, _run(submission, path, board)
+            (found if path.name == file_name(submission) else renamed).append(pair)
         except InputError as error:
             warn(f"Left out: {error}")
-            left_out.append(path.name)
-    found.sort(key=lambda pair: pair[0].submitted)
+            left_out.append(labels.label(path.name))
+    # Nothing that a file merely claims, such as its time or run id, may bear on another's place.
+    # Of files with the same outputs, the one that `submit` named for them has the place.
+    found += renamed
     made = Counter(run["submitter"].casefold() for _, run in found)
-    for position, (submission, run) in enumerate(found):
-        run["unranked"] = why_unranked(submission, [s for s, _ in found[:position]])
+    seen = set()
+    for submission, run in found:
+        is_copy = submission.outputs_hash in seen
+        run["unranked"] = why_unranked(submission) or (_COPY if is_copy else None)
         run["submitter_entries"] = made[run["submitter"].casefold()]
+        seen.add(submission.outputs_hash)
     ranked = [pair for pair in found if not pair[1]["unranked"]]
     tested = compare_rows([s.result.rows for s, _ in ranked], list(board.metrics))
     for (_, run), test in zip(ranked, tested, strict=True):
         best = run["scores"]["composite"]
         run["rank"] = 1 + sum(other["scores"]["composite"] > best for _, other in ranked)
         run["rank_range"] = test["ranks"]["composite"]
-    names = {run["submitter"].casefold(): run["submitter"] for _, run in reversed(found)}
+    by_time = sorted((run for _, run in found), key=lambda run: run["submitted"], reverse=True)
+    names = {run["submitter"].casefold(): run["submitter"] for run in by_time}
     return {
         "format": FORMAT,
         "title": board.title,
@@ -51,6 +68,7 @@ def standings(
         "metrics": {key: stored.plain(metric) for key, metric in board.metrics.items()},
         "resources": {role: stored.plain(file) for role, file in board.resources.items()},
         "checked": judge is not None,
+        "other_version": other_version,
         "left_out": left_out,
         "submitters": {names[name]: number for name, number in made.most_common()},
         "runs": sorted(
@@ -61,27 +79,20 @@ def standings(
 
 
 def _checked(
-    path: Path, board: Board, judge: Judge | None, warn: Callable[[str], None]
+    path: Path, board: Board, judge: Judge | None, warn: Callable[[str], None], other_version: bool
 ) -> Submission:
-    submission = read_submission(path)
-    again = "Delete it, and submit its log to this board."
-    if submission.board != board.pin:
-        raise InputError(f"{path} was made for another board. {again}")
-    outputs = submission.outputs
-    if board.is_open:
-        if not outputs or (len(outputs), outputs_hash(outputs)) != (
-            board.corpus.entry_count,
-            submission.outputs_hash,
-        ):
-            raise InputError(f"{path} does not hold the outputs that were submitted. {again}")
-        if judge and not _alike(result := judge.result(outputs), submission.result):
-            warn(f"The figures in {path} do not follow from its outputs, so they were not used.")
+    submission = read_for(board, path)
+    if judge:
+        judge.check(submission, path)
+    if judge and board.is_open:
+        result = judge.result(submission.outputs or ())
+        if not _alike(result, submission.result):
+            why = "differ under this version" if other_version else "do not follow from its outputs"
+            warn(f"The figures in {path} {why}, so they were not used.")
             submission = attrs.evolve(submission, result=result)
-    elif judge and submission.seal != judge.seal(submission):
-        raise InputError(f"{path} was not scored with this board's references. {again}")
     shapes = {key: list(map(len, rows)) for key, rows in submission.result.rows.items()}
     if shapes != {key: [m.width] * row_count(board) for key, m in board.metrics.items()}:
-        raise InputError(f"{path} does not have the rows of this board's metrics. {again}")
+        raise InputError(f"{path} does not have the rows of this board's metrics. {AGAIN}")
     return submission
 
 
@@ -99,7 +110,7 @@ def _alike(one: object, other: object) -> bool:
 
 
 def _run(submission: Submission, path: Path, board: Board) -> dict[str, Any]:
-    claims, result = submission.claims, submission.result
+    claims, result = labels.cleaned(submission.claims), submission.result
     (alone,) = compare_rows([result.rows], list(board.metrics))
     if None in alone["scores"].values() or not 0 <= alone["scores"]["composite"] <= 1 + 1e-9:
         raise InputError(f"{path} has rows that give no score. Delete it, and submit it again.")
@@ -111,8 +122,8 @@ def _run(submission: Submission, path: Path, board: Board) -> dict[str, Any]:
         "chance": {"composite": result.chance, "above_chance": result.above_chance},
         "errors": result.errors,
         "notes": [{"code": code, "message": NOTES[code]} for code in notes(submission)],
-        "submitted": submission.submitted,
-        "file": path.name,
+        "submitted": labels.time(submission.submitted),
+        "file": labels.label(path.name),
     }
 
 
@@ -123,12 +134,9 @@ def notes(submission: Submission) -> list[str]:
     return [code for code in NOTES if code in codes]
 
 
-def why_unranked(submission: Submission, earlier: Sequence[Submission]) -> str | None:
+def why_unranked(submission: Submission) -> str | None:
     if submission.result.copied_source > _MOSTLY:
         return "mostly copies the source"
     if submission.result.above_chance is False:
         return "not above chance"
-    # Two pull requests can each add one, and neither `submit` saw the other.
-    if any(map(submission.repeats, earlier)):
-        return "duplicate of an earlier run"
     return None

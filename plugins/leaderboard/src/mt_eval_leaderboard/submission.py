@@ -11,9 +11,10 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, write_text
 from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import stored
-from mt_eval_leaderboard.board import SUBMISSIONS
+from mt_eval_leaderboard.board import SUBMISSIONS, Board
 
 FORMAT = "mt-eval-submission/1"
+AGAIN = "Delete it, and submit its log to this board."
 
 Outputs = Sequence[str | None]
 """In the corpus's order. None stands for an entry that failed."""
@@ -77,15 +78,6 @@ class Submission:
     def digest(self) -> str:
         return hash_value(stored.plain(attrs.evolve(self, integrity="")))
 
-    def repeats(self, other: "Submission") -> str | None:
-        """What it shares with the other that makes it a duplicate."""
-        shared = {
-            "outputs": self.outputs_hash == other.outputs_hash,
-            "run id": self.claims.run_id == other.claims.run_id,
-            "fingerprint": self.claims.fingerprint == other.claims.fingerprint,
-        }
-        return next((what for what, same in shared.items() if same), None)
-
 
 def outputs_hash(outputs: Outputs) -> str:
     return hash_value([tidy(output or "") for output in outputs])
@@ -102,9 +94,25 @@ def read_submission(path: Path) -> Submission:
     return submission
 
 
-def add(submission: Submission, folder: Path) -> Path:
+def read_for(board: Board, path: Path) -> Submission:
+    """The submission, if it belongs to this board and holds any outputs that it should."""
+    submission = read_submission(path)
+    if submission.board != board.pin:
+        raise InputError(f"{path} was made for another board. {AGAIN}")
+    outputs = submission.outputs or ()
+    is_whole = len(outputs) == board.corpus.entry_count
+    if board.is_open and not (is_whole and outputs_hash(outputs) == submission.outputs_hash):
+        raise InputError(f"{path} does not hold the outputs that were submitted. {AGAIN}")
+    return submission
+
+
+def file_name(submission: Submission) -> str:
     """Named by its outputs, so that only a duplicate can meet another's file, here or in git."""
-    path = folder / SUBMISSIONS / f"{submission.outputs_hash[:16]}.json"
+    return f"{submission.outputs_hash[:16]}.json"
+
+
+def add(submission: Submission, folder: Path) -> Path:
+    path = folder / SUBMISSIONS / file_name(submission)
     stored.make_folder(path.parent)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     whole = attrs.evolve(submission, integrity=submission.digest())
