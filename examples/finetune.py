@@ -3,7 +3,7 @@
     python examples/finetune.py models/azz
     mt-eval run --corpus axolotl-azz-dev --method hf-model -m models/azz
 
-It needs the extra: pip install -e ".[hf]"
+It needs the extra `hf`; see docs/installing.md.
 """
 
 import argparse

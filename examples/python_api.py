@@ -10,6 +10,8 @@ CORPUS = Path(__file__).parent.parent / "data/samples/eng-spa-dev.json"
 
 
 class Shout:
+    sends_to = ()  # its text stays on this machine
+
     async def translate(self, entries, config):
         return [{"id": e["id"], "predicted": e["source"].upper()} for e in entries]
 

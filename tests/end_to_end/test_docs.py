@@ -1,8 +1,4 @@
-"""Follow each page of the docs as a reader would.
-
-A block after "Save this as `NAME`" is written to that file. Every `sh` block is run, unless it
-comes after a comment `<!-- not run: REASON -->`.
-"""
+"""Follow each page of the docs as a reader would. test_install.py follows the README."""
 
 import os
 import re
@@ -13,10 +9,10 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from support import ROOT, call, write
+from support import ROOT, call, steps, write
 
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")])
-BLOCK = re.compile(r"(.*?)^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+README = ROOT / "README.md"
+PAGES = sorted([README, *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")])
 # Packages are really installed, but beside the test and not into the environment that runs it.
 PRELUDE = 'set -e\npip() { "$UV" pip "$@" --quiet --no-deps --target "$PYTHONPATH"; }\n'
 
@@ -25,15 +21,9 @@ def name(page):
     return page.relative_to(ROOT).as_posix()
 
 
-def steps(page):
-    for before, language, body in BLOCK.findall(page.read_text("utf-8")):
-        if saved := re.findall(r"Save this as\s+`(.+?)`", before):
-            yield saved[-1], body
-        elif language == "sh" and "<!-- not run:" not in before:
-            yield None, body
-
-
-@pytest.mark.parametrize("page", [page for page in PAGES if any(steps(page))], ids=name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page != README and any(steps(page))], ids=name
+)
 def test_the_commands_work(page, tmp_path):
     for folder in ("examples", "data/samples"):
         shutil.copytree(ROOT / folder, folder)

@@ -2,14 +2,19 @@
 
 import json
 import os
+import shlex
 import shutil
+import subprocess
 import sys
 import tomllib
+import urllib.request
 
 import pytest
+from packaging.requirements import Requirement
 from uv import find_uv_bin
 
-from support import ROOT, SAMPLE, call, copy_checkout
+from mt_eval_harness import __version__
+from support import ROOT, SAMPLE, call, copy_checkout, load, steps
 
 UV = find_uv_bin()
 PLUGINS = {folder.parent.name for folder in ROOT.glob("plugins/*/pyproject.toml")}
@@ -17,6 +22,25 @@ BENCHMARK = "run", "--corpus", "axolotl-azz-dev", "--method", "learned-lexicon",
 ENVIRONMENT = {
     k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
 }
+EMBEDDINGS = "--set=semantic_score.basis=embeddings"
+# With the README's, these are every command and every type of export.
+OTHER_COMMANDS = """
+mt-eval run --corpus dev.json --base-url {url} -o llm
+mt-eval test llm/*.json
+mt-eval export --report llm/report.json --name a --type llm
+mt-eval export --report llm/report.json --name b --type llm-coached --manifest method/1
+mt-eval export --report llm/report.json --name c --type external
+mt-eval export --report llm/report.json --exporter html -o site
+echo Hello | mt-eval translate --report llm/report.json --trust
+mt-eval leaderboard board --create --corpus dev.json
+mt-eval submit llm/report.json --board board
+mt-eval data check dev.json
+mt-eval data get azz
+mt-eval terms dev.json --sharing local-only
+mt-eval list models --live --base-url {url}
+mt-eval list plugins && mt-eval list methods && mt-eval list stages && mt-eval list metrics
+mt-eval list exporters && mt-eval list corpora && mt-eval list languages
+"""
 
 
 @pytest.fixture
@@ -71,22 +95,65 @@ def test_uv_run_and_uv_sync(checkout):
     assert {plugin["distribution"] for plugin in listing} == {
         f"mt-eval-{n}" for n in {"core", *PLUGINS}
     }
+    flags = "run", "--corpus", SAMPLE, "--method=hf-model", "--model=x"
+    advice = call(UV, "run", "mt-eval", *flags, ok=False, **options).stderr.splitlines()[-1]
+    assert shlex.split(advice)[:4] == ["uv", "pip", "install", "--python"]  # there is no pip here
 
 
-@pytest.mark.parametrize("route", ["git", "wheel"])
-def test_the_root_works_with_the_checkout_gone(checkout, tmp_path, route):
+def test_the_root_wheel_works_with_the_checkout_gone(checkout, tmp_path):
     venv = Venv(tmp_path / "venv", "pip", everything(checkout))
-    if route == "git":
-        author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
-        for step in (["init"], ["add", "."], [*author, "commit", "-m", "all"]):
-            call("git", *step, cwd=checkout)
-        venv.pip("install", f"git+{checkout.as_uri()}")
-    else:
-        call(UV, "build", "--out-dir", tmp_path / "dist", checkout)  # by way of the sdist
-        venv.pip("install", *(tmp_path / "dist").glob("*.whl"))
+    call(UV, "build", "--out-dir", tmp_path / "dist", checkout)  # by way of the sdist
+    venv.pip("install", *(tmp_path / "dist").glob("*.whl"))
     shutil.rmtree(checkout)
     assert set(venv.plugins()) == {"core", *PLUGINS}
     assert "Composite Score" in venv.mt_eval(*BENCHMARK).stdout
+
+
+def test_the_readme_and_every_command_from_a_git_url(checkout, tmp_path, server):
+    venv = Venv(tmp_path / "venv", "pip", everything(checkout))
+    author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    for step in (["init"], ["add", "."], [*author, "commit", "-m", "all"]):
+        call("git", *step, cwd=checkout)
+    venv.pip("install", f"git+{checkout.as_uri()}")
+    shutil.rmtree(checkout)
+    assert set(venv.plugins()) == {"core", *PLUGINS}
+
+    readme = "".join(body for _, body in steps(ROOT / "README.md")).replace("uv run ", "")
+    lines = [line for line in readme.splitlines() if line != "pytest"]
+    lines += OTHER_COMMANDS.format(url=server.url).strip().splitlines()
+    shutil.copy(SAMPLE, "dev.json")
+    environment = ENVIRONMENT | {"PATH": f"{venv.bin}{os.pathsep}{os.environ['PATH']}"}
+    environment["MT_EVAL_HOME"] = os.environ["MT_EVAL_HOME"]
+    for line in lines:
+        if line.startswith("mt-eval serve"):
+            assert served(f"exec {line} --port 0", environment, "La flor es blanca.")
+        else:
+            call("bash", "-c", line, env=environment)
+    surface = load(ROOT / "tests/surface.json")["commands"]
+    commands = [name for name, kind in surface.items() if kind == "command"]
+    assert [name for name in commands if not any(name in line for line in lines)] == []
+    assert load("eval/azz-v1/method.json")["benchmarks"]["azz"]["harness_version"] == __version__
+
+    # Advice to install an extra must work here too, where there is no project folder.
+    for flags in "--method=hf-model --model=x", "--method=copy-source " + EMBEDDINGS:
+        refusal = venv.mt_eval("run", "--corpus=dev.json", *flags.split(), ok=False).stderr
+        words = shlex.split(refusal.splitlines()[-1])
+        assert words[:4] == [str(venv.bin / "python"), "-m", "pip", "install"]
+        needs = {Requirement(word).name for word in words[4:]}
+        assert {"torch", "transformers"} <= needs
+        assert not any(name.startswith("mt-eval") for name in needs)
+
+
+def served(command, environment, text):
+    options = {"env": environment, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["bash", "-c", command], **options) as process:
+        try:
+            url = process.stdout.readline().split()[-1]
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            with direct.open(url, json.dumps({"keys": {"a": text}}).encode()) as answer:
+                return json.load(answer)["translations"]["a"]
+        finally:
+            process.terminate()
 
 
 def test_core_with_one_plugin_then_the_example_package(checkout, tmp_path):
@@ -110,4 +177,5 @@ def test_no_index_can_supply_one_of_our_names():
         project = tomllib.loads((member / "pyproject.toml").read_text())["project"]
         ours = [need for need in project["dependencies"] if need.startswith(("mt-eval", "llm-"))]
         assert project["version"].endswith("+arena")
+        assert project["version"] == __version__
         assert ours in ([], [f"mt-eval-core=={project['version']}"])

@@ -17,7 +17,7 @@ from mt_eval_hf_model.prompt import Prompt
 from mt_eval_language_data.profiles import analyser_origin, offered
 from mt_eval_llm_openrouter.catalogue import Catalogue, Price
 from mt_eval_llm_openrouter.request import Requests
-from support import codes, load, write
+from support import codes, load, upgrade_sacrebleu, write
 
 HERE = Path(__file__).parent
 STORED_URL = "https://models.example/v1"  # only a part of stored keys; nothing is sent there
@@ -38,6 +38,7 @@ def test_run_log_1(cli):
     assert "edited" not in codes(report)
     assert report["fingerprint"] == stored["fingerprint"]
     assert report["scores"]["chrf_plus_plus"] == stored["scores"]["chrf_plus_plus"]
+    assert cli("translate", "--report", HERE / "run-log-1.json", input="Hi").stdout == "Hi\n"
 
 
 def test_llm_cache_1_replays_under_the_same_keys(run, corpus, server, monkeypatch):
@@ -115,3 +116,12 @@ def test_profile_1():
 def test_terms_1(run):
     about = run("--corpus", HERE / "terms-1/dev.tsv", *PAIR, "--method", "copy-source")["corpus"]
     assert (about["sharing"], about["license"]) == ("local-only", "CC-BY-4.0")
+
+
+@pytest.mark.parametrize("counts_differently", [False, True])
+def test_probe_1(cli, run, monkeypatch, counts_differently):
+    shutil.copytree(HERE / "probe-1", "board")
+    upgrade_sacrebleu(monkeypatch, counts_differently)
+    log = run("--corpus", "board/corpus.json", "--method", "copy-source")
+    said = cli("submit", log["log_path"], "--board=board", code=2 * counts_differently).stderr
+    assert ("counts a test text differently" if counts_differently else "counts as the") in said
