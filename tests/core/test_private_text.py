@@ -90,6 +90,7 @@ def refused(cli):
         ("d.json", {"Sharing": "local-only", "entries": ENTRIES}),
         ("d.json", {"dataset": LOCAL, "entries": ENTRIES}),
         ("d.jsonl", ENTRIES[0] | LOCAL),
+        ("d.json", [ENTRIES[0] | LOCAL]),
     ],
 )
 def test_a_mark_inside_a_file_holds_however_it_is_saved(refused, encoding, flag, name, document):
@@ -108,6 +109,11 @@ def test_a_mark_inside_a_file_holds_however_it_is_saved(refused, encoding, flag,
 )
 def test_a_mark_holds_in_what_only_the_plugin_can_read(refused, name, content):
     refused(f"--set=remote.file={Path(write(name, content)).parts[0]}")
+
+
+def test_a_spreadsheets_own_column_of_terms_counts(refused):
+    write("dev.tsv", "Source\tReference\tSharing\none\tuno\t\ntwo\tdos\tlocal-only\n")
+    refused()
 
 
 def test_files_inside_a_table_are_recorded_checked_and_found_again(run, cli, refused, monkeypatch):

@@ -76,6 +76,12 @@ def terms_of(
     return Terms(stricter(*sharings), str(license_) if license_ else None)
 
 
+def any_is_local(entries: Iterable[Any]) -> bool:
+    """A file with no header can state its terms only in its entries. One of them binds it all."""
+    cells = (entry for entry in entries if isinstance(entry, dict))
+    return any(entry.get("sharing", entry.get("Sharing")) == "local-only" for entry in cells)
+
+
 def _blocks(document: Any) -> list[Mapping[str, Any]]:
     """A file may describe itself in a `dataset` block, or at its top."""
     if not isinstance(document, Mapping):
@@ -96,9 +102,12 @@ def _inside(path: Path, encoding: str | None) -> Any:
         return None
     try:
         text = read_text(path, encoding)
-        return parse_toml(text, path) if is_toml else parse_json(text, path)
+        document = parse_toml(text, path) if is_toml else parse_json(text, path)
     except InputError:  # the plugin may be able to read what we cannot
         return _LOCAL if _mentions_local(path) else None
+    top = document if isinstance(document, dict) else {"entries": document}
+    lists = (value for value in top.values() if isinstance(value, list))
+    return top | _LOCAL if any(map(any_is_local, lists)) else top
 
 
 def _opens_an_object(path: Path) -> bool:

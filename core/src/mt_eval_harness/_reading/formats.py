@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import attrs
+
 from mt_eval_harness import _limits
 from mt_eval_harness._reading.delimited import read_delimited
 from mt_eval_harness._reading.localisation import read_po, read_xml
@@ -9,6 +11,7 @@ from mt_eval_harness._reading.records import read_records
 from mt_eval_harness._reading.table import Request, Table
 from mt_eval_harness._reading.workbook import read_workbook
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.sharing import any_is_local
 
 _READERS = {
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_records),
@@ -34,4 +37,6 @@ def read_table(path: Path, request: Request) -> Table:
     _limits.check_count(path, len(table.rows))
     if not table.rows:
         raise InputError(f"{path} holds no entries. Check that it is the right file.")
+    if any_is_local(row.cells for row in table.rows):
+        return attrs.evolve(table, about={**table.about, "sharing": "local-only"})
     return table

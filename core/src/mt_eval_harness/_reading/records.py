@@ -18,10 +18,7 @@ def read_records(path: Path, request: Request) -> Table:
     if _is_one_a_line(path, text):
         _limits.check_count(path, text.count("\n"))
         lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-        items = [(f"line {n}", parse_json(line, path, n)) for n, line in lines]
-        # Such a file has no header, so it can state its terms only in its entries.
-        is_local = any(isinstance(v, dict) and v.get("sharing") == "local-only" for _, v in items)
-        return _table(path, items, {"sharing": "local-only"} if is_local else {})
+        return _table(path, [(f"line {n}", parse_json(line, path, n)) for n, line in lines], {})
     document, about = parse_json(text, path), {}
     if isinstance(document, dict):
         key = next(
