@@ -1,6 +1,7 @@
 """Flags, config files and output that go wrong in small ways."""
 
 import io
+import shlex
 import subprocess
 import zipfile
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from support import MT_EVAL, load, need, sentences, write, write_corpus
+from support import MT_EVAL, call, load, need, sentences, write, write_corpus
 
 METHOD = """
 from pathlib import Path
@@ -155,6 +156,13 @@ def test_a_full_disk_is_reported(run, command):
     assert done.returncode == 1
     assert done.stderr.decode().splitlines()[-1].startswith("Stopped: Cannot write the output: No")
     assert b"Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("closed", ["<&-", ">&-"])
+def test_a_closed_stream_is_an_empty_one(run, closed):
+    log = run("--corpus", write_corpus(["x"]), "--method=copy-source")["log_path"]
+    command = shlex.join([*MT_EVAL, "translate", "--report", log])
+    assert call("bash", "-c", f"echo a | {command} {closed}").stderr == ""
 
 
 def test_a_latex_row_never_starts_with_an_argument(cli, score):

@@ -104,6 +104,7 @@ def test_a_mark_inside_a_file_holds_however_it_is_saved(refused, encoding, flag,
         ("notes.txt", b'{"sharing": "local-only"}'),
         ("loose.json", b'{"sharing": "local-only", /* caf\xe9 */}'),
         ("rules.toml", b'sharing = "local-only" # caf\xe9'),
+        ("folder/a.jsonl", b'{"a": 1}\n{"sharing": "local-only"}'),
         ("folder/inner/words.tsv.terms.json", b'{"sharing": "local-only"}'),
     ],
 )
@@ -114,6 +115,25 @@ def test_a_mark_holds_in_what_only_the_plugin_can_read(refused, name, content):
 def test_a_spreadsheets_own_column_of_terms_counts(refused):
     write("dev.tsv", "Source\tReference\tSharing\none\tuno\t\ntwo\tdos\tlocal-only\n")
     refused()
+
+
+@pytest.mark.parametrize("marked", ["ours", "ours/deep/d.tsv"])
+def test_a_mark_holds_inside_a_folder_and_through_a_link(cli, refused, marked):
+    Path("link.tsv").symlink_to(write("ours/deep/d.tsv", "sun\tsol\n"))
+    cli("terms", marked, "--sharing=local-only")
+    refused("--dictionary=ours/deep/d.tsv")
+    refused("--dictionary=link.tsv")
+    assert "is a link" in cli("terms", "link.tsv", "--sharing=local-only").stderr
+
+
+def test_compare_never_hands_local_text_to_a_metric_that_declares_nothing(cli, run):
+    flags = "--corpus=dev.tsv", "--method=local", "--metrics=default,silent", "--sharing=local-only"
+    old = run(*flags)
+    write(".site/private-1.2.dist-info/METADATA", "Name: private\nVersion: 1.3\n")
+    new = run(*flags)
+    Path("seen").unlink()
+    assert "mt-eval test" in cli("compare", old["log_path"], new["log_path"], code=2).stderr
+    assert not Path("seen").exists()
 
 
 def test_files_inside_a_table_are_recorded_checked_and_found_again(run, cli, refused, monkeypatch):
@@ -142,7 +162,7 @@ def test_a_metric_that_declares_nothing_is_named_once(cli, run):
     write("dev.tsv.terms.json", LOCAL)
     said = cli("run", *flags, "-m", "a,b").stderr
     assert (said.count("gets local-only text"), "The metric silent" in said) == (1, True)
-    assert "metric-undeclared" not in codes(run(*flags, "--vouch-local"))
+    assert "metric-undeclared" in codes(run(*flags, "--vouch-local"))  # that is for the method
 
 
 @pytest.mark.parametrize("marked", ["dev.tsv", "d.tsv"])

@@ -134,6 +134,24 @@ def test_what_is_still_refused(measured, release, version, changes, flags, said)
     assert said in translate(*flags, code=2).stderr
 
 
+def test_an_option_that_was_set_and_is_gone_is_refused_with_the_reason(measured, release):
+    translate = measured("--set=tag.loud=true", more=NEW_OPTION)
+    release("2")
+    assert "The installed tag does not take the options in" in translate(code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [({}, None), ({"case": "lower"}, "does NOT"), ({"sends_to": "None"}, "Nothing has checked")],
+)
+def test_an_export_says_when_its_scores_may_not_hold(measured, release, cli, changes, said):
+    measured("--target-locale=es")
+    release("1.3", **changes)
+    assert "tag is newer" in cli("export", "--report=eval/logs/*.json", "--name=v1").stderr
+    readme = Path("v1/README.md").read_text("utf-8")
+    assert said in readme if said else "these scores" not in readme
+
+
 @pytest.mark.parametrize("counts_differently", [False, True])
 def test_runs_under_two_versions_of_a_library(score, cli, monkeypatch, counts_differently):
     references = sentences(30)

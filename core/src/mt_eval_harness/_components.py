@@ -1,6 +1,5 @@
 """Building a component from what a plugin or a user's file offers."""
 
-import contextlib
 import hashlib
 import importlib
 import importlib.util
@@ -8,7 +7,6 @@ import inspect
 import marshal
 import sys
 from collections.abc import Iterable, Mapping
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -28,34 +26,38 @@ class _ReachedItsRun(BaseException):
     """Not an Exception, so that the script's own handlers let it through."""
 
 
-_is_loading = ContextVar("is_loading", default=False)
+_awaited: list[str] = []
+"""For each script that is being loaded up to its run, the name of the class that it runs."""
 
 
-def end_loading() -> None:
-    """A script that defines a class and then runs it is loaded only as far as that run.
-
-    Otherwise each `translate --method script.py:Class` would pay for the whole run again.
-    """
-    if _is_loading.get():
+def end_loading(method: object) -> None:
+    """Called as a run starts. Without it, rebuilding a script's run would pay for it again."""
+    origin = method if inspect.isclass(method) else type(method)
+    if origin.__name__ in _awaited:
         raise _ReachedItsRun
 
 
-def find(registry: Registry, kind: str, spec: str) -> Component:
-    """The component for NAME, pkg.module:Class or file.py:Class."""
+def find(registry: Registry, kind: str, spec: str, until_run_of: str = "") -> Component:
+    """The component for NAME, pkg.module:Class or file.py:Class.
+
+    With `until_run_of`, a file is loaded only until it runs a class of that name.
+    """
     where, colon, attribute = spec.rpartition(":")
     if spec.endswith(".py"):
         raise InputError(f"Name the class in {spec} too, as in {spec}:MyClass.")
     if not colon or spec in registry.names(kind):
         return registry.get(kind, spec)
     try:
-        module = _import_file(Path(where)) if where.endswith(".py") else _import_module(where)
+        if where.endswith(".py"):
+            module = _import_file(Path(where), until_run_of)
+        else:
+            module = _import_module(where)
     except (Exception, SystemExit) as error:
         raise InputError(f"Cannot load {where}: {describe(error)}") from error
     if not hasattr(module, attribute):
         classes = [name for name, value in vars(module).items() if hasattr(value, "translate")]
         public = [name for name in classes if not name.startswith("_")]
-        place = " before its first execute_run" if hasattr(module, "execute_run") else ""
-        raise InputError(f"{where} has no '{attribute}'{place}. {choices(attribute, public)}")
+        raise InputError(f"{where} has no '{attribute}'. {choices(attribute, public)}")
     return adopt(registry, kind, getattr(module, attribute))
 
 
@@ -119,7 +121,7 @@ def _import_module(name: str) -> Any:
     return importlib.import_module(name)
 
 
-def _import_file(path: Path) -> Any:
+def _import_file(path: Path, until_run_of: str) -> Any:
     path = path.expanduser().resolve()
     if not path.is_file():
         raise InputError("there is no such file.")
@@ -132,12 +134,13 @@ def _import_file(path: Path) -> Any:
         sys.path.append(str(path.parent))
     # Compiled afresh: cached bytecode can be older than the text whose hash is recorded.
     code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
-    token = _is_loading.set(True)
+    _awaited.append(until_run_of)
     try:
-        with contextlib.suppress(_ReachedItsRun):
-            exec(code, vars(module))
+        exec(code, vars(module))
+    except* _ReachedItsRun:
+        pass
     finally:
-        _is_loading.reset(token)
+        _awaited.remove(until_run_of)
     return module
 
 

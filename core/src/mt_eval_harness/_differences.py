@@ -74,13 +74,13 @@ def _is_newer(then: Record, now: Record) -> bool:
         return False
     what = f"the version of {then['name']}"
     try:
-        is_older = Version(version) < Version(was)
+        earlier, installed = Version(was), Version(version)
     except InvalidVersion:
         advice = f"Its file is not the one that was measured. {_RESTORE}"
         raise NotMeasured(what, was, version, advice) from None
-    if is_older:
+    if installed < earlier:
         raise NotMeasured(what, was, version, "Upgrade it, or run again and give the new log.")
-    return True
+    return installed > earlier
 
 
 def _options(then: Record, now: Record, setting: Setting) -> Iterator[str]:

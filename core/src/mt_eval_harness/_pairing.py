@@ -74,7 +74,9 @@ def pair(
     if not keys:
         raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
     for log, name in zip(logs, names, strict=True):
-        notes += [f"{name}: {w['message']}" for w in log["warnings"] if w["code"] in _CARRIED]
+        edited = any(warning["code"] == "edited" for warning in log["warnings"])
+        carried = (*_CARRIED, "metric-undeclared") if edited else _CARRIED  # it was scored again
+        notes += [f"{name}: {w['message']}" for w in log["warnings"] if w["code"] in carried]
     about = {key: logs[0]["scoring"]["metrics"].get(key, _COMPOSITE) for key in keys}
     return Paired(logs, entries, sheets, keys, about, notes)
 

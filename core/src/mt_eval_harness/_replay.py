@@ -11,11 +11,13 @@ from mt_eval_harness._setting import Setting
 _SAMPLE = 12
 
 
-async def replay(log: Mapping[str, Any], pipeline: Pipeline, setting: Setting) -> tuple[bool, str]:
+async def replay(
+    log: Mapping[str, Any], pipeline: Pipeline, setting: Setting
+) -> tuple[bool | None, str]:
     """Translate a few of the log's entries again: whether any differs, and a sentence on it."""
     usable = [e for e in log["entries"] if not e["error"] and REDACTED not in e["predicted"]]
     if obstacle := _obstacle(log, setting) or (None if usable else "the run translated nothing"):
-        return False, (
+        return None, (
             "Whether the pipeline still translates as measured was not checked, because "
             f"{obstacle}. To be sure, run the benchmark again."
         )

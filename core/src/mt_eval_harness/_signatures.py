@@ -45,12 +45,15 @@ def _without_count(signature: str) -> str:
 def _confirmed(log: Log, keys: list[str], registry: Registry) -> dict[str, str]:
     """Today's signature for each metric that still gives the log's rows."""
     try:
-        scorer = Scorer(scoring_setting(log, registry, False, {"metrics": keys})[0])
-    except InputError:
+        setting, _ = scoring_setting(log, registry, False, {"metrics": keys})
+        scorer = Scorer(setting)
+    except InputError:  # `mt-eval test`, to which the refusal points, gives the reason
         return {}
+    is_local = any(warning["code"] == "metric-undeclared" for warning in setting.warnings)
     confirmed = {}
     for key, metric in scorer.panel.metrics.items():
-        if _components.destinations(metric):  # a comparison must cost nothing
+        places = _components.destinations(metric)
+        if places or (places is None and is_local):  # a comparison costs and sends nothing
             continue
         try:
             signature, rows = scorer.measure(key, log["entries"])

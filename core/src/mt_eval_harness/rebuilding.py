@@ -76,6 +76,8 @@ class Translator:
             for name, values in options.items()
         }
         for component in components:
+            if not own.get(component.name):
+                self._check_takes(component, options[component.name])
             self._ask(_trust.programs(component, from_log[component.name]))
         self._setting = setting_of(log, {**changes, "options": options}, registry)
         self._setting.shared = {} if shared is None else shared
@@ -84,7 +86,7 @@ class Translator:
         for layer in log["pipeline"]:
             places = self.sends_to.get(layer["name"]) or ()
             self._ask(_trust.endpoints(layer, from_log[layer["name"]], places, files))
-        self._differs = False
+        self._differs: bool | None = None
         self._ids = itertools.count()
         self._slots = asyncio.Semaphore(self._setting.config.concurrency)
         self._stack = contextlib.AsyncExitStack()
@@ -109,12 +111,23 @@ class Translator:
         method, stages = setting.config.method or "", setting.config.stages
         named = stages if is_own_method else [method, *stages]
         self._ask(f"runs the Python code {spec}" for spec in named if ":" in spec)
-        found = [_components.find(setting.registry, "methods", method)]
+        was = [layer["name"] for layer in self._log["pipeline"]]
+        object_class = was[0] if self._log.get("cannot_rebuild") else ""
+        found = [_components.find(setting.registry, "methods", method, object_class)]
         found += [_components.find(setting.registry, "stages", spec) for spec in stages]
-        was, now = [layer["name"] for layer in self._log["pipeline"]], [c.name for c in found]
+        now = [component.name for component in found]
         if was != now:
             raise self._refusal(NotMeasured("it", " + ".join(was), " + ".join(now)))
         return found
+
+    def _check_takes(self, component: Component, options: Mapping[str, Any]) -> None:
+        try:
+            _components.resolve_options(component, options)
+        except InputError as error:
+            raise InputError(
+                f"The installed {component.name} does not take the options in {self._name}: "
+                f"{error} Install the version that was measured, or run again and give the new log."
+            ) from None
 
     def _ask(self, statements: Iterable[str]) -> None:
         for what in statements:
@@ -150,8 +163,8 @@ class Translator:
         return [w["message"] for w in self._setting.warnings if w["message"] not in known]
 
     @property
-    def differs(self) -> bool:
-        """Whether entries that were replayed on entering came out otherwise than in the log."""
+    def differs(self) -> bool | None:
+        """Whether the entries replayed on entering differ from the log's; None if none was."""
         return self._differs
 
     @property

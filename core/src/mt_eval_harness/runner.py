@@ -22,7 +22,7 @@ async def execute_run(config: RunConfig, method: object = None) -> dict[str, Any
     `method` is any object with `async translate(entries, config)`; without one, the config names
     it. Bad input raises `InputError` before any work. Cancelling leaves a partial log on disk.
     """
-    _components.end_loading()
+    _components.end_loading(method)
     return await Run(config, method).execute()
 
 

@@ -2,6 +2,7 @@
 
 import glob
 import ipaddress
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,7 +19,9 @@ from mt_eval_harness.files import parse_json, parse_toml, read_json, read_text
 
 __all__ = ["is_loopback", "strictest"]
 
-_DESCRIBING = (".json", ".toml")
+SIDECAR = ".terms.json"
+
+_DESCRIBING = (".json", ".jsonl", ".ndjson", ".toml")
 _LOCAL = {"sharing": "local-only"}
 _MARK = re.compile(rb"(?i)(sharing|transmission)\W{1,20}local-only")
 
@@ -58,7 +61,8 @@ def terms_of(
     Whoever has parsed the file gives what it says as `inside`, so that it is not read twice.
     """
     statements = [(path, _inside(path, encoding) if inside is None else inside)]
-    sidecars = sorted(path.parent.glob(f"{glob.escape(path.name)}.*.json"))
+    places = [path, Path(os.path.realpath(path))] if path.is_symlink() else [path]
+    sidecars = [s for p in places for s in sorted(p.parent.glob(f"{glob.escape(p.name)}.*.json"))]
     # One that cannot be read stops the run: it may be the one that says "local-only".
     statements += [(sidecar, read_json(sidecar)) for sidecar in sidecars]
     sharings, license_ = [], None
@@ -73,7 +77,15 @@ def terms_of(
             if stated.get("transmission") == "local-only":
                 sharings.append("local-only")
             license_ = license_ or block.get("license") or block.get("licence")
+    if _is_in_a_local_folder(path):
+        sharings.append("local-only")
     return Terms(stricter(*sharings), str(license_) if license_ else None)
+
+
+def _is_in_a_local_folder(path: Path) -> bool:
+    folders = {*path.absolute().parents, *Path(os.path.realpath(path)).parents}
+    marks = (Path(f"{folder}{SIDECAR}") for folder in folders if folder.name)
+    return any(os.access(mark, os.R_OK) and _mentions_local(mark) for mark in marks)
 
 
 def any_is_local(entries: Iterable[Any]) -> bool:

@@ -89,3 +89,34 @@ def test_another_class_is_refused_and_lost_arguments_are_noticed(export):
     assert "cannot run --method" in export("--method=my code/s.py:Mine", "--type=llm", code=2)
     write("my code/s.py", Path("my code/s.py").read_text("utf-8") + "# edited")
     assert "not the one that was measured" in export("--method=my code/s.py:Mine", code=2)
+
+
+BUSY_SCRIPT = """
+import asyncio
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.runner import execute_run
+
+baseline = RunConfig(corpus_path={corpus!r}, method="copy-source", output_dir="baseline")
+asyncio.run(execute_run(baseline))
+ENDING = "!"
+
+class Mine:
+    async def translate(self, entries, config):
+        return [{{"id": e["id"], "predicted": e["source"] + ENDING}} for e in entries]
+
+async def main():
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(execute_run(RunConfig(corpus_path={corpus!r}), method=Mine()))
+
+asyncio.run(main())
+ENDING = "?"
+"""
+
+
+def test_a_script_is_cut_only_at_the_run_that_is_rebuilt(cli, run):
+    call(sys.executable, write("s.py", BUSY_SCRIPT.format(corpus=str(SAMPLE))))
+    assert cli("translate", "--report", the_log(), "--method=s.py:Mine", input="a").stdout == "a!\n"
+    cli("export", "--report", the_log(), "--method=s.py:Mine", "--name=v1")
+    assert "Nothing has checked" in Path("v1/README.md").read_text("utf-8")
+    whole = run("--corpus", SAMPLE, "--method=s.py:Mine", "-o", "other")
+    assert whole["entries"][0]["predicted"].endswith("?")

@@ -120,6 +120,15 @@ def test_a_key_is_stored_nowhere_however_it_is_escaped(server, llm, monkeypatch,
     assert b"secret456" not in b"".join(f.read_bytes() for f in Path().rglob("*") if f.is_file())
 
 
+def test_a_key_that_is_in_the_cache_already_is_taken_out(server, llm, monkeypatch):
+    key = "abc123/secret456/xyz"
+    server.default = lambda body: completion([item | {"text": key} for item in items(body)])
+    llm()
+    monkeypatch.setenv("MINE", key)
+    assert llm(SET + "api_key_env=MINE")["totals"]["replayed"] == 4
+    assert b"secret456" not in Path("eval/cache/llm-openrouter.sqlite").read_bytes()
+
+
 def test_pulling_another_model_into_ollama_changes_nothing(server, llm, cli):
     server.catalogue = [{"id": "smol:latest"}, {"id": "smol:1b"}]
     first = llm("-m", "smol")

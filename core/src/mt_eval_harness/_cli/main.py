@@ -2,7 +2,9 @@
 
 import errno
 import gc
+import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -23,6 +25,9 @@ from mt_eval_harness.terminal import abandon_stdout, echo, warn
 
 class _Main(PluggableGroup):
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+            if getattr(sys, stream) is None:  # closed by whoever started us
+                setattr(sys, stream, Path(os.devnull).open(mode))  # noqa: SIM115
         try:
             return super().main(*args, **kwargs)
         except OSError as error:  # click prints the help by itself, and a plugin may print too

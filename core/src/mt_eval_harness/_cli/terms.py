@@ -11,10 +11,8 @@ import click
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand, read_json, write_text
-from mt_eval_harness.sharing import stricter, terms_of
+from mt_eval_harness.sharing import SIDECAR, stricter, terms_of
 from mt_eval_harness.terminal import echo, warn
-
-_SUFFIX = ".terms.json"
 
 
 @click.command()
@@ -30,21 +28,24 @@ def terms(files: tuple[str, ...], sharing: Sharing | None, license_: str | None)
     Example:
       mt-eval terms dev.tsv dictionary.csv --sharing local-only
     """
-    paths = [path for name in files for path in expand(name) if not str(path).endswith(_SUFFIX)]
+    paths = [path for name in files for path in expand(name) if not str(path).endswith(SIDECAR)]
     if not paths:
-        raise InputError(f"Name the file that holds the text, and not its {_SUFFIX}.")
+        raise InputError(f"Name the file that holds the text, and not its {SIDECAR}.")
+    paths = [path.resolve() if path.name in ("", "..") else path for path in paths]
     for path in paths:
         _check(path, sharing)
     given = {
         key: value for key, value in {"sharing": sharing, "license": license_}.items() if value
     }
     for path in paths:
-        sidecar = path.with_name(path.name + _SUFFIX)
+        sidecar = path.with_name(path.name + SIDECAR)
         if given:
             earlier = read_json(sidecar) if sidecar.exists() else {}
             if not isinstance(earlier, dict):
                 raise InputError(f"{sidecar} does not hold terms. Move it away.")
             write_text(sidecar, json.dumps(earlier | given, indent=2) + "\n")
+            if path.is_symlink():
+                warn(f"{path} is a link. Mark the file that it points to as well: {path.resolve()}")
         stated = terms_of(path)
         shown: str = stated.sharing or "no terms stated, so no-training"
         shown += f", licence {stated.license}" if stated.license else ""
@@ -52,13 +53,13 @@ def terms(files: tuple[str, ...], sharing: Sharing | None, license_: str | None)
 
 
 def _check(path: Path, sharing: Sharing | None) -> None:
-    if not path.exists() or path.name in ("", ".."):
+    if not path.exists() or not path.name:
         raise InputError(f"There is no file {path}. Check the path.")
     stated = terms_of(path).sharing
     if sharing and stricter(stated, sharing) != sharing:
         raise InputError(
             f"{path} is marked {stated}, and this command never loosens terms. If the text's "
-            f"owners agree, change the mark by hand, in the file or in {path.name}{_SUFFIX}."
+            f"owners agree, change the mark by hand, in the file or in {path.name}{SIDECAR}."
         )
 
 

@@ -78,7 +78,7 @@ class Panel:
             if key not in (setting.config.metrics or ()):  # `miss` reports those that were named
                 setting.warn("metric-refused", f"The metric {key} is left out: {reason}.")
             raise Unavailable(reason)
-        if places is None and not setting.config.vouch_local:
+        if places is None:
             setting.warn(
                 "metric-undeclared",
                 f"The metric {key} gets local-only text, and does not say where it sends it. If it "

@@ -29,7 +29,9 @@ class Settings:
     method: str | None = option(
         None, "FILE.py:CLASS, if it has moved or was run as an object", flag="--method"
     )
-    trust: bool = option(False, "with --method: run what the log names besides", flag="--trust")
+    trust: bool = option(
+        False, "run the code that the log names, to try the pipeline", flag="--trust"
+    )
     version: str = option("1.0.0", "the plugin's version")
     commercial_ready: bool = option(False, "you have cleared every licence for commercial use")
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
-from mt_eval_champollion_export import mt_eval_method, own_class
+from mt_eval_champollion_export import mt_eval_method, trial
 from mt_eval_champollion_export.plan import Plan
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import write_text
@@ -45,7 +45,7 @@ def remember(plan: Plan, warn: Callable[[str], None]) -> None:
     note = mt_eval_method.note_path(log["fingerprint"]["hash"])
     places = {"log": str(Path(log["log_path"]).absolute()), "python": sys.executable}
     if plan.options.method:
-        places["method"] = own_class.absolute(plan.options.method)
+        places["method"] = trial.absolute(plan.options.method)
     try:
         note.parent.mkdir(parents=True, exist_ok=True)
         write_text(note, json.dumps({"format": mt_eval_method.FORMAT, **places}))

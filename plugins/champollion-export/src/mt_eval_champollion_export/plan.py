@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 import attrs
 
-from mt_eval_champollion_export import own_class
+from mt_eval_champollion_export import trial
 from mt_eval_champollion_export.coaching import COACHING, Coaching, gather
 from mt_eval_champollion_export.exporter import Settings
 from mt_eval_champollion_export.winner import Log, caveats, choose
@@ -64,8 +64,7 @@ def make_plan(logs: Sequence[Log], options: Settings, warn: Callable[[str], None
     if options.type in ("api", "external"):
         notes += _pipeline_notes(log, options)
         _files(log)
-        if options.method:
-            notes += own_class.check(log, options.method, options.trust, warn)
+        notes += trial.notes(log, options.method, options.trust, warn)
     else:
         _check_llm(log, options.type)
         notes += _llm_notes(log)
@@ -139,7 +138,7 @@ def _files(log: Log) -> dict[str, Path | None]:
 
 def _pipeline_notes(log: Log, options: Settings) -> Iterator[str]:
     if log.get("cannot_rebuild") and not options.method:
-        if options.endpoint is None and own_class.was_object(log):
+        if options.endpoint is None and trial.was_object(log):
             raise InputError(
                 f"The log does not say where its method is. {log['cannot_rebuild']} Give its class "
                 f"with --method FILE.py:{log['pipeline'][0]['name']}"

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Iterator
 
 from mt_eval_champollion_export.manifests import resources
-from mt_eval_champollion_export.own_class import without_folder
 from mt_eval_champollion_export.plan import Plan
+from mt_eval_champollion_export.trial import without_folder
 from mt_eval_harness.composite import headline
 from mt_eval_harness.language import language_code
 

@@ -61,6 +61,13 @@ class Cache:
                 self._db.execute("BEGIN IMMEDIATE")
                 self._db.executemany("INSERT OR IGNORE INTO replies VALUES (?, ?)", rows)
 
+    def replace(self, text: str, by: str) -> None:
+        """In every stored reply, and so that no trace of it stays in the file."""
+        with self._forgiving():
+            if self._db.execute("SELECT 1 FROM replies WHERE instr(reply, ?)", [text]).fetchall():
+                self._db.execute("UPDATE replies SET reply = replace(reply, ?, ?)", [text, by])
+                self._db.execute("VACUUM")
+
     def close(self) -> None:
         self._db.close()
 

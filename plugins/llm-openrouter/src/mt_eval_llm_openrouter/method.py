@@ -101,6 +101,9 @@ class LlmOpenRouter:
         self._warn_of_terms()
         budget = None if cap is None else shared.setdefault("budget", Budget(cap))
         self._cache = self._open_cache(create=True)
+        key = self._endpoint.key or ""
+        if "/" in key and len(key) >= 8:  # 0.1.0 stored a key that a server echoed with "\/"
+            self._cache.replace(key, REDACTED)
         self._client = Client(
             self._endpoint, self._options, self._catalogue, config.concurrency, budget
         )
