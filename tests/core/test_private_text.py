@@ -112,6 +112,11 @@ def test_a_mark_holds_in_what_only_the_plugin_can_read(refused, name, content):
     refused(f"--set=remote.file={Path(write(name, content)).parts[0]}")
 
 
+def test_a_sentence_about_the_terms_is_no_mark(run):
+    write("dev.tsv", "source\treference\nSharing: local-only is a choice\tuna opción\n")
+    assert run("--corpus=dev.tsv", "--method=remote")["corpus"]["sharing"] == "no-training"
+
+
 def test_a_spreadsheets_own_column_of_terms_counts(refused):
     write("dev.tsv", "Source\tReference\tSharing\none\tuno\t\ntwo\tdos\tlocal-only\n")
     refused()

@@ -134,6 +134,13 @@ def test_what_is_still_refused(measured, release, version, changes, flags, said)
     assert said in translate(*flags, code=2).stderr
 
 
+def test_an_export_never_starts_a_method_that_may_send_text(measured, release, cli):
+    measured("--target-locale=es", sends_to="None")
+    release("1.3", sends_to="None", fingerprint='open("started", "w").close()')
+    assert "Nothing has checked" in cli("export", "--report=eval/logs/*.json", "--name=v1").stderr
+    assert not Path("started").exists()
+
+
 def test_an_option_that_was_set_and_is_gone_is_refused_with_the_reason(measured, release):
     translate = measured("--set=tag.loud=true", more=NEW_OPTION)
     release("2")

@@ -25,8 +25,8 @@ class Resource:
 
 
 class Resources:
-    def __init__(self, check: Callable[[], None], encoding: str | None) -> None:
-        self._check, self._encoding = check, encoding
+    def __init__(self, check: Callable[[], None]) -> None:
+        self._check = check
         self._by_role: dict[str, Resource] = {}
 
     def add(self, resource: Resource, user: str) -> Resource:
@@ -41,9 +41,7 @@ class Resources:
         if role in self._by_role:
             return self.add(self._by_role[role], user)
         found = Resource(role=role, name=path.name, path=relative(path), hash=hash_file(path))
-        return self.add(
-            attrs.evolve(found, **attrs.asdict(terms_of(path, encoding=self._encoding))), user
-        )
+        return self.add(attrs.evolve(found, **attrs.asdict(terms_of(path))), user)
 
     def file(self, path: Path, user: str) -> Resource:
         """The record of a file that one of the user's options names, or else a new one."""

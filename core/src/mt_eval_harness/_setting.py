@@ -34,7 +34,7 @@ class Setting:
         self.corpus = corpus
         self.registry = registry
         self.shared = {} if shared is None else shared
-        self.resources = Resources(self.check_sharing, config.encoding)
+        self.resources = Resources(self.check_sharing)
         self.destinations: dict[str, list[str] | None] = {}
         """Where the method and each stage send text; None for one that does not say."""
         self.log_is_local = False

@@ -66,12 +66,12 @@ def _check(path: Path, sharing: Sharing | None) -> None:
 def mention(sharing: Sharing, names: Iterable[str | Path]) -> None:
     """Say how to make `--sharing` last, unless the corpus's files have those terms already."""
     files = [path for name in names for path in expand(name) if path.is_file()]
-    stated = {str(path): terms_of(path).sharing for path in files}
-    unmarked = [
-        name
-        for name, own in stated.items()
-        if (own or "no-training") != sharing == stricter(own, sharing)
-    ]
+    unmarked = []
+    for path in files:
+        own = terms_of(path).sharing
+        is_allowed = stricter(own, sharing) == sharing
+        if is_allowed and sharing != (own or "no-training"):
+            unmarked.append(str(path))
     if unmarked:
         command = shlex.join(["mt-eval", "terms", *unmarked, "--sharing", sharing])
         warn(f"--sharing lasts for this command alone. To keep it for good, run:\n  {command}")

@@ -131,7 +131,7 @@ def _from_table(path: Path, config: RunConfig, is_corpus: bool) -> Corpus:
     def first(*values: Any) -> str | None:
         return next((str(v) for v in values if isinstance(v, str | int | float) and v != ""), None)
 
-    terms = terms_of(path, table.about)
+    terms = terms_of(path, about)
     return Corpus(
         id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or path.stem,
         entries=_entries(table, found.id, found.source, found.targets),

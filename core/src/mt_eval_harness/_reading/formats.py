@@ -11,7 +11,6 @@ from mt_eval_harness._reading.records import read_records
 from mt_eval_harness._reading.table import Request, Table
 from mt_eval_harness._reading.workbook import read_workbook
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.sharing import any_is_local
 
 _READERS = {
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_records),
@@ -37,6 +36,7 @@ def read_table(path: Path, request: Request) -> Table:
     _limits.check_count(path, len(table.rows))
     if not table.rows:
         raise InputError(f"{path} holds no entries. Check that it is the right file.")
-    if any_is_local(row.cells for row in table.rows):
+    marks = [name for name in table.columns if name.lower() == "sharing"]
+    if any(row.cells.get(name) == "local-only" for name in marks for row in table.rows):
         return attrs.evolve(table, about={**table.about, "sharing": "local-only"})
     return table

@@ -22,11 +22,9 @@ def notes(log: Log, method: str | None, trust: bool, warn: Callable[[str], None]
     differs = None
     if method:  # another class is refused now, and not only when it is served
         differs = _start(Translator(log, lambda _: trust, method=method), warn)
-    elif upgraded:
+    elif upgraded and all(layer.get("sends_to") == [] for layer in log["pipeline"]):
         try:
-            translator = Translator(log, lambda _: trust)
-            if not any(translator.sends_to.values()):
-                differs = _start(translator, warn)
+            differs = _start(Translator(log, lambda _: trust), warn)
         except InputError as obstacle:  # it may be served from another machine
             warn(f"The pipeline was not tried. {obstacle}")
     if differs:
