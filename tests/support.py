@@ -11,6 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from mt_eval_harness._log.convert import from_dict, unstructure
+from mt_eval_harness._log.fingerprint import fingerprint
+from mt_eval_harness._log.store import write_log
+
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "data/samples/eng-spa-dev.json"
 MT_EVAL = [sys.executable, "-m", "mt_eval_harness"]
@@ -105,3 +109,12 @@ def upgrade_sacrebleu(monkeypatch, counts_differently=False):
         monkeypatch.setattr(
             Tokenizer13a, "__call__", lambda self, line: tokenize(self, line.replace("k", " k "))
         )
+
+
+def reseal(log, path=None, refingerprint=False):
+    """Write a changed log as someone who recomputes its hashes would. Gives its path."""
+    if refingerprint:
+        typed = from_dict(log)
+        chosen = [entry.index for entry in typed.entries]
+        log = log | {"fingerprint": unstructure(fingerprint(typed, chosen, typed.scoring.spelling))}
+    return write_log(log, Path(path or log["log_path"]))["log_path"]

@@ -5,6 +5,7 @@ for a function that has gained keyword arguments with defaults.
 """
 
 import ast
+import configparser
 import functools
 import importlib
 import inspect
@@ -21,7 +22,7 @@ import pytest
 
 import mt_eval_harness
 from mt_eval_harness._cli.main import main
-from mt_eval_harness._registry import KINDS, Registry
+from mt_eval_harness._plugins.registry import KINDS, Registry
 from mt_eval_harness.hooks import Hooks
 from support import ROOT, load, write
 
@@ -122,6 +123,8 @@ def names():
             yield path, signature(value)
         else:
             yield path, type(value).__name__
+            if module == "composite":
+                yield from ((f"{path}[{key}]", repr(item)) for key, item in value.items())
 
 
 def hooks():
@@ -238,8 +241,13 @@ def test_plugins_use_only_the_public_names_of_core(package):
     ]
 
 
-def test_core_imports_no_plugin():
-    assert not [use for use in used(ROOT / "core/src") if use[1].partition(".")[0] in PLUGINS]
+def test_the_import_rules_cover_every_plugin_and_private_package():
+    rules = configparser.ConfigParser()
+    rules.read(ROOT / ".ci/importlinter.ini")
+    private = {f"{CORE}.{path.parent.name}" for path in ROOT.glob(f"core/src/{CORE}/*/__init__.py")}
+    assert set(rules["importlinter"]["root_packages"].split()) == {CORE, *PLUGINS}
+    assert set(rules["importlinter:contract:apart"]["modules"].split()) == set(PLUGINS)
+    assert set(rules["importlinter:contract:private"]["protected_modules"].split()) == private
 
 
 def test_every_help_has_an_example_that_parses():

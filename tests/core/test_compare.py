@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from mt_eval_harness._builtin.chrf import ChrfPlusPlus
-from mt_eval_harness._scoring.sheet import Sheet
-from mt_eval_harness._scoring.significance import Swaps, holm, p_value
+from mt_eval_harness._plugins.traits import MetricTraits
+from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._stats.significance import PermutationTest, holm, p_value
 from mt_eval_harness.comparison import comparable_groups
 from mt_eval_harness.metrics import Segment
 from support import sentences, write
@@ -152,14 +153,12 @@ def test_equal_systems_are_told_apart_at_most_one_time_in_twenty(differing):
         ],
         float,
     )
-    found = 0
+    found, traits = 0, {"chrf": MetricTraits.of("chrf", metric)}
     for _ in range(simulations):
         first, second = (pool[rng.integers(30, size=40), np.arange(40)] for _ in range(2))
         second[differing:] = first[differing:]
-        sheet = Sheet({"chrf": metric}, {"chrf": first})
+        test = PermutationTest([RowMatrix(traits, {"chrf": rows}) for rows in (first, second)])
         observed = abs(metric.score(first.sum(axis=0)) - metric.score(second.sum(axis=0)))
-        found += (
-            p_value(np.abs(Swaps(sheet, [first, second]).deltas(0, 1)["chrf"]), observed) < 0.05
-        )
+        found += p_value(np.abs(test.deltas(0, 1)["chrf"]), observed) < 0.05
     allowed = 0.05 + 2 * (0.05 * 0.95 / simulations) ** 0.5
     assert found / simulations <= (0 if differing <= 3 else allowed)

@@ -11,11 +11,11 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from corpus_files import delimited, every_format, po, tmx, workbook, xliff
-from mt_eval_harness import _limits
-from mt_eval_harness.context import open_context
+from mt_eval_harness import limits
+from mt_eval_harness.context import open_context, secret
 from mt_eval_harness.corpus import Corpus, read_corpus
 from mt_eval_harness.errors import InputError
-from support import codes, warning, write, write_corpus
+from support import codes, reseal, warning, write, write_corpus
 
 PAIRS = [
     ("Go home, now", "kîwê; sêmâk"),
@@ -44,7 +44,6 @@ FORMS = {
     "all quoted.tsv": table(HEAD, delimiter="\t", quoting=csv.QUOTE_ALL),
     "old mac.csv": table(HEAD, lineterminator="\r"),
     "bom.csv": table(HEAD).encode("utf-8-sig"),
-    "utf-16 with no mark.tsv": TSV.encode("utf-16-le"),
     "big-endian.tsv": ("\ufeff" + TSV).encode("utf-16-be"),
     "blank rows.csv": table([(), *HEAD, ("", ""), (" ",)]) + ",\n\n",
     "title.csv": table([("My corpus, 2026", ""), ("Made by", "us"), (), *HEAD]),
@@ -273,12 +272,90 @@ def test_what_is_broken_or_past_a_limit_is_refused(name, content, says):
 
 def test_huge_files_are_refused_unread():
     with Path("c.tsv").open("wb") as file:
-        file.truncate(_limits.FILE_BYTES + 1)
-    with zipfile.ZipFile("c.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
-        packed.write("c.tsv", "xl/sharedStrings.xml")
+        file.truncate(limits.FILE_BYTES + 1)
+    with zipfile.ZipFile("c.xlsx", "w") as packed:
+        packed.writestr("xl/sharedStrings.xml", "")
+        packed.infolist()[0].file_size = limits.FILE_BYTES + 1  # as its table of contents says
     for name in ("c.tsv", "c.xlsx"):
         with pytest.raises(InputError, match="256 MiB"):
             read_corpus(name)
+
+
+WORDS = [("dog", "atim"), ("cat", "minôs"), ("sun", "pîsim"), ("snow", "kôna"), ("fish", "kinosêw")]
+
+
+def dictionary(file, **settings):
+    terms = open_context(Corpus(id="", entries=()), dictionary=file, **settings).dictionary()
+    return [(term.source, *term.targets) for term in terms]
+
+
+@pytest.mark.parametrize("position", range(6))
+@pytest.mark.parametrize("row", [("source", "target"), ("Input", "Output"), ("English", "Cree")])
+@pytest.mark.parametrize("name", ["c.tsv", "c.xlsx"])
+def test_no_header_means_that_every_row_is_an_entry(name, row, position):
+    rows = [*WORDS[:position], row, *WORDS[position:]]
+    file = workbook(name, rows) if "xlsx" in name else write(name, table([], rows, delimiter="\t"))
+    corpus = read_corpus(file, header=False)
+    assert (pairs(corpus), corpus.notes) == (rows, ())
+    # The flag describes the corpus, so another file keeps a header in its first row.
+    assert dictionary(file, header=False) == (rows if position else WORDS)
+
+
+@pytest.mark.parametrize("position", range(1, 6))
+@pytest.mark.parametrize("row", [("Input", "Output"), ("English", "Cree"), ("word", "translation")])
+def test_a_word_list_loses_nothing_to_an_entry_that_reads_like_a_header(row, position):
+    rows = [*WORDS[:position], row, *WORDS[position:]]
+    assert pairs(read_corpus(write("c.csv", table([], rows)))) == dictionary("c.csv") == rows
+
+
+def test_labels_above_sentences_are_titles():
+    rows = [("We walk to the lake at dawn.", "x y z.")] * 3
+    head = [("Made by", "us"), ("Year", "2026"), (), ("English", "Cree")]
+    assert pairs(read_corpus(write("c.csv", table(head, rows)))) == rows
+
+
+SYLLABICS = [("ᐊᑎᒼ", "ᒥᓅᐢ"), ("ᐲᓯᒼ", "ᑰᓇ")]
+
+
+@pytest.mark.parametrize("rows", [PAIRS, SYLLABICS])
+def test_utf_16_needs_a_mark_or_its_name(rows):
+    text = table([], rows, delimiter="\t")
+    for order in ("utf-16-le", "utf-16-be"):
+        with pytest.raises(InputError, match=r"c\.tsv.*UTF-16.*--encoding utf-16-le"):
+            read_corpus(write("c.tsv", text.encode(order)))
+        assert pairs(read_corpus("c.tsv", encoding=order)) == rows
+        marked = write("c.tsv", f"\ufeff{text}".encode(order))
+        assert pairs(read_corpus(marked)) == pairs(read_corpus(marked, encoding="cp1252")) == rows
+    assert pairs(read_corpus(write("c.tsv", text), encoding="utf-16-le")) == rows
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("cp1252", "é"), ("iso2022_jp", "犬"), ("koi8-r", "ж")]
+)
+def test_a_named_encoding_is_used_and_spares_files_in_utf_8(encoding, word):
+    for data in (f"dog\t{word}\n".encode(encoding), f"dog\t{word}\n".encode()):
+        assert pairs(read_corpus(write("c.tsv", data), encoding=encoding)) == [("dog", word)]
+
+
+@pytest.mark.parametrize("name", ["nonsense", "hex", "utf-9"])
+def test_an_unknown_encoding_is_an_error(cli, name):
+    flags = "--corpus", write("c.tsv", TSV), "--method=copy-source", "--encoding", name
+    assert f"No encoding is called '{name}'" in cli("run", *flags, code=2).stderr
+
+
+def test_a_log_that_names_an_unknown_encoding_is_still_used(cli, run):
+    log = run("--corpus", write("c.tsv", TSV), "--method=copy-source")
+    path = reseal(log | {"config": log["config"] | {"encoding": "nonsense"}})
+    cli("test", path)
+    assert cli("translate", "--report", path, input="Hi").stdout == "Hi\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["", "MY_KEY=é1\r\n"])
+def test_dotenv_is_found_above_and_read_as_powershell_writes_it(monkeypatch, encoding, text):
+    write(".env", text.encode(encoding))
+    monkeypatch.chdir(Path(write("below/file", "")).parent)
+    assert secret("MY_KEY") == ("é1" if text else None)
 
 
 def test_dictionaries_are_read_by_the_same_layer():

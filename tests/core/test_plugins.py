@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from mt_eval_harness import testing
-from mt_eval_harness._registry import Registry
+from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.hints import Hint
-from support import call, codes, warning, write, write_corpus
+from support import ROOT, call, codes, load, warning, write, write_corpus
 
 METHOD = """
 from pathlib import Path
@@ -124,8 +124,13 @@ def test_listings_show_offers_options_types_and_defaults(cli, install):
     plugin = listed(cli, "mine")
     assert (plugin["version"], plugin["methods"], plugin["error"]) == ("1.2", ["tuned"], None)
     assert "times (integer; default 1; or --times): how often" in cli("list", "methods").stdout
-    for kind in ("stages", "metrics", "exporters", "corpora", "languages"):
-        assert isinstance(json.loads(cli("list", kind, "--json").stdout), list)
+    pinned = load(ROOT / "tests/surface.json")["components"]
+    for kind in ("stages", "metrics", "exporters", "corpora", "languages", "formats", "importers"):
+        shown = set()
+        for row in json.loads(cli("list", kind, "--json").stdout):
+            assert row["description"], row["name"]
+            shown |= {row["name"], *(f"{row['name']}.{o['name']}" for o in row["options"])}
+        assert shown == {key.partition(" ")[2] for key in pinned if key.startswith(f"{kind} ")}
 
 
 def test_listing_imports_nothing_heavy():
@@ -133,6 +138,7 @@ def test_listing_imports_nothing_heavy():
         "import sys; from mt_eval_harness._cli.main import main\n"
         "main(['list', 'plugins'], standalone_mode=False)\n"
         "heavy = {'numpy', 'sacrebleu', 'aiohttp', 'torch', 'hfst', 'rich', 'regex', 'jinja2'}\n"
+        "heavy |= {'bs4', 'cattrs', 'openpyxl', 'iso639'}\n"
         "sys.exit(str(heavy & set(sys.modules)) if heavy & set(sys.modules) else 0)"
     )
     assert call(sys.executable, "-c", script, ok=False).stderr == ""
@@ -283,7 +289,7 @@ def test_conformance_passes_sound_components(install):
     testing.check_plugin(module)
     testing.check_method(module.Paid)
     for key in ("chrf", "chrf_plus_plus", "bleu", "exact_match_rate", "ter"):
-        testing.check_metric(Registry().get("metrics", key).target)
+        testing.check_metric(Registry().get("metrics", key).factory)
 
     class Passes:
         def __init__(self, inner):

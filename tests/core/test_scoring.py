@@ -1,7 +1,7 @@
 """The string metrics and the composite. The inputs are invented."""
 
 import csv
-import os
+import re
 import unicodedata
 
 import numpy as np
@@ -11,13 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mt_eval_harness import composite
-from mt_eval_harness._registry import Registry
-from mt_eval_harness._scoring import halves
-from mt_eval_harness._setting import Setting
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.session import Session
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.metrics import Segment
-from support import codes, sentences, shared, warning, write, write_corpus
+from support import ROOT, codes, shared, warning, write, write_corpus
 
 R = ["red fox", "blue owl"]
 
@@ -38,9 +37,13 @@ def test_known_figures(score, outputs, references, expected):
 
 
 def test_the_worked_example_of_the_docs(score):
-    log = score(["the red fox ran home"], ["the red fox ran off home"], "--metrics=default,ter")
-    figures = [round(log["scores"][key], 1) for key in ("chrf", "chrf_plus_plus", "bleu", "ter")]
-    assert figures == [68.9, 70.3, 57.9, 16.7]
+    page = (ROOT / "docs/metrics.md").read_text("utf-8")
+    output, reference = re.search(r"For the output `(.+)` against `(.+)`", page).groups()
+    shown = dict(re.findall(r"(?m)^\| ([^|`]+) \| [^|]+ \| ([\d.]+) \|", page))
+    log = score([output], [reference], "--metrics=default,ter")
+    labels = {about["label"]: key for key, about in log["scoring"]["metrics"].items()}
+    assert len(shown) == 5
+    assert shown == {label: f"{round(log['scores'][labels[label]], 1):g}" for label in shown}
 
 
 def test_chrf_is_not_chrf_plus_plus(score):
@@ -169,18 +172,6 @@ def test_the_published_wmt22_figures_come_out(run):
             assert scores[key] == pytest.approx(float(published[system, f"{key}-A"]), abs=1e-6)
 
 
-@pytest.mark.parametrize("child_fails", [False, True])
-def test_two_cores_give_the_same_log_as_one(score, monkeypatch, child_fails):
-    references, outputs = sentences(60), sentences(30) + sentences(30, seed=1)
-    alone = score(outputs, references)
-    monkeypatch.setattr(halves, "can_split", lambda size: hasattr(os, "fork"))
-    if child_fails:
-        monkeypatch.setattr(halves.pickle, "dump", lambda *_: 1 / 0)
-    split = score(outputs, references)
-    assert split["scores"] == alone["scores"]
-    assert [e["rows"] for e in split["entries"]] == [e["rows"] for e in alone["entries"]]
-
-
 def test_the_summary_fits_one_screen(cli):
     corpus = write_corpus(["the red fox ran off", "a blue owl sat here"])
     outputs = write("out.txt", "the red fox ran off\na blue owl sat\n")
@@ -196,7 +187,7 @@ TEXT = st.one_of(
     st.text("ab c.,-1'\n&;é\u0301我", max_size=30),
     st.lists(st.sampled_from([*"a1.,- \t\xa0", "&amp;", "<skipped>"]), max_size=20).map("".join),
 )
-REGISTRY = Registry()
+SESSION = Session()
 
 
 @pytest.mark.parametrize(
@@ -211,9 +202,8 @@ REGISTRY = Registry()
 @settings(max_examples=300)
 def test_statistics_are_sacrebleus(key, oracle, rows):
     config = RunConfig(options={"bleu": {"tokenize": "13a"}})
-    metric = Setting(config, Corpus(id="", entries=()), REGISTRY).build(
-        REGISTRY.get("metrics", key)
-    )
+    builder = Builder.start(SESSION, config, Corpus(id="", entries=()))
+    metric = builder.build(SESSION.registry.get("metrics", key))
     segments = [Segment("", tuple(references), output) for output, references in rows]
     outputs = [output for output, _ in rows]
     width = max(len(references) for _, references in rows)

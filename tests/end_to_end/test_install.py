@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -13,8 +14,9 @@ import pytest
 from packaging.requirements import Requirement
 from uv import find_uv_bin
 
+from corpus_files import po
 from mt_eval_harness import __version__
-from support import ROOT, SAMPLE, call, copy_checkout, load, steps
+from support import ROOT, SAMPLE, call, copy_checkout, load, steps, write
 
 UV = find_uv_bin()
 PLUGINS = {folder.parent.name for folder in ROOT.glob("plugins/*/pyproject.toml")}
@@ -40,6 +42,7 @@ mt-eval terms dev.json --sharing local-only
 mt-eval list models --live --base-url {url}
 mt-eval list plugins && mt-eval list methods && mt-eval list stages && mt-eval list metrics
 mt-eval list exporters && mt-eval list corpora && mt-eval list languages
+mt-eval list formats && mt-eval list importers
 """
 
 
@@ -163,6 +166,12 @@ def test_core_with_one_plugin_then_the_example_package(checkout, tmp_path):
     assert set(venv.plugins()) == {"core", "learned-lexicon"}
     (tmp_path / "train.tsv").write_text("the lake\tel lago\nthe rivers\tlos ríos\n", "utf-8")
     venv.mt_eval("run", "--corpus", SAMPLE, "--method", "learned-lexicon", "--train", "train.tsv")
+
+    flags = "run", "--corpus", write("c.po", po([("a b", "c d")])), "--method", "copy-source"
+    advice = re.search(r"`pip install (.+)`", venv.mt_eval(*flags, ok=False).stderr)[1]
+    assert venv.pip("show", "polib", "openpyxl", "defusedxml", ok=False).stdout == ""
+    venv.pip("install", advice, cwd=checkout)
+    venv.mt_eval(*flags)
 
     venv.pip("install", checkout / "examples/shout-plugin")
     assert venv.plugins()["shout"] == "mt-eval-shout"

@@ -17,7 +17,7 @@ from mt_eval_hf_model.prompt import Prompt
 from mt_eval_language_data.profiles import analyser_origin, offered
 from mt_eval_llm_openrouter.catalogue import Catalogue, Price
 from mt_eval_llm_openrouter.request import Requests
-from support import codes, load, upgrade_sacrebleu, write
+from support import codes, load, upgrade_sacrebleu, warning, write
 
 HERE = Path(__file__).parent
 STORED_URL = "https://models.example/v1"  # only a part of stored keys; nothing is sent there
@@ -125,3 +125,13 @@ def test_probe_1(cli, run, monkeypatch, counts_differently):
     log = run("--corpus", "board/corpus.json", "--method", "copy-source")
     said = cli("submit", log["log_path"], "--board=board", code=2 * counts_differently).stderr
     assert ("counts a test text differently" if counts_differently else "counts as the") in said
+
+
+def test_journal_1_is_taken_up(run):
+    shutil.copytree(HERE / "journal-1", "eval/cache/run-journals")
+    for name in ("dev.json", "own.py"):
+        shutil.copy(HERE / "project-0.1.0" / name, name)
+    log = run("--corpus=dev.json", "--method=own.py:Shout", "--metrics=chrf", "-b2")
+    assert "took up 4 of 12" in warning(log, "resumed")
+    assert [e["predicted"] for e in log["entries"]] == [e["source"].upper() for e in log["entries"]]
+    assert log["totals"]["requests"] == 6

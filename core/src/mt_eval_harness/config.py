@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 import attrs
 
-from mt_eval_harness import _typed
+from mt_eval_harness._base import option_types
+from mt_eval_harness._base.decoding import codec
 from mt_eval_harness.errors import InputError
 
 __all__ = ["RunConfig", "Sharing"]
@@ -58,9 +59,10 @@ class RunConfig:
     output_dir: str | Path = "eval/logs"
 
     def __attrs_post_init__(self) -> None:
-        for field in _typed.fields(RunConfig):
-            value = _typed.convert(getattr(self, field.name), field.type, field.name)
+        for field in option_types.fields(RunConfig):
+            value = option_types.convert(getattr(self, field.name), field.type, field.name)
             object.__setattr__(self, field.name, value)
         for name, least in (("temperature", 0), ("batch_size", 1), ("concurrency", 1)):
             if (value := getattr(self, name)) < least:
                 raise InputError(f"{name} cannot be {value}: give {least} or more.")
+        codec(self.encoding or "utf-8")

@@ -1,78 +1,26 @@
 """Corpora: sources with their references."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import attrs
-
-from mt_eval_harness.config import RunConfig, Sharing
-from mt_eval_harness.files import hash_value
+from mt_eval_harness._corpora.corpus import Corpus, Entry, NamedCorpus
+from mt_eval_harness.config import RunConfig
 
 __all__ = ["Corpus", "Entry", "NamedCorpus", "read_corpus", "without_overlap"]
 
 
-@attrs.frozen
-class Entry:
-    """One source and its accepted translations. `extra` holds the file's other fields."""
-
-    id: int | str
-    source: str
-    references: tuple[str, ...]
-    extra: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
-
-
-@attrs.frozen(kw_only=True)
-class Corpus:
-    id: str
-    entries: tuple[Entry, ...] = attrs.field(repr=False)
-    version: str | None = None
-    source_locale: str | None = None
-    target_locale: str | None = None
-    source_script: str | None = None
-    target_script: str | None = None
-    license: str | None = None
-    sharing: Sharing | None = None
-    credit: str | None = None
-    notes: tuple[str, ...] = ()
-    """What the user should know of how the file was read."""
-    train: str | None = None
-    """The name of the corpus to train on when the user gives none."""
-
-    def content_hash(self) -> str:
-        """Covers the sources and references in order, and nothing of the file's form or ids."""
-        return hash_value([[entry.source, entry.references] for entry in self.entries])
-
-    def source_hash(self) -> str:
-        """The same for a corpus and for its copy without references."""
-        return hash_value([entry.source for entry in self.entries])
-
-
 def read_corpus(name: str | Path | None = None, **settings: Any) -> Corpus:
     """The corpus in that file or of that name, empty entries too. `settings` are RunConfig's."""
-    from mt_eval_harness._registry import Registry
-    from mt_eval_harness._selection import whole_corpus
+    from mt_eval_harness._corpora.selection import whole_corpus
+    from mt_eval_harness._plugins.registry import Registry
 
     return whole_corpus(RunConfig(corpus_path=name, **settings), Registry())
 
 
 def without_overlap(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[Entry]:
     """The pairs that are safe to train on: none is, or nearly is, in the evaluation set."""
-    from mt_eval_harness._overlap import leaked
+    from mt_eval_harness._corpora.overlap import leaked
 
     dropped = set(leaked(pairs, evaluation))
     return [pair for position, pair in enumerate(pairs) if position not in dropped]
-
-
-@attrs.frozen
-class NamedCorpus:
-    """What `mt_eval_corpora` offers. `load` is called only when the corpus is used."""
-
-    description: str
-    load: Callable[[], Corpus]
-    fetch_command: str | None = None
-    """For a corpus that the user must download: the command that does it."""
-    fetch: Callable[[Path], None] | None = None
-    """Asks at the terminal, and downloads it to that path."""
-    recognise: Callable[[Corpus], Corpus] | None = None
-    """Sees each corpus read from a file, and fills in what a copy of this one leaves out."""

@@ -3,11 +3,22 @@
 from collections.abc import Sequence
 from typing import Any
 
-__all__ = ["InputError", "StopRun", "Unavailable"]
+__all__ = ["InputError", "LogNotWritten", "StopRun", "Unavailable"]
 
 
 class InputError(Exception):
     """Something the user gave is wrong. The message names the file, the place and the next step."""
+
+
+class LogNotWritten(InputError):
+    """A run was scored, but its log could not be written. The message says where its outputs are.
+
+    `log` holds what would have been written.
+    """
+
+    def __init__(self, message: str, log: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.log = log
 
 
 class Unavailable(Exception):

@@ -1,7 +1,5 @@
 """Reading and writing users' files, with errors that say what to do next."""
 
-import codecs
-import gc
 import glob
 import hashlib
 import json
@@ -9,9 +7,10 @@ import os
 import secrets
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from mt_eval_harness import _limits
+from mt_eval_harness import limits
+from mt_eval_harness._base.decoding import decode, parse_json, split_lines
 from mt_eval_harness.errors import InputError
 
 __all__ = [
@@ -23,113 +22,72 @@ __all__ = [
     "read_json",
     "read_lines",
     "read_text",
+    "read_toml",
+    "structure",
     "user_folder",
     "write_text",
 ]
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+T = TypeVar("T")
 
 
-def read_bytes(path: Path, limit: int = _limits.FILE_BYTES) -> bytes:
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     try:
         size = path.stat().st_size
-        _limits.check_size(path, size, limit)
+        limits.check_size(path, size, limit)
         with path.open("rb") as file:
             data = file.read() if size else file.read(limit + 1)  # a pipe has no size
     except OSError as error:
         raise _unreadable(path, error) from None
-    _limits.check_size(path, len(data), limit)
+    limits.check_size(path, len(data), limit)
     return data
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The file's text, without byte-order marks and with every line end as LF.
 
-    `encoding` is for a file that is not Unicode. None is ever guessed.
+    `encoding` is for a file that is neither UTF-8 nor marked as UTF-16. Nothing is guessed.
     """
     return decode(read_bytes(path), path, encoding)
 
 
-def decode(data: bytes, path: Path, encoding: str | None) -> str:
-    marked = next((name for bom, name in _BOMS if data.startswith(bom)), None)
-    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
-    if not marked and max(even, odd) > len(data[:400]) / 8 > 2 * min(even, odd):
-        marked = "utf-16-le" if odd > even else "utf-16-be"  # no other text has these zeros
-    if encoding and not marked and encoding.lower().replace("-", "").startswith("utf16"):
-        marked = encoding if 0 in data else None
-    try:
-        text = data.decode(marked or "utf-8")
-    except UnicodeDecodeError as error:
-        text = _decode_legacy(data, path, None if marked else encoding, error.start)
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(
-            f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8."
-        )
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
-
-
-def _decode_legacy(data: bytes, path: Path, encoding: str | None, fault: int) -> str:
-    try:
-        if encoding:
-            return data.decode(encoding)
-    except LookupError:
-        raise InputError(f"No encoding is called '{encoding}'. Try cp1252 or mac_roman.") from None
-    except UnicodeError as error:
-        fault = getattr(error, "start", fault)
-    near = data[max(0, fault - 20) : fault + 20].decode("cp1252", "replace")
-    raise InputError(
-        f"{path}, line {data.count(10, 0, fault) + 1}: this is not {encoding or 'UTF-8'} text. As "
-        f"Windows-1252 it reads {near!r}. If that is right, give --encoding cp1252; or else "
-        "name its encoding there, or save it as UTF-8."
-    )
-
-
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
     """The file's lines. U+2028, U+0085 and form feeds end no line."""
-    text = read_text(path, encoding)
-    return text.removesuffix("\n").split("\n") if text else []
+    return split_lines(read_text(path, encoding))
 
 
 def read_json(path: Path) -> Any:
     """For files as large as a run log."""
-    return parse_json(decode(read_bytes(path, _limits.LOG_BYTES), path, None), path)
+    return parse_json(decode(read_bytes(path, limits.LOG_BYTES), path, None), path)
 
 
-def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        value = json.loads(text)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno + first_line - 1}, column {error.colno}"
-        raise InputError(f"{path}, {place}: not valid JSON ({error.msg}). Fix it there.") from None
+        document = tomllib.loads(read_text(path))
     except RecursionError:
-        raise _limits.too_deep(path) from None
-    except ValueError:
-        raise InputError(f"{path} holds a number too long to read. Put it in quotes.") from None
-    level = [value]
-    for _ in range(_limits.NESTING + 1):
-        # The collector's own listing of what containers hold is far quicker than a walk.
-        level = gc.get_referents(*level)
-        if not level:
-            return value
-    raise _limits.too_deep(path)
-
-
-def parse_toml(text: str, path: Path) -> dict[str, Any]:
-    try:
-        document = tomllib.loads(text)
-    except RecursionError:
-        raise _limits.too_deep(path) from None
+        raise limits.too_deep(path) from None
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Fix it there.") from None
-    _limits.check_nesting(path, document)
+    limits.check_nesting(path, document)
     return document
+
+
+def structure(
+    data: Any,
+    cls: type[T],
+    where: str | Path,
+    advice: str = "Fix it there.",
+    *,
+    strict: bool = False,
+) -> T:
+    """An instance of an attrs class from a file's JSON or TOML, with no value converted.
+
+    What does not fit raises an InputError that starts with `where`, names the key and ends with
+    `advice`. `strict` is for TOML that users write: it refuses unknown keys.
+    """
+    from mt_eval_harness._base import structuring
+
+    return structuring.structure(data, cls, where, advice, strict)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-__all__ = ["KINDS", "Hint", "with_hints"]
+__all__ = ["KINDS", "Hint", "draft", "with_hints", "with_note"]
 
 KINDS = ("instruction", "term", "example", "draft", "feedback")
 
@@ -29,3 +29,13 @@ class Hint:
 def with_hints(entry: Mapping[str, Any], *hints: Hint) -> dict[str, Any]:
     """A copy of the entry with these hints after those it already has."""
     return {**entry, "hints": [*entry.get("hints", ()), *hints]}
+
+
+def draft(text: str) -> Hint:
+    """An earlier translation, for the method to improve."""
+    return Hint("draft", text, {"text": text})
+
+
+def with_note(result: Mapping[str, Any], stage: str, note: Any) -> dict[str, Any]:
+    """A copy of the result, with what a stage did under the stage's name in its `metadata`."""
+    return {**result, "metadata": {**(result.get("metadata") or {}), stage: note}}

@@ -16,19 +16,19 @@ class Hooks(Protocol):
 
     @_hookspec
     def mt_eval_methods(self) -> Mapping[str, Any]:
-        """Classes or objects with `async translate(entries, config)`."""
+        """Classes or objects that follow `protocols.Method`."""
 
     @_hookspec
     def mt_eval_stages(self) -> Mapping[str, Any]:
-        """Classes that are built around an inner method and have the same `translate`."""
+        """Classes that follow `protocols.Stage`."""
 
     @_hookspec
     def mt_eval_metrics(self) -> Mapping[str, Any]:
-        """Classes or objects that follow `metrics.Metric`, by their key in `scores`."""
+        """Classes or objects that follow `protocols.Metric`, by their key in `scores`."""
 
     @_hookspec
     def mt_eval_exporters(self) -> Mapping[str, Any]:
-        """Classes or objects with `export(logs, destination)`, which returns the paths written."""
+        """Classes or objects that follow `protocols.Exporter`."""
 
     @_hookspec
     def mt_eval_corpora(self) -> Mapping[str, Any]:
@@ -41,6 +41,14 @@ class Hooks(Protocol):
     @_hookspec
     def mt_eval_analysers(self) -> Mapping[str, Any]:
         """Classes that follow `morphology.Analyser`. The first that can read a file is used."""
+
+    @_hookspec
+    def mt_eval_formats(self) -> Mapping[str, Any]:
+        """Objects that follow `tables.Format`, and read a kind of file into rows."""
+
+    @_hookspec
+    def mt_eval_importers(self) -> Mapping[str, Any]:
+        """Objects that follow `protocols.Importer`, and read another tool's logs."""
 
     @_hookspec
     def mt_eval_commands(self) -> Mapping[str, Any]:

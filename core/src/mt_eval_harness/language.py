@@ -94,8 +94,8 @@ class Language:
 
     def find_fst(self) -> Path | None:
         for pattern in self.fst:
-            for match in sorted(glob.glob(str(Path(pattern).expanduser()), recursive=True)):  # noqa: PTH207
-                return Path(match)
+            if matches := glob.glob(str(Path(pattern).expanduser()), recursive=True):  # noqa: PTH207
+                return Path(min(matches))
         return None
 
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import attrs
 
-__all__ = ["Details", "Segment", "ratio", "unversioned"]
+__all__ = ["Details", "Metric", "Segment", "ratio", "unversioned"]
 
 
 @attrs.frozen
@@ -37,16 +37,17 @@ class Details:
 class Metric(Protocol):
     """What a metric must have. docs/hooks.md lists what it may have besides."""
 
-    def rows(self, segments: Sequence[Segment]) -> Any:
+    def rows(self, segments: Sequence[Segment], /) -> Any:
         """One row of numbers per segment, all of one length, each from that segment alone."""
 
     @staticmethod
-    def score(totals: Any) -> Any:
+    def score(totals: Any, /) -> Any:
         """The score for the sum of some rows. Static, so that stored rows need no resource."""
 
 
 def ratio(part: Any, whole: Any) -> Any:
     """`part / whole` for numbers or arrays, and 0 where `whole` is 0."""
+    # Arithmetic, since no `if` works on both a number and an array.
     return part * (whole != 0) / (whole + (whole == 0))
 
 

@@ -1,29 +1,41 @@
 """Running a method over a corpus."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from mt_eval_harness import _components, _typed
-from mt_eval_harness._registry import Registry
-from mt_eval_harness._run import Run
-from mt_eval_harness._scoring.scorer import Scorer
-from mt_eval_harness._setting import Setting
+from mt_eval_harness._corpora.corpus import Corpus
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.running.run import Run
+from mt_eval_harness._jobs.running.runs import Runs
+from mt_eval_harness._log.convert import unstructure
+from mt_eval_harness._log.model import LogEntry, Result
+from mt_eval_harness._plugins.loading import end_loading
+from mt_eval_harness._scoring.metric_set import MetricSet
+from mt_eval_harness._scoring.scorer import score
 from mt_eval_harness.config import RunConfig
-from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.text import nfc
 
-__all__ = ["execute_run", "score_outputs"]
+__all__ = ["Runs", "execute_run", "score_outputs"]
 
 
-async def execute_run(config: RunConfig, method: object = None) -> dict[str, Any]:
+async def execute_run(
+    config: RunConfig, method: object = None, *, resume: bool = False
+) -> dict[str, Any]:
     """Translate, score and write the run log. Returns the log, with its `log_path` added.
 
     `method` is any object with `async translate(entries, config)`; without one, the config names
     it. Bad input raises `InputError` before any work. Cancelling leaves a partial log on disk.
+
+    A run takes up what a stopped one had finished. With a `method` it does so only if `resume` is
+    true, because no fingerprint shows whether the object was given the same arguments.
     """
-    _components.end_loading(method)
-    return await Run(config, method).execute()
+    end_loading(method)
+    run = Run(Session(), config, ThreadPoolExecutor(1), method)
+    run.check_files_are_used()
+    return await run.execute(lambda done: None, config.cache and (resume or method is None))
 
 
 def score_outputs(outputs: Sequence[str | None], corpus: Corpus, **settings: Any) -> dict[str, Any]:
@@ -32,24 +44,19 @@ def score_outputs(outputs: Sequence[str | None], corpus: Corpus, **settings: Any
     There is one output for each entry, and None for one that failed. Every entry needs a
     reference. `settings` are RunConfig's, such as `metrics` and `fst`.
     """
-    if (
-        not outputs
-        or len(outputs) != len(corpus.entries)
-        or not all(e.references for e in corpus.entries)
-    ):
+    has_references = all(entry.references for entry in corpus.entries)
+    if not (outputs and len(outputs) == len(corpus.entries) and has_references):
         raise InputError(f"Give one output, and a reference, for each entry of {corpus.id}.")
     config = RunConfig(**settings)
-    setting = Setting(config, corpus, Registry())
-    entries = [
-        {"id": entry.id, "source": entry.source, "references": list(entry.references)}
-        | {"predicted": nfc(output or "") if config.normalize else output or ""}
-        | {"error": "failed" if output is None else None, "extra": _typed.plain(entry.extra)}
-        for entry, output in zip(corpus.entries, outputs, strict=True)
-    ]
-    scored = Scorer(setting).score(entries, ())
+    builder = Builder.start(Session(), config, corpus)
+    entries = []
+    for index, (entry, output) in enumerate(zip(corpus.entries, outputs, strict=True)):
+        text = nfc(output or "") if config.normalize else output or ""
+        result = Result(entry.id, text, "failed" if output is None else None)
+        entries.append(LogEntry.of(index, entry, result))
+    scored: dict[str, Any] = unstructure(score(MetricSet(builder), entries))
     return scored | {
         "config": {"normalize": config.normalize, "fold_spelling": config.fold_spelling},
-        "resources": setting.resources.records(),
-        "warnings": setting.warnings,
-        "entries": entries,
+        "resources": unstructure(builder.resources.ledger.resources),
+        "warnings": unstructure(builder.warnings.items),
     }

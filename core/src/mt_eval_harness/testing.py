@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from mt_eval_harness import _components
-from mt_eval_harness._builtin.simple import CopySource
-from mt_eval_harness._guard import Guard
-from mt_eval_harness._pipeline import Pipeline
-from mt_eval_harness._registry import Component, Registry, inspect_plugin
-from mt_eval_harness._scoring.scorer import checked_rows
-from mt_eval_harness._setting import Setting
+from mt_eval_harness._corpora.corpus import Corpus, Entry
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.guard import Guard
+from mt_eval_harness._engine.pipeline import Pipeline
+from mt_eval_harness._engine.session import Session
+from mt_eval_harness._log.model import Result
+from mt_eval_harness._plugins import loading
+from mt_eval_harness._plugins.registry import Component, inspect_plugin
+from mt_eval_harness._scoring.metric_set import checked_rows
 from mt_eval_harness.config import RunConfig
-from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.metrics import Segment
 
 __all__ = ["check_method", "check_metric", "check_plugin", "check_stage"]
@@ -35,39 +36,40 @@ def check_plugin(module: object) -> None:
 
 def check_method(method: object, options: Mapping[str, Any] | None = None, **config: Any) -> None:
     """The class or object gives each entry one text under its own id. `config` is RunConfig's."""
-    component, setting = _prepared("methods", method, options, config)
-    asyncio.run(_check_translation(_pipeline(setting, component), setting))
+    component, builder = _prepared("methods", method, options, config)
+    asyncio.run(_check_translation(_pipeline(builder, component), builder))
 
 
 def check_stage(stage: type, options: Mapping[str, Any] | None = None, **config: Any) -> None:
     """The same for a stage around `copy-source`; and it passes on the inner method's failures."""
-    component, setting = _prepared("stages", stage, options, config)
+    component, builder = _prepared("stages", stage, options, config)
 
     def around(inner: object) -> Pipeline:
-        wrapped = setting.build(
-            component, Guard("the inner method", inner, setting, lambda reason: None)
+        wrapped = builder.build(
+            component, Guard("the inner method", inner, builder, lambda reason: None)
         )
-        return _pipeline(setting, Component("methods", "the stage", wrapped, None, "0"))
+        return _pipeline(builder, Component("methods", "the stage", wrapped, None, "0"))
 
-    asyncio.run(_check_translation(around(CopySource()), setting))
+    copy_source = builder.session.registry.get("methods", "copy-source").factory()
+    asyncio.run(_check_translation(around(copy_source), builder))
     for result in asyncio.run(_translate(around(_Failing()))):
         _require(
-            "on purpose" in (result["error"] or "") or bool(result["predicted"]),
-            f"The inner method failed on id {result['id']!r}, but the stage hid its error and "
-            f"gave no translation of its own ({result['error']}).",
+            "on purpose" in (result.error or "") or bool(result.predicted),
+            f"The inner method failed on id {result.id!r}, but the stage hid its error and "
+            f"gave no translation of its own ({result.error}).",
         )
 
 
 def check_metric(metric: object, options: Mapping[str, Any] | None = None, **config: Any) -> None:
     """Rows are sound and each depends on its own segment alone; `score` needs no instance."""
-    component, setting = _prepared("metrics", metric, options, config)
-    built = setting.build(component)
+    component, builder = _prepared("metrics", metric, options, config)
+    built = builder.build(component)
     outputs = [_ENTRIES[0].references[0], "", "Deux hiboux", "The river is wide."]
     segments = [Segment(e.source, e.references, p) for e, p in zip(_ENTRIES, outputs, strict=True)]
     try:
         rows = checked_rows(built, segments)
         totals = rows.sum(axis=0, keepdims=True)
-        same_score = np.allclose(component.target.score(totals[0]), built.score(totals[0]))
+        same_score = np.allclose(component.factory.score(totals[0]), built.score(totals[0]))
         alone = np.vstack([built.rows([segment]) for segment in reversed(segments)])[::-1]
     except (ValueError, TypeError, ArithmeticError, IndexError) as error:
         raise AssertionError(f"{component.name} (is `score` static?): {error}") from error
@@ -82,9 +84,9 @@ class _Failing:
 
 def _prepared(
     kind: str, target: object, options: Mapping[str, Any] | None, config: dict[str, Any]
-) -> tuple[Component, Setting]:
-    registry = Registry()
-    component = _components.adopt(registry, kind, target)
+) -> tuple[Component, Builder]:
+    session = Session()
+    component = loading.adopt(session.registry, kind, target)
     settings = RunConfig(**config, options={component.name: options or {}})
     corpus = Corpus(
         id="conformance",
@@ -93,26 +95,28 @@ def _prepared(
         target_locale=settings.target_locale or "fr",
         sharing="open",
     )
-    return component, Setting(settings, corpus, registry)
+    return component, Builder.start(session, settings, corpus)
 
 
-def _pipeline(setting: Setting, method: Component) -> Pipeline:
-    stages = [_components.find(setting.registry, "stages", spec) for spec in setting.config.stages]
-    return Pipeline(setting, method, stages)
+def _pipeline(builder: Builder, method: Component) -> Pipeline:
+    stages = [
+        loading.find(builder.session.registry, "stages", spec) for spec in builder.config.stages
+    ]
+    return Pipeline(builder, method, stages)
 
 
-async def _translate(pipeline: Pipeline) -> list[dict[str, Any]]:
+async def _translate(pipeline: Pipeline) -> list[Result]:
     entries = [{"id": entry.id, "source": entry.source} for entry in _ENTRIES]
     async with pipeline.opened():
         first, rest = await asyncio.gather(*map(pipeline.translate, (entries[:1], entries[1:])))
     return first + rest
 
 
-async def _check_translation(pipeline: Pipeline, setting: Setting) -> None:
+async def _check_translation(pipeline: Pipeline, builder: Builder) -> None:
     for result in await _translate(pipeline):
-        _require(not result["error"], f"Entry {result['id']!r}: {result['error']}")
-    for warning in setting.warnings:
-        _require(warning["code"] != "unknown-id", warning["message"])
+        _require(not result.error, f"Entry {result.id!r}: {result.error}")
+    for warning in builder.warnings.items:
+        _require(warning.code != "unknown-id", warning.message)
 
 
 def _require(holds: bool, problem: str) -> None:

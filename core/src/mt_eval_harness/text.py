@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,10 +14,14 @@ __all__ = [
     "APOSTROPHES",
     "SCRIPTS",
     "UNSPACED",
+    "UNSPACED_CLASS",
+    "counted",
     "main_script",
     "match_key",
     "nfc",
+    "one_apostrophe",
     "pattern",
+    "short_list",
     "tidy",
     "word_pattern",
     "words",
@@ -41,15 +45,35 @@ UNSPACED = frozenset(
     {"Hani", "Hira", "Kana", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii", "Lana"}
 )
 """Scripts that put no space between words."""
+UNSPACED_CLASS = "".join(rf"\p{{sc={script}}}" for script in sorted(UNSPACED))
+"""Their signs, to go between the square brackets of a `pattern`."""
+_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES + APOSTROPHES.upper(), "'"))
 
 
 def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def one_apostrophe(text: str) -> str:
+    """With ' for every sign that people type as an apostrophe."""
+    return text.translate(_ONE_APOSTROPHE)
+
+
 def tidy(text: str) -> str:
     """In NFC, with one space between words and none at the ends."""
     return " ".join(nfc(text).split())
+
+
+def short_list(items: Sequence[object], most: int = 5) -> str:
+    """For a message: the first few items, and how many are left."""
+    shown = ", ".join(str(item) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
+
+
+def counted(number: int, noun: str) -> str:
+    """For a message: "1 entry" or "2 entries"."""
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def words(text: str, letters: str = "") -> list[str]:

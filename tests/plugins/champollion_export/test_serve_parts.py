@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mt_eval_champollion_export.serve_markdown import pieces
-from mt_eval_champollion_export.serve_memory import Busy, Memory
+from mt_eval_champollion_export.serving.markdown import pieces
+from mt_eval_champollion_export.serving.memory import Busy, Memory
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 
 from mt_eval_dashboard.command import Html
 from mt_eval_dashboard.languages import side
-from mt_eval_harness.logs import read_log, write_log
-from support import load, sentences, shared, write, write_corpus
+from mt_eval_harness.logs import read_log
+from support import load, reseal, sentences, shared, write, write_corpus
 
 REFERENCES = sentences(30)
 HALVES = [text[: len(text) // 2] for text in REFERENCES]
@@ -106,7 +106,7 @@ def test_no_text_leaves_out_everything_that_comes_from_the_corpus(run, data, ana
     unbuildable = log | {"run_id": "other", "cannot_rebuild": "SECRET", "log_path": "other.json"}
     logs = [log, unbuildable]
     for each in logs:
-        write_log(each, Path(each["log_path"]))
+        reseal(each)
     assert "SECRET" in json.dumps(data(logs))
     first = data(logs, "--no-text")["groups"][0]["runs"][0]
     assert "secret" not in Path("eval/dashboard.html").read_text("utf-8").lower()

@@ -2,8 +2,8 @@ import csv
 from pathlib import Path
 
 from mt_eval_dashboard import page as packing
-from mt_eval_harness.logs import read_log, write_log
-from support import sentences, shared, write, write_corpus
+from mt_eval_harness.logs import read_log
+from support import reseal, sentences, shared, write, write_corpus
 
 REFERENCES = sentences(45)
 HALVES = [text[: len(text) // 2] for text in REFERENCES]
@@ -83,7 +83,7 @@ def test_words_are_marked_and_explained(score, view, analyser):
     log = read_log(log["log_path"])
     log["pipeline"].append(log["pipeline"][0] | {"name": "gate", "kind": "stage"})
     log["entries"][0]["metadata"] = {"gate": {"status": "repaired", "before": "katta"}}
-    write_log(log, Path(log["log_path"]))
+    reseal(log)
     page = view([log])
     assert texts(page, ".output mark") == ["katan", "blorp"]
     assert texts(page, ".reference mark") == ["kata", "kata"]
@@ -125,7 +125,7 @@ def test_languages_themes_and_odd_runs(score, run, view):
     arabic = ["OK مرحبا بالعالم", "شكرا جزيلا"]
     flags = "--source-locale=crk", "--target-locale=ara"
     log = read_log(score([arabic[0], "left."], arabic, *flags, sources=["ᐊᐃ", "ᐅᐁ"])["log_path"])
-    write_log(log | {"status": "partial"}, Path(log["log_path"]))
+    reseal(log | {"status": "partial"})
     sources = "--source-file", write("plain.txt", "one\ntwo\n"), "--method=copy-source"
     unscored = [run(*sources, "--condition", name) for name in "ab"]
     page = view([*unscored, log], color_scheme="dark", **PHONE)

@@ -85,12 +85,12 @@ def compiled(hfst):
     return convert
 
 
-@pytest.fixture(params=["hfst", "pyhfst", "kfst"])
+@pytest.fixture(params=["hfst", "walk on binary", "walk on text"])
 def under_runtime(request, without):
     """The file to give, so that this runtime reads that AT&T file."""
 
     def prepare(source):
-        if request.param != "kfst":
+        if request.param != "walk on text":
             source = request.getfixturevalue("compiled")(source, f"{source}.hfstol")
         if request.param != "hfst":
             without("hfst")

@@ -11,7 +11,7 @@ import pytest
 
 from mt_eval_harness.corpus import Corpus, Entry, read_corpus
 from mt_eval_harness.errors import InputError
-from mt_eval_language_data import download, edtekla, fetching
+from mt_eval_language_data import download, edtekla, fetching, mt_eval_corpora
 from support import load, write, write_corpus
 
 NAME, SAVED = "edtekla-dev-v1", Path("data/edtekla-dev-v1.json")
@@ -177,7 +177,7 @@ def test_a_run_without_the_file_gives_the_command(cli, corpus):
 
 
 def test_a_run_can_fetch_to_its_own_path(monkeypatch, terminal):
-    fetch, answers = edtekla.BENCHMARKS[NAME].named().fetch, iter([False, True])
+    fetch, answers = mt_eval_corpora()[NAME].fetch, iter([False, True])
     monkeypatch.setattr("click.confirm", lambda *_, **__: next(answers))
     with pytest.raises(InputError, match="not accepted"):
         fetch(Path("other/dev.json"))

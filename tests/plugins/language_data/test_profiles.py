@@ -47,8 +47,8 @@ def test_a_package_adds_a_language(score, install):
     ("text", "says"),
     [
         ("name = ", "not valid TOML"),
-        ('script = "Latn"', "a name"),
-        ('name = "x"\n[speling]', "no key 'speling'"),
+        ('script = "Latn"', "name is missing"),
+        ('name = "x"\n[speling]', "unknown key 'speling'. Did you mean 'spelling'?"),
         ('name = "x"\nspelling.replace = ["a"]', "spelling.replace must be a table"),
         ('name = "x"\nanalyser.paths = 3', "analyser.paths must be a list"),
     ],

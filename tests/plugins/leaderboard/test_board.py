@@ -124,7 +124,7 @@ def test_only_the_title_of_a_board_may_be_edited(contest, cli):
     write("board/board.json", board | {"corpus": board["corpus"] | {"sharing": "open"}})
     assert "edited" in cli("leaderboard", "board", code=2).stderr
     write("board/board.json", board | {"normalize": "no"})
-    assert "normalize is missing or of the wrong" in cli("leaderboard", "board", code=2).stderr
+    assert "normalize must be true or false" in cli("leaderboard", "board", code=2).stderr
 
 
 def test_damaged_submissions_are_left_out(contest):

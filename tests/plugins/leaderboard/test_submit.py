@@ -4,16 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from mt_eval_harness._fingerprint import fingerprint
-from mt_eval_harness.logs import write_log
-from support import MT_EVAL, load, sentences, shared, write, write_corpus
+from support import MT_EVAL, load, reseal, sentences, shared, write, write_corpus
 
 
 def forged(log, refingerprint=True):
-    """As someone who recomputes the hashes would write it."""
-    if refingerprint:
-        log["fingerprint"] = fingerprint(log)
-    return str(write_log(log, Path("forged.json")))
+    return reseal(log, "forged.json", refingerprint)
 
 
 @pytest.mark.parametrize("sharing", ["open", "no-training"])

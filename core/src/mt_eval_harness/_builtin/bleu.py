@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
-from mt_eval_harness._builtin.signature import sacrebleu_signature
+from mt_eval_harness._builtin.simple import sacrebleu_signature
 from mt_eval_harness.metrics import Details, Segment, ratio
 from mt_eval_harness.options import option
 from mt_eval_harness.text import UNSPACED, main_script
@@ -25,7 +25,6 @@ class Bleu:
     label = "BLEU"
     scale = 100
     vectorized = True
-    parallel = True
     compares_strings = True
     sends_to = ()
 
@@ -115,4 +114,4 @@ def _bleu(totals: Any, effective_order: bool) -> Any:
     orders = (given > 0).sum(axis=0)
     brevity = np.exp(np.minimum(0, 1 - ratio(wanted, length)))
     defined = (matched[0] > 0) & (effective_order | (orders == _ORDERS))
-    return 100 * defined * brevity * np.exp(ratio(logs.sum(axis=0), orders))
+    return np.where(defined, 100 * brevity * np.exp(ratio(logs.sum(axis=0), orders)), 0.0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from mt_eval_harness._builtin.signature import sacrebleu_signature
+from mt_eval_harness._builtin.simple import sacrebleu_signature
 from mt_eval_harness.metrics import Segment, ratio
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ class Chrf:
     label = "chrF"
     scale = 100
     vectorized = True
-    parallel = True
     compares_strings = True
     sends_to = ()
     word_orders = 0
@@ -52,7 +51,7 @@ class Chrf:
         totals = np.concatenate([part.totals() for part in counts], axis=2)
         matches = np.concatenate([part.matches for part in counts], axis=2)
         wanted = totals[:, 1:]
-        rows = np.stack([totals[:, :1] * (wanted > 0), wanted, matches], axis=3)
+        rows = np.stack([np.where(wanted > 0, totals[:, :1], 0), wanted, matches], axis=3)
         rows = rows.reshape(*matches.shape[:2], -1)
         best = self.score(np.moveaxis(rows, 2, 0)).argmax(axis=1)
         return rows[np.arange(len(rows)), best]

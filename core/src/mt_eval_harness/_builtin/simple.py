@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mt_eval_harness._builtin.signature import sacrebleu_signature
 from mt_eval_harness.metrics import Segment, ratio
 
 
@@ -26,7 +25,6 @@ class ExactMatch:
     label = "Exact match"
     signature = "case:mixed|punct:yes|space:collapsed"
     vectorized = True
-    parallel = True
     compares_strings = True
     sends_to = ()
 
@@ -46,7 +44,6 @@ class Ter:
     higher_is_better = False
     opt_in = True
     vectorized = True
-    parallel = True
     compares_strings = True
     sends_to = ()
 
@@ -65,3 +62,9 @@ class Ter:
     @staticmethod
     def score(totals: Any) -> Any:
         return 100 * ratio(totals[0], totals[1])
+
+
+def sacrebleu_signature(metric: Any, segments: Sequence[Segment]) -> str:
+    counts = {len(segment.references) for segment in segments}
+    metric.num_refs = counts.pop() if len(counts) == 1 else -1
+    return str(metric.get_signature())

@@ -1,8 +1,10 @@
 """`mt-eval compare`."""
 
+from pathlib import Path
+
 import click
 
-from mt_eval_harness._cli.pluggable import comma_list, json_option
+from mt_eval_harness._cli.flags import comma_list, json_option
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.terminal import echo, echo_json, warn
 
@@ -37,21 +39,22 @@ def compare(
     Example:
       mt-eval compare eval/logs/*.json
     """
-    from mt_eval_harness import comparison
-    from mt_eval_harness._cli.comparison_text import render
-    from mt_eval_harness.logs import read_log, read_logs
+    from mt_eval_harness._cli.render.comparison import render
+    from mt_eval_harness._engine.session import Session
+    from mt_eval_harness._jobs.comparing import compare as comparing
+    from mt_eval_harness._jobs.reading import open_log, open_logs
 
-    runs = read_logs(logs, warn)
+    runs = open_logs(logs, warn)
     if len(runs) == 1 and len(logs) == 2 and not any("*" in name for name in logs):
-        copies = [read_log(name) for name in logs]
-        if copies[0]["scoring"]["at"] == copies[1]["scoring"]["at"]:
+        copies = [open_log(Path(name)) for name in logs]
+        if copies[0].scoring.at == copies[1].scoring.at:
             warn("These two files are copies of one run.")
             runs = copies
     if len(runs) < 2:
         raise InputError(
             "Those files hold one run (a log and its report count once). Give two or more."
         )
-    result = comparison.compare(runs, metrics)
+    result = comparing.compare(Session(), runs, metrics)
     if as_json:
         echo_json(result)
     else:

@@ -6,22 +6,23 @@ from typing import Any
 
 import click
 
-from mt_eval_harness import _components, _typed
-from mt_eval_harness._cli.pluggable import registry
-from mt_eval_harness._messages import choices
-from mt_eval_harness._registry import KINDS
-from mt_eval_harness._stored_config import PATH_FIELDS
+from mt_eval_harness._base import option_types
+from mt_eval_harness._base.messages import choices
+from mt_eval_harness._cli.flags import registry
+from mt_eval_harness._jobs.build_log import PATH_FIELDS
+from mt_eval_harness._plugins import loading
+from mt_eval_harness._plugins.registry import KINDS
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import parse_toml, read_text
+from mt_eval_harness.files import read_toml
 
 _SEVERAL = ("model", "hypotheses")  # each value is a run of its own
 
 
 def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
     """Settings by RunConfig's names. A key may also be a flag's name; paths are from the file."""
-    document = parse_toml(read_text(path), path)
-    types = {field.name: field.type for field in _typed.fields(RunConfig)}
+    document = read_toml(path)
+    types = {field.name: field.type for field in option_types.fields(RunConfig)}
     names = {name: name for name in types} | {"set": "options"}
     for param in ctx.command.params:
         if param.name in types:
@@ -37,7 +38,7 @@ def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
             )
         if name in ("model", "ids", "metrics") and isinstance(value, str):
             value = [part.strip() for part in value.split(",")]
-        value = _typed.convert(
+        value = option_types.convert(
             value, list[str] if name in _SEVERAL else types[name], f"{path}: {key}"
         )
         if key.startswith(("no-", "no_")):
@@ -51,12 +52,12 @@ def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
         ("methods", settings.get("method", "")),
         *(("stages", s) for s in settings.get("stages", ())),
     ]
-    own = [_components.find(plugins, kind, spec) for kind, spec in specs if ":" in spec]
+    own = [loading.find(plugins, kind, spec) for kind, spec in specs if ":" in spec]
     for component in own + [part for kind in KINDS for part in plugins.all(kind)]:
         given = settings.get("options", {}).get(component.name, {})
-        for field in _typed.fields(component.options_class):
+        for field in option_types.fields(component.options_class):
             if field.name in given:
-                given[field.name] = _typed.with_files(
+                given[field.name] = option_types.with_files(
                     given[field.name], field.type, lambda text: _from(path.parent, text, bool)
                 )
     return settings

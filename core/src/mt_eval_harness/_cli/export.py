@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mt_eval_harness._cli.pluggable import (
+from mt_eval_harness._cli.flags import (
     FILE,
     PluggableCommand,
     option_values,
@@ -43,15 +43,15 @@ def export(
       mt-eval export --report eval/logs/report.json --name crk-v1 --type llm-coached --locales crk
       mt-eval export --report eval/logs/report.json --exporter html -o site
     """
-    from mt_eval_harness._exporting import export_logs
-    from mt_eval_harness.logs import read_logs
+    from mt_eval_harness._engine.session import Session
+    from mt_eval_harness._jobs.export import export_logs
+    from mt_eval_harness._jobs.reading import open_logs
 
     plugins = registry(ctx)
     component = plugins.get("exporters", exporter) if exporter else plugins.default("exporters")
     options = option_values(ctx, sets, in_use=[component.name])
     with stdout_to_stderr():
-        paths = export_logs(
-            component, read_logs([*reports, *more], warn), output_dir, options, plugins, warn
-        )
+        logs = open_logs([*reports, *more], warn)
+        paths = export_logs(Session(plugins), component, logs, output_dir, options, warn)
     for path in paths:
         echo(str(path))

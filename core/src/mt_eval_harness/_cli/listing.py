@@ -6,9 +6,10 @@ from typing import Any
 import attrs
 import click
 
-from mt_eval_harness import _typed
-from mt_eval_harness._cli.pluggable import PluggableGroup, json_option, registry
-from mt_eval_harness._registry import KINDS, Component
+from mt_eval_harness._base import option_types
+from mt_eval_harness._base.json_values import to_json_value
+from mt_eval_harness._cli.flags import PluggableGroup, json_option, registry
+from mt_eval_harness._plugins.registry import KINDS, Component
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.terminal import echo, echo_json, warn, wrapped
 
@@ -41,14 +42,19 @@ def plugins(ctx: click.Context, as_json: bool) -> None:
     ]
     if as_json:
         echo_json(rows)
-    for row in () if as_json else rows:
-        echo(f"{row['name']}  ({row['distribution']} {row['version']})")
-        for kind in filter(row.get, KINDS):
-            echo(wrapped(f"{kind}: {', '.join(row[kind])}", "    ", "      "))
-        if row["error"]:
-            echo(f"    ERROR: {row['error']}")
+    else:
+        for row in rows:
+            _print_plugin(row)
     for problem in registry(ctx).problems:
         warn(problem)
+
+
+def _print_plugin(row: dict[str, Any]) -> None:
+    echo(f"{row['name']}  ({row['distribution']} {row['version']})")
+    for kind in filter(row.get, KINDS):
+        echo(wrapped(f"{kind}: {', '.join(row[kind])}", "    ", "      "))
+    if row["error"]:
+        echo(f"    ERROR: {row['error']}")
 
 
 def _add_listing(kind: str) -> None:
@@ -63,8 +69,9 @@ def _add_listing(kind: str) -> None:
             echo_json(rows)
         elif not rows:
             echo(f"No installed plugin offers {kind}.")
-        for row in () if as_json else rows:
-            _print(row)
+        else:
+            for row in rows:
+                _print(row)
         for problem in registry(ctx).problems:
             warn(problem)
 
@@ -75,12 +82,12 @@ for _kind in KINDS:
 
 
 def _described(component: Component) -> dict[str, Any]:
-    if component.kind == "languages" and callable(component.target):
+    if component.kind == "languages" and callable(component.factory):
         try:
-            component = attrs.evolve(component, target=component.target())
+            component = attrs.evolve(component, factory=component.factory())
         except InputError as error:
             component = attrs.evolve(
-                component, target=SimpleNamespace(description=f"ERROR: {error}")
+                component, factory=SimpleNamespace(description=f"ERROR: {error}")
             )
     return {
         "name": component.name,
@@ -90,20 +97,20 @@ def _described(component: Component) -> dict[str, Any]:
         "options": [
             {
                 "name": field.alias,
-                "type": _typed.type_name(field.type),
+                "type": option_types.type_name(field.type),
                 "default": _default(field),
                 "required": field.default is attrs.NOTHING,
                 "flag": field.metadata.get("flag"),
                 "help": field.metadata.get("help"),
             }
-            for field in _typed.fields(component.options_class)
+            for field in option_types.fields(component.options_class)
         ],
     }
 
 
 def _default(field: "attrs.Attribute[Any]") -> Any:
-    default = _typed.default(field)
-    return None if default is attrs.NOTHING else _typed.plain(default)
+    default = option_types.default(field)
+    return None if default is attrs.NOTHING else to_json_value(default)
 
 
 def _print(row: dict[str, Any]) -> None:

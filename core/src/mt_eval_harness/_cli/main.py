@@ -1,7 +1,6 @@
 """The `mt-eval` command."""
 
 import errno
-import gc
 import os
 import sys
 from pathlib import Path
@@ -11,16 +10,19 @@ import click
 
 from mt_eval_harness import __version__
 from mt_eval_harness._cli.compare import compare
+from mt_eval_harness._cli.deadline import deadline
 from mt_eval_harness._cli.export import export
+from mt_eval_harness._cli.flags import PluggableGroup
 from mt_eval_harness._cli.listing import list_group
-from mt_eval_harness._cli.pluggable import PluggableGroup
-from mt_eval_harness._cli.rebuilt import translate
 from mt_eval_harness._cli.repeats import repeated_flags
+from mt_eval_harness._cli.rescore import test
 from mt_eval_harness._cli.run import run
 from mt_eval_harness._cli.terms import terms
-from mt_eval_harness._cli.test import test
+from mt_eval_harness._cli.translate import translate
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.terminal import abandon_stdout, echo, warn
+
+_KEPT = " Finished translations are kept, and the same command takes them up."
 
 
 class _Main(PluggableGroup):
@@ -46,8 +48,6 @@ class _Main(PluggableGroup):
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Corpora and dictionaries are many small objects and no cycles; looking for some is slow.
-        gc.set_threshold(200_000, 20, 20)
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -65,7 +65,8 @@ class _Main(PluggableGroup):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="mt-eval")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Run a translation method on a corpus, score it, and compare runs.
 
     \b
@@ -74,3 +75,6 @@ def main() -> None:
 
     Exit codes: 0 done; 1 stopped; 2 bad usage or input; 3 done, but some entries failed.
     """
+    # A plugin's command, such as a server, decides for itself how long it takes to stop.
+    if ctx.invoked_subcommand in main.commands:
+        ctx.with_resource(deadline(_KEPT if ctx.invoked_subcommand == "run" else ""))

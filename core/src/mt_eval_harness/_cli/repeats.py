@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from mt_eval_harness._cli.pluggable import comma_list
+from mt_eval_harness._cli.flags import comma_list
 
 
 def repeated_flags(
@@ -25,9 +25,12 @@ def repeated_flags(
         elif param.multiple and "--set" in param.opts:
             keys = Counter(text.partition("=")[0] for text in values.get(str(param.name), ()))
             yield from (_given(f"--set {key}", n) for key, n in keys.items() if n > 1)
-    if rest and isinstance(command, click.Group):
-        inner = command.get_command(context, rest[0])
-        yield from repeated_flags(inner, rest[1:], context) if inner else ()
+    if (
+        rest
+        and isinstance(command, click.Group)
+        and (inner := command.get_command(context, rest[0]))
+    ):
+        yield from repeated_flags(inner, rest[1:], context)
 
 
 def _given(flag: str, times: int) -> str:

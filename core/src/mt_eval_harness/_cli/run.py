@@ -1,13 +1,12 @@
 """`mt-eval run`."""
 
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
-from mt_eval_harness._cli.pluggable import (
+from mt_eval_harness._cli.flags import (
     FILE,
     PluggableCommand,
     comma_list,
@@ -16,11 +15,14 @@ from mt_eval_harness._cli.pluggable import (
     fst_option,
     metrics_option,
     option_values,
-    registry,
     set_option,
 )
+from mt_eval_harness._cli.render.plan import print_plan
+from mt_eval_harness._cli.render.progress import bars
 from mt_eval_harness._cli.terms import mention
 from mt_eval_harness.config import RunConfig, Sharing
+from mt_eval_harness.errors import InputError, LogNotWritten
+from mt_eval_harness.files import expand
 from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
 
 
@@ -53,7 +55,11 @@ from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
     default=None,
     help="Promise that the method and stages send text nowhere, if they do not say.",
 )
-@click.option("--cache/--no-cache", default=None, help="Reuse earlier replies.  [default: on]")
+@click.option(
+    "--cache/--no-cache",
+    default=None,
+    help="Reuse earlier replies, and resume a stopped run.  [default: on]",
+)
 @click.option("--cache-dir", type=FILE, help="Where they are kept.  [default: eval/cache]")
 @fst_option
 @dictionary_option
@@ -96,14 +102,29 @@ def run(
       mt-eval run --corpus dev.tsv --method my_method.py:MyMethod
       mt-eval run --source-file dev.en --reference-file dev.crk --hypotheses out.crk
     """
-    from mt_eval_harness._cli import running
+    from mt_eval_harness._corpora.load import NotFetched
+
+    configs = _configs(ctx, config_file, sets, flags)
+    try:
+        code = _dry_run(configs, ablate, as_json) if dry_run else _run(configs, ablate, as_json)
+    except NotFetched as absent:
+        if dry_run or not (absent.offer.fetch and sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        with stdout_to_stderr():
+            absent.offer.fetch(absent.path)
+        code = _run(configs, ablate, as_json)
+    ctx.exit(code)
+
+
+def _configs(
+    ctx: click.Context, file: Path | None, sets: tuple[str, ...], flags: dict[str, Any]
+) -> list[RunConfig]:
+    """One for each model and each file of outputs. Flags win over the file."""
     from mt_eval_harness._cli.config_file import read_config
-    from mt_eval_harness._reading.corpora import NotFetched
-    from mt_eval_harness.files import expand
 
     given = {name: value for name, value in flags.items() if value is not None and value != ()}
     with stdout_to_stderr():
-        settings = read_config(config_file, ctx) if config_file else {}
+        settings = read_config(file, ctx) if file else {}
     if given.keys() & {"method", "hypotheses"} and given.get("method") != settings.get("method"):
         settings.get("options", {}).pop(settings.get("method", "").rpartition(":")[2], None)
     for rivals in (("method", "hypotheses"), ("corpus_path", "source_file", "reference_files")):
@@ -119,15 +140,34 @@ def run(
     if "sharing" in given:
         names = configs[0].corpus_path, configs[0].source_file, *configs[0].reference_files
         mention(given["sharing"], filter(None, names))
-    carry_out = partial(
-        running.run_all, configs, registry(ctx), ablate=ablate, dry_run=dry_run, as_json=as_json
-    )
-    try:
-        code = carry_out()
-    except NotFetched as absent:
-        if dry_run or not (absent.offer.fetch and sys.stdin.isatty() and sys.stderr.isatty()):
-            raise
-        with stdout_to_stderr():
-            absent.offer.fetch(absent.path)
-        code = carry_out()
-    ctx.exit(code)
+    return configs
+
+
+def _dry_run(configs: list[RunConfig], ablate: bool, as_json: bool) -> int:
+    from mt_eval_harness._jobs.running.plan import plans
+
+    with stdout_to_stderr():
+        found = plans(configs, ablate)
+    for plan in found:
+        print_plan(plan, as_json)
+    return 0
+
+
+def _run(configs: list[RunConfig], ablate: bool, as_json: bool) -> int:
+    from mt_eval_harness._cli.render.outcomes import print_outcomes
+    from mt_eval_harness.runner import Runs
+
+    with stdout_to_stderr():
+        runs = Runs(configs, ablate=ablate)
+        with bars(runs.planned) as progress:
+            outcomes = runs.run(progress)
+    first, *others = outcomes
+    if not others and not isinstance(first, (dict, LogNotWritten)):
+        raise first
+    print_outcomes(runs.planned, outcomes, ablate, as_json)
+    logs = [outcome for outcome in outcomes if isinstance(outcome, dict)]
+    if all(isinstance(o, InputError) and not isinstance(o, LogNotWritten) for o in outcomes):
+        return 2
+    if len(logs) < len(outcomes) or any(log["status"] != "complete" for log in logs):
+        return 1
+    return 3 if any(log["scores"]["errors"] for log in logs) else 0

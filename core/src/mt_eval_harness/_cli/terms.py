@@ -1,6 +1,5 @@
 """`mt-eval terms`."""
 
-import json
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,10 +7,11 @@ from typing import get_args
 
 import click
 
+from mt_eval_harness._corpora.terms import SIDECAR, SharingTerms, check_can_mark, mark, terms_of
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expand, read_json, write_text
-from mt_eval_harness.sharing import SIDECAR, stricter, terms_of
+from mt_eval_harness.files import expand
+from mt_eval_harness.sharing import stricter
 from mt_eval_harness.terminal import echo, warn
 
 
@@ -33,34 +33,16 @@ def terms(files: tuple[str, ...], sharing: Sharing | None, license_: str | None)
         raise InputError(f"Name the file that holds the text, and not its {SIDECAR}.")
     paths = [path.resolve() if path.name in ("", "..") else path for path in paths]
     for path in paths:
-        _check(path, sharing)
-    given = {
-        key: value for key, value in {"sharing": sharing, "license": license_}.items() if value
-    }
+        check_can_mark(path, sharing)
     for path in paths:
-        sidecar = path.with_name(path.name + SIDECAR)
-        if given:
-            earlier = read_json(sidecar) if sidecar.exists() else {}
-            if not isinstance(earlier, dict):
-                raise InputError(f"{sidecar} does not hold terms. Move it away.")
-            write_text(sidecar, json.dumps(earlier | given, indent=2) + "\n")
+        written = ""
+        if sharing or license_:
+            written = f" (written to {mark(path, SharingTerms(sharing, license_))})"
             if path.is_symlink():
                 warn(f"{path} is a link. Mark the file that it points to as well: {path.resolve()}")
         stated = terms_of(path)
-        shown: str = stated.sharing or "no terms stated, so no-training"
-        shown += f", licence {stated.license}" if stated.license else ""
-        echo(f"{path}: {shown} (written to {sidecar})" if given else f"{path}: {shown}")
-
-
-def _check(path: Path, sharing: Sharing | None) -> None:
-    if not path.exists() or not path.name:
-        raise InputError(f"There is no file {path}. Check the path.")
-    stated = terms_of(path).sharing
-    if sharing and stricter(stated, sharing) != sharing:
-        raise InputError(
-            f"{path} is marked {stated}, and this command never loosens terms. If the text's "
-            f"owners agree, change the mark by hand, in the file or in {path.name}{SIDECAR}."
-        )
+        licence = f", licence {stated.license}" if stated.license else ""
+        echo(f"{path}: {stated.sharing or 'no terms stated, so no-training'}{licence}{written}")
 
 
 def mention(sharing: Sharing, names: Iterable[str | Path]) -> None:

@@ -5,26 +5,24 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mt_eval_harness._scoring.sheet import Sheet
+from mt_eval_harness._log.model import Group, LogEntry
+from mt_eval_harness._stats.matrix import RowMatrix
 from mt_eval_harness.text import UNSPACED, main_script
-
-Entries = Sequence[Mapping[str, Any]]
 
 FIELDS = ("difficulty", "domain", "provenance")
 _LENGTHS = (5, 10, 20)
 _MOST_GROUPS = 12
 
 
-def breakdowns(entries: Entries, sheet: Sheet) -> dict[str, list[dict[str, Any]]]:
+def breakdowns(entries: Sequence[LogEntry], matrix: RowMatrix) -> dict[str, list[Group]]:
     """For each field that the corpus has, and for the source's length."""
     labels = {
-        field: [_label(e["extra"], field) if e["extra"] else None for e in entries]
-        for field in FIELDS
+        field: [_label(e.extra, field) if e.extra else None for e in entries] for field in FIELDS
     }
-    labels["length"] = _lengths([entry["source"] for entry in entries])
+    labels["length"] = _lengths([entry.source for entry in entries])
     return {
         field: [
-            {"value": value, "entries": len(chosen), "scores": sheet.overall(chosen)}
+            Group(value, len(chosen), matrix.overall(chosen))
             for value, chosen in _groups(values).items()
         ]
         for field, values in labels.items()

@@ -1,18 +1,17 @@
 """The chance level: what the same outputs earn against other entries' references."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
 
-from mt_eval_harness._messages import describe
-from mt_eval_harness._scoring.sheet import SEED, Floats, Sheet
-from mt_eval_harness._scoring.significance import Swaps, p_value
+from mt_eval_harness._base.messages import describe
+from mt_eval_harness._log.model import Chance
+from mt_eval_harness._scoring.metric_set import MetricSet
+from mt_eval_harness._stats.matrix import SEED, RowMatrix
+from mt_eval_harness._stats.significance import PermutationTest, p_value
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.metrics import Segment
-
-UNKNOWN: dict[str, Any] = dict.fromkeys(["composite", "above_chance", "lead", "p_value"])
 
 _SAMPLE = 1000
 _NEIGHBOURS = 20  # references are swapped among this many entries of like length
@@ -22,14 +21,9 @@ _FEWEST_TO_PASS = 12  # with fewer, even perfect output cannot be relied on to r
 _FEWEST_TO_FAIL = 20
 
 
-def level(
-    sheet: Sheet,
-    segments: Sequence[Segment],
-    rows: Callable[[str, Sequence[Segment]], Floats],
-    warn: Callable[[str, str], None],
-) -> dict[str, Any]:
+def chance_level(matrix: RowMatrix, segments: Sequence[Segment], metrics: MetricSet) -> Chance:
     if len(segments) < 2:
-        return UNKNOWN
+        return Chance()
     chosen, partners = _mismatch(segments)
     mismatched = [
         attrs.evolve(
@@ -37,28 +31,28 @@ def level(
         )
         for own, other in zip(chosen, partners, strict=True)
     ]
-    keys = [key for key in sheet.metrics if key in WEIGHTS]
-    real = Sheet(sheet.metrics, {key: sheet.rows(key)[chosen] for key in keys})
+    keys = [key for key in matrix.metrics if key in WEIGHTS]
+    real = RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen] for key in keys})
     try:
-        unrelated = Sheet(sheet.metrics, {key: rows(key, mismatched) for key in keys})
+        unrelated = RowMatrix(matrix.metrics, {key: metrics.rows(key, mismatched) for key in keys})
     except Exception as error:
-        warn("chance", f"The chance level could not be computed: {describe(error)}")
-        return UNKNOWN
+        metrics.warnings.add("chance", f"The chance level could not be computed: {describe(error)}")
+        return Chance()
     earned, by_chance = real.overall()["composite"], unrelated.overall()["composite"]
     if earned is None or by_chance is None:
-        return UNKNOWN
+        return Chance()
     lead = earned - by_chance
-    p = p_value(Swaps(real, [real.matrix, unrelated.matrix]).deltas(0, 1)["composite"], lead)
+    p = p_value(PermutationTest([real, unrelated]).deltas(0, 1)["composite"], lead)
     above: bool | None = p < _CLEAR and lead > _TRIVIAL
     if len(chosen) < (_FEWEST_TO_PASS if above else _FEWEST_TO_FAIL):
         above = None
     if above is False:
-        warn(
+        metrics.warnings.add(
             "not-above-chance",
             f"Not above chance: these outputs score {by_chance:.2f} against the wrong references. "
             "The composite and its tier do not show that anything was translated.",
         )
-    return {"composite": by_chance, "above_chance": above, "lead": lead, "p_value": p}
+    return Chance(by_chance, above, lead, p)
 
 
 def _mismatch(segments: Sequence[Segment]) -> tuple[list[int], list[int]]:

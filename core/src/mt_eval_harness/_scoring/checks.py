@@ -1,79 +1,78 @@
 """Warnings about outputs whose scores could mislead."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from mt_eval_harness._messages import count, some
-from mt_eval_harness._setting import Setting
-from mt_eval_harness.text import SCRIPTS, main_script
+from mt_eval_harness._engine.warnings import Warnings
+from mt_eval_harness._log.model import Checks, LogEntry
+from mt_eval_harness.text import SCRIPTS, counted, main_script, short_list
 
-Entries = Sequence[Mapping[str, Any]]
+Entries = Sequence[LogEntry]
 
 _USUAL_LENGTH = (0.6, 1.4)  # the output's length over the references'
 _NOTABLE = 0.1  # of the entries
 _SAMPLE = 500
 
 
-def check_outputs(entries: Entries, setting: Setting) -> dict[str, Any]:
+def check_outputs(entries: Entries, analyser_users: Sequence[str], warnings: Warnings) -> Checks:
     """Give the warnings, and return the figures behind them."""
-    done = [entry for entry in entries if not entry["error"]]
-    said = [entry for entry in done if entry["predicted"].strip()]
-    if not any(entry["references"] for entry in entries):
+    done = [entry for entry in entries if not entry.error]
+    said = [entry for entry in done if entry.predicted.strip()]
+    if not any(entry.references for entry in entries):
         said = []  # the checks below need something to compare with
     copied = sum(map(_is_copy, said)) / len(entries)
     length = _length_ratio(said)
     found = {
         "errors": _errors(entries),
         "empty-output": _empty(done),
-        "copied-source": copied >= _NOTABLE and f"{copied:.0%} of the outputs copy the source.",
+        "copied-source": _copies(copied),
         "repeated-output": _repeats(said),
         "looping-output": _loops(said),
         "length": _odd_length(length),
         "wrong-script": _wrong_script(said),
-        "shared-analyser": _shared_analyser(setting),
+        "shared-analyser": _shared_analyser(analyser_users),
     }
     for code, message in found.items():
         if message:
-            setting.warn(code, message)
-    return {"copied_source": copied, "length_ratio": length}
+            warnings.add(code, message)
+    return Checks(copied, length)
 
 
 def _errors(entries: Entries) -> str | None:
-    failed = [entry for entry in entries if entry["error"]]
+    failed = [entry for entry in entries if entry.error]
     if not failed:
         return None
-    commonest, _ = Counter(entry["error"] for entry in failed).most_common(1)[0]
+    commonest, _ = Counter(str(entry.error) for entry in failed).most_common(1)[0]
     return (
-        f"{len(failed):,} of {count(len(entries), 'entry')} failed, and scored as empty "
-        f"(id {some([entry['id'] for entry in failed], 3)}). Most often: {commonest[:300]}"
+        f"{len(failed):,} of {counted(len(entries), 'entry')} failed, and scored as empty "
+        f"(id {short_list([entry.id for entry in failed], 3)}). Most often: {commonest[:300]}"
     )
 
 
 def _empty(entries: Entries) -> str | None:
-    ids = [entry["id"] for entry in entries if not entry["predicted"].strip()]
-    return f"Empty output for {count(len(ids), 'entry')} (id {some(ids)})." if ids else None
+    ids = [entry.id for entry in entries if not entry.predicted.strip()]
+    return f"Empty output for {counted(len(ids), 'entry')} (id {short_list(ids)})." if ids else None
 
 
-def _is_copy(entry: Mapping[str, Any]) -> bool:
+def _copies(share: float) -> str | None:
+    return f"{share:.0%} of the outputs copy the source." if share >= _NOTABLE else None
+
+
+def _is_copy(entry: LogEntry) -> bool:
     """Nearly the source, where no reference is: a name may be its own translation."""
-    source = entry["source"].lower()
+    source = entry.source.lower()
 
     def like_source(text: str) -> bool:
         return bool(fuzz.ratio(source, text.lower(), score_cutoff=85))
 
-    return like_source(entry["predicted"]) and not any(map(like_source, entry["references"]))
+    return like_source(entry.predicted) and not any(map(like_source, entry.references))
 
 
 def _repeats(entries: Entries) -> str | None:
-    outputs = Counter(entry["predicted"] for entry in entries)
-    pairs = {
-        (e["predicted"], e["references"][0])
-        for e in entries
-        if e["predicted"] not in e["references"]
-    }
+    outputs = Counter(entry.predicted for entry in entries)
+    pairs = {(e.predicted, e.references[0]) for e in entries if e.predicted not in e.references}
     repeats = len(pairs) - len({output for output, _ in pairs})
     if repeats < max(2, _NOTABLE * len(entries)):
         return None
@@ -89,18 +88,19 @@ def _loops(entries: Entries) -> str | None:
         words = text.split()
         return len(words) >= 4 and len(set(words)) <= len(words) / 3
 
-    ids = [e["id"] for e in entries if loops(e["predicted"]) and not loops(e["references"][0])]
+    ids = [e.id for e in entries if loops(e.predicted) and not loops(e.references[0])]
     if not ids or len(ids) < _NOTABLE / 2 * len(entries):
         return None
-    return f"The output loops over a few words in {count(len(ids), 'entry')} (id {some(ids, 3)})."
+    where = f"{counted(len(ids), 'entry')} (id {short_list(ids, 3)})"
+    return f"The output loops over a few words in {where}."
 
 
 def _length_ratio(entries: Entries) -> float | None:
     given = wanted = 0
     for entry in entries:
-        length = len(entry["predicted"])
+        length = len(entry.predicted)
         given += length
-        wanted += min(map(len, entry["references"]), key=lambda n: abs(n - length), default=length)
+        wanted += min(map(len, entry.references), key=lambda n: abs(n - length), default=length)
     return given / wanted if wanted else None
 
 
@@ -115,7 +115,7 @@ def _wrong_script(entries: Entries) -> str | None:
     sample = entries[:: len(entries) // _SAMPLE + 1]
     wrong: Counter[tuple[str, str]] = Counter()
     for entry in sample:
-        given, wanted = main_script([entry["predicted"]]), main_script(entry["references"])
+        given, wanted = main_script([entry.predicted]), main_script(entry.references)
         if given and wanted and given != wanted and not {given, wanted} <= {"Hani", "Hira", "Kana"}:
             wrong[given, wanted] += 1
     if not wrong or wrong.total() < _NOTABLE * len(sample):
@@ -127,12 +127,10 @@ def _wrong_script(entries: Entries) -> str | None:
     )
 
 
-def _shared_analyser(setting: Setting) -> str | None:
-    for resource in setting.resources.records():
-        inside = [name for name in resource["used_by"] if name in setting.destinations]
-        if resource["role"] == "fst" and inside and inside != resource["used_by"]:
-            return (
-                f"{' and '.join(inside)} used the analyser that also scores this run, so FST "
-                "acceptance is no independent evidence. Go by chrF++."
-            )
-    return None
+def _shared_analyser(users: Sequence[str]) -> str | None:
+    if not users:
+        return None
+    return (
+        f"{' and '.join(users)} used the analyser that also scores this run, so FST acceptance is "
+        "no independent evidence. Go by chrF++."
+    )

@@ -3,58 +3,51 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
-from mt_eval_harness._builtin.chrf import ChrfPlusPlus
-from mt_eval_harness._scoring.sheet import Floats
-from mt_eval_harness._setting import Setting
-from mt_eval_harness.language import Spelling
+from mt_eval_harness._scoring.metric_set import MetricSet
+from mt_eval_harness._stats.matrix import Floats, RowMatrix
 from mt_eval_harness.metrics import Segment
 from mt_eval_harness.text import APOSTROPHES, pattern
 
+_CHRF = "chrf_plus_plus"
 _SAMPLE = 500
 _NOTABLE = 0.1  # points of chrF++
 _RARE = 0.1  # a sign that the references use this much less often is foreign to them
 
 
 def check_spelling(
-    segments: Sequence[Segment], spelling: Spelling, rows: Floats | None, setting: Setting
-) -> dict[str, Any]:
-    """Say how much the language's conventions would add, or else whether others seem to differ.
-
-    `rows` are chrF++'s, if it was computed.
-    """
-    step, folded = len(segments) // _SAMPLE + 1, None
-    if rows is not None and not setting.config.fold_spelling:
+    segments: Sequence[Segment], matrix: RowMatrix | None, metrics: MetricSet
+) -> float | None:
+    """Warn of conventions that differ. Gives chrF++ with the language's folded, if that is more."""
+    step, higher = len(segments) // _SAMPLE + 1, None
+    if matrix and _CHRF in matrix.metrics and not metrics.config.fold_spelling:
+        rows = matrix.rows(_CHRF)
         # A large corpus is scored a second time only if a sample shows that it is worth it.
-        plain, folded = _before_and_after(segments[::step], rows[::step], spelling)
+        plain, folded = _before_and_after(segments[::step], rows[::step], metrics)
         if step > 1 and folded - plain >= _NOTABLE / 2:
-            plain, folded = _before_and_after(segments, rows, spelling)
-        if folded - plain < _NOTABLE:
-            folded = None
-        else:
-            setting.warn(
+            plain, folded = _before_and_after(segments, rows, metrics)
+        if folded - plain >= _NOTABLE:
+            higher = folded
+            metrics.warnings.add(
                 "spelling",
                 "The spelling conventions differ between output and references. With "
                 f"--fold-spelling, chrF++ would be {folded:.2f}, not {plain:.2f} "
                 f"({folded - plain:+.2f}).",
             )
-    if message := _differing_conventions([s.respelt(spelling.fold) for s in segments[::step]]):
-        setting.warn("spelling", message)
-    return {"chrf_plus_plus_folded": folded}
+    sample = [segment.respelt(metrics.spelling.fold) for segment in segments[::step]]
+    if message := _differing_conventions(sample):
+        metrics.warnings.add("spelling", message)
+    return higher
 
 
 def _before_and_after(
-    segments: Sequence[Segment], rows: Floats, spelling: Spelling
+    segments: Sequence[Segment], rows: Floats, metrics: MetricSet
 ) -> tuple[float, float]:
-    changed = {
-        n: new for n, old in enumerate(segments) if (new := old.respelt(spelling.fold)) != old
-    }
+    fold, chrf = metrics.spelling.fold, metrics.metrics[_CHRF]
+    changed = {n: new for n, old in enumerate(segments) if (new := old.respelt(fold)) != old}
     folded = rows.copy()
-    folded[list(changed)] = ChrfPlusPlus().rows(list(changed.values()))
-    return float(ChrfPlusPlus.score(rows.sum(axis=0))), float(
-        ChrfPlusPlus.score(folded.sum(axis=0))
-    )
+    folded[list(changed)] = chrf.rows(list(changed.values()))
+    return float(chrf.score(rows.sum(axis=0))), float(chrf.score(folded.sum(axis=0)))
 
 
 def _differing_conventions(sample: Sequence[Segment]) -> str | None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mt_eval_champollion_export.exporter import Champollion
-from mt_eval_champollion_export.serve import serve
+from mt_eval_champollion_export.serving.command import serve
 from mt_eval_harness.hooks import hookimpl
 
 

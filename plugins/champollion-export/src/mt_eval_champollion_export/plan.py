@@ -8,7 +8,7 @@ import attrs
 
 from mt_eval_champollion_export import trial
 from mt_eval_champollion_export.coaching import COACHING, Coaching, gather
-from mt_eval_champollion_export.exporter import Settings
+from mt_eval_champollion_export.options import Settings
 from mt_eval_champollion_export.winner import Log, caveats, choose
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code

@@ -3,21 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from mt_eval_harness.errors import InputError
-from mt_eval_harness.logs import fingerprint_holds, is_intact
+from mt_eval_harness.logs import require_sound
 
 Log = Mapping[str, Any]
 
 
 def choose(logs: Sequence[Log], warn: Callable[[str], None]) -> tuple[Log, list[str]]:
     """The best complete run, and what to say of its win."""
-    for log in logs:
-        if not (is_intact(log) and fingerprint_holds(log)):
-            raise InputError(f"{_name(log)} was changed after it was written. Give the original.")
     complete = [log for log in logs if log["status"] == "complete"]
-    if not complete:
-        raise InputError(f"{_name(logs[0])} is of a partial run. Finish it, and give the new log.")
     for log in logs:
+        require_sound(log, allow_partial=bool(complete))
         if log["status"] != "complete":
             warn(f"Left out {_name(log)}, which is of a partial run.")
     return (complete[0], []) if len(complete) == 1 else _best(complete, warn)

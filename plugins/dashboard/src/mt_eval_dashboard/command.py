@@ -9,7 +9,6 @@ import click
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import make_private_folder, write_text
-from mt_eval_harness.logs import read_logs
 from mt_eval_harness.options import option
 from mt_eval_harness.terminal import echo, warn
 
@@ -51,6 +50,8 @@ def dashboard(logs: tuple[str, ...], output: Path, no_text: bool) -> None:
     Example:
       mt-eval dashboard eval/logs/*.json
     """
+    from mt_eval_harness.logs import read_logs
+
     output = output.expanduser()
     if output.exists() and output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{output} exists and is not a page. Give -o a name that ends in .html.")

@@ -53,7 +53,7 @@ def unscored(log: Log, name: str, text: bool) -> dict[str, Any]:
         "failed": sum(bool(entry["error"]) for entry in log["entries"]),
         "cost": cost,
         "price": money(cost),
-        "warnings": [_EDITED] * (not log["intact"]) + list(dict.fromkeys(warnings)),
+        "warnings": list(dict.fromkeys(warnings if log["intact"] else [_EDITED, *warnings])),
         "recipe": recipe(log, text),
     }
 

@@ -49,7 +49,8 @@ class Checker:
     def _words(self, text: str) -> Sequence[_Word]:
         tokens = self._tokenize(text)
         lemmas: list[set[str]] = [set() for _ in tokens]
-        for word in self._analyser.analyse([text])[0] if self._analyser else ():
+        analysed = self._analyser.analyse([text])[0] if self._analyser else []
+        for word in analysed:
             inside = [i for i, t in enumerate(tokens) if word.start <= t.start < word.end]
             for analysis in word.analyses:
                 if len(keys := self._tokenize.keys(analysis.lemma)) == len(inside):

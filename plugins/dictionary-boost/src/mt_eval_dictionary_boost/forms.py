@@ -46,5 +46,5 @@ class Forms:
                 lost, ending = len(base) - stem, word[stem:]
                 common = ending in self._common
                 if may_inflect(word, base, ENDING) or (common and lost <= (len(ending) < stem)):
-                    found.append((2 * lost + len(ending) + (not common), base))
+                    found.append((2 * lost + len(ending) + (0 if common else 1), base))
         return sorted(found)[:GUESSES]

@@ -8,7 +8,7 @@ import attrs
 from mt_eval_dictionary_boost.checking import Checker
 from mt_eval_dictionary_boost.matching import Match, Matcher
 from mt_eval_harness.context import Context
-from mt_eval_harness.hints import Hint, with_hints
+from mt_eval_harness.hints import Hint, draft, with_hints, with_note
 from mt_eval_harness.options import option
 
 NAME = "dictionary-boost"
@@ -68,7 +68,8 @@ class DictionaryBoost:
 
     def _hint(self, match: Match) -> Hint:
         required = self._required(match)
-        return Hint("term", _gloss(match) + " (required)" * required, match.data(required))
+        text = f"{_gloss(match)} (required)" if required else _gloss(match)
+        return Hint("term", text, match.data(required))
 
     def _missing(self, matches: Sequence[Match], result: Record) -> list[Match]:
         checker, text = self._checker, result["predicted"] or ""
@@ -99,7 +100,7 @@ class DictionaryBoost:
         # Not `before`: the first attempt already had the hints, so it is no baseline for the stage.
         if job.best is not job.first:
             record["first_attempt"] = job.first["predicted"]
-        return job.best | {"metadata": {**(job.best["metadata"] or {}), NAME: record}}
+        return with_note(job.best, NAME, record)
 
 
 def _gloss(match: Match) -> str:
@@ -117,9 +118,8 @@ def _retry(job: _Job) -> Record:
         f"Retry {job.retries + 1}. The draft lacks required terms. Translate the whole source, "
         f"with one translation of each, inflected: {'; '.join(map(_gloss, job.missing))}"
     )
-    draft = job.best["predicted"]
     return with_hints(
         job.entry,
-        Hint("draft", draft, {"text": draft}),
+        draft(job.best["predicted"]),
         Hint("feedback", text, {"missing_terms": [match.data(True) for match in job.missing]}),
     )

@@ -6,10 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mt_eval_harness.language import Language, Spelling
-from mt_eval_harness.text import UNSPACED, nfc, pattern
+from mt_eval_harness.text import UNSPACED_CLASS, nfc, one_apostrophe, pattern
 
-_ONE_APOSTROPHE = str.maketrans(dict.fromkeys("’‘ʼʻʹꞌꞋ′´`", "'"))
-_UNSPACED = "[ー" + "".join(rf"\p{{sc={script}}}" for script in sorted(UNSPACED)) + "]"
+_UNSPACED = f"[ー{UNSPACED_CLASS}]"
 _HANGUL = re.compile("[가-힣]")
 
 
@@ -29,18 +28,18 @@ class Tokenizer:
         self._spelling = language.spelling if language else Spelling()
         self._fold = lru_cache(100_000)(self._key)
         self.signature = self._spelling.signature
-        signs = re.escape(self._spelling.letters.translate(_ONE_APOSTROPHE).replace("'", ""))
+        signs = re.escape(one_apostrophe(self._spelling.letters).replace("'", ""))
         part = rf"(?:(?!{_UNSPACED})[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d{signs}])+"
         self._token = pattern(rf"{_UNSPACED}\p{{M}}*|{part}(?:'{part})*|[^\s\u200b\-‐‑]")
 
     def __call__(self, text: str) -> list[Token]:
-        found = self._token.finditer(text.translate(_ONE_APOSTROPHE))
+        found = self._token.finditer(one_apostrophe(text))
         return [Token(self._fold(match[0]), *match.span()) for match in found]
 
     def keys(self, text: str) -> tuple[str, ...]:
         if text.isascii() and text.isalpha():  # most of a big dictionary
             return (self._fold(text),)
-        return tuple(map(self._fold, self._token.findall(text.translate(_ONE_APOSTROPHE))))
+        return tuple(map(self._fold, self._token.findall(one_apostrophe(text))))
 
     def _key(self, word: str) -> str:
         if word.isascii() and not (self._spelling.replace or self._spelling.transliterate):

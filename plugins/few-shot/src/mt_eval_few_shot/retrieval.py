@@ -10,15 +10,20 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from mt_eval_harness.text import APOSTROPHES, UNSPACED, nfc, pattern, words
+from mt_eval_harness.text import (
+    UNSPACED_CLASS,
+    nfc,
+    one_apostrophe,
+    pattern,
+    words,
+)
 
 RELATED = 0.45  # the least share of trigrams that two forms of one word have in common
 FORMS = 12  # related forms looked up for each word
 NEAR_COPY = 0.6  # of two sentences' words, the share that is in both
 SHORTLIST = 50
 
-_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
-_UNSPACED = "([ー" + "".join(rf"\p{{sc={script}}}" for script in sorted(UNSPACED)) + "]+)"
+_UNSPACED = f"([ー{UNSPACED_CLASS}]+)"
 
 
 def units(text: str) -> list[str]:
@@ -27,7 +32,7 @@ def units(text: str) -> list[str]:
     found: list[str] = []
     for n, part in enumerate([text] if text.isascii() else pattern(_UNSPACED).split(text)):
         if n % 2 == 0:
-            found += words(part.translate(_ONE_APOSTROPHE))
+            found += words(one_apostrophe(part))
         else:
             letters = pattern(r"\X").findall(part)
             found += [a + b for a, b in pairwise(letters)] or letters

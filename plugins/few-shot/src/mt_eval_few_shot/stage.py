@@ -10,7 +10,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.context import Context
 from mt_eval_harness.corpus import Entry
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.hints import Hint, with_hints
+from mt_eval_harness.hints import Hint, with_hints, with_note
 from mt_eval_harness.options import option
 from mt_eval_harness.text import match_key
 
@@ -87,7 +87,7 @@ class FewShot:
             records.append({"fixed": len(self._fixed), "retrieved": retrieved})
         results = await self._inner.translate(hinted, config)
         return [
-            result | {"metadata": result["metadata"] | {"few-shot": record}}
+            with_note(result, "few-shot", record)
             for result, record in zip(results, records, strict=True)
         ]
 

@@ -4,6 +4,7 @@ import random
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from mt_eval_fst_gate.graph import Graph, splitter
@@ -87,7 +88,8 @@ class FstAnalyser:
     def _guesses(self, text: str, tokens: list[Word], at: int) -> Iterator[Guess]:
         """Best first."""
         first, joiner = tokens[at], self._spelling.joiner
-        for size in range(min(_MOST_PARTS, len(tokens) - at), 1, -1) if joiner else ():
+        most = min(_MOST_PARTS, len(tokens) - at) if joiner else 1
+        for size in range(most, 1, -1):
             parts = tokens[at : at + size]
             span = text[first.start : parts[-1].end]
             spaced = span.split() == [part.text for part in parts] and "\n" not in span
@@ -99,9 +101,12 @@ class FstAnalyser:
                 yield 2, first.start, second.end, text[first.start : second.end]
         if not first.accepted and not is_number(first.text):
             # A glottal stop at either edge, an abbreviation's dot, or half of a compound.
-            starts = [first.start - text.endswith(_APOSTROPHES, 0, first.start), first.start]
-            ends = [first.end + text.startswith((*_APOSTROPHES, ".", "-"), first.end), first.end]
-            for start, end in dict.fromkeys((s, e) for s in starts for e in ends):
+            starts, ends = [first.start], [first.end]
+            if text.endswith(_APOSTROPHES, 0, first.start):
+                starts.insert(0, first.start - 1)
+            if text.startswith((*_APOSTROPHES, ".", "-"), first.end):
+                ends.insert(0, first.end + 1)
+            for start, end in product(starts, ends):
                 if (start, end) != (first.start, first.end):
                     yield 1, start, end, text[start:end]
 
@@ -138,7 +143,7 @@ class FstAnalyser:
             self._by_word[word] = tuple(dict.fromkeys(found))
 
     def _forms(self, word: str) -> list[str]:
-        """Only those made of the transducer's symbols: the runtimes disagree on any other."""
+        """Only those made of the transducer's symbols: hfst and `walk` disagree on any other."""
         if len(word := nfc(word)) > _LONGEST_WORD:
             return []
         cases = [word, word.lower(), word[0].lower() + word[1:]]

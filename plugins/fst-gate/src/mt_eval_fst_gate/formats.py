@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from mt_eval_fst_gate.graph import AGAIN, Att, Optimised
-from mt_eval_fst_gate.runtimes import import_hfst
+from mt_eval_fst_gate.runtime import import_hfst
 from mt_eval_fst_gate.tags import count_tags
 from mt_eval_harness.errors import InputError
 
@@ -119,7 +119,7 @@ def _from_binary(data: bytes, scratch: Path) -> Any:
 def _from_lexc(text: str, scratch: Path) -> Any:
     hfst = _hfst("lexc", "hfst-lexc FILE | hfst-invert | hfst-fst2fst -O")
     scratch.write_text(text.replace("\r\n", "\n") + "\n", encoding="utf-8")
-    code = re.sub(r"%.|!.*", lambda found: "x" * (found[0][0] == "%"), text)
+    code = re.sub(r"%.|!.*", lambda found: "x" if found[0][0] == "%" else "", text)
     wanted = set(re.findall(r'([^\s;"<>]+)\s*(?:"[^"\n]*"\s*)?;', code[code.find("LEXICON") :]))
     # The compiler would drop these paths, and their words would be rejected with no reason given.
     if missing := wanted - {"#", *re.findall(r"LEXICON\s+(\S+)", code)}:

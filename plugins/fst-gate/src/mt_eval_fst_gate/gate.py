@@ -11,7 +11,7 @@ from mt_eval_fst_gate.near import NearForms
 from mt_eval_fst_gate.source import CAPITAL_NOUNS, Source, key
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.hints import Hint, with_hints
+from mt_eval_harness.hints import Hint, draft, with_hints, with_note
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.options import option
 from mt_eval_harness.text import nfc, words
@@ -152,7 +152,7 @@ class FstGate:
             record |= {"attempts": case.history, "kept": case.kept + 1}
         if result["predicted"] != case.first.text:
             record["before"] = case.first.text
-        return result | {"metadata": {**(result["metadata"] or {}), NAME: record}}
+        return with_note(result, NAME, record)
 
 
 def _noted(attempt: Attempt) -> Record:
@@ -176,7 +176,7 @@ def _hints(case: _Case) -> tuple[Hint, Hint]:
             "Keep names and the rest of the draft. Leave nothing out and add nothing."
         )
     return (
-        Hint("draft", case.best.text, {"text": case.best.text}),
+        draft(case.best.text),
         Hint("feedback", "\n".join(lines), {"rejected": case.near}),
     )
 

@@ -1,4 +1,4 @@
-"""The states and arcs of a transducer file, checked before any runtime sees it."""
+"""The states and arcs of a transducer file, checked before hfst sees it."""
 
 import mmap
 import re
@@ -180,7 +180,7 @@ class Att:
         return self.table.get(state, {}).get(symbol, ())
 
     def all_arcs(self) -> Iterator[tuple[int, str, str, int]]:
-        """With epsilons named, flags on both sides and no wildcards, as runtimes want them."""
+        """With epsilons named, flags on both sides and no wildcards, as hfst wants them."""
         for source, groups in self.table.items():
             for arcs in groups.values():
                 for read, written, target in arcs:

@@ -1,4 +1,4 @@
-"""A slow look-up that always ends. It settles the words that a runtime cannot be trusted with."""
+"""A slow look-up that always ends: for every word without hfst, and for those it may get wrong."""
 
 import heapq
 import random
@@ -19,7 +19,7 @@ _START: Node = (0, 0, frozenset())
 
 
 def shortest(analyses: set[str]) -> list[str]:
-    """The one order and cut-off for all runtimes. Weights play no part, as they round unalike."""
+    """The one order and cut-off with hfst and without. Weights play no part."""
     return sorted(analyses, key=lambda text: (len(text), text))[:MOST_ANALYSES]
 
 

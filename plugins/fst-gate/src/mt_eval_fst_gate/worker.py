@@ -1,4 +1,4 @@
-"""The child process that holds a transducer, since the runtimes abort or hang on bad input.
+"""The child process that holds a transducer, since hfst aborts or hangs on bad input.
 
 It writes one line of JSON about the transducer, then one for each list of words that it reads.
 """
@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mt_eval_fst_gate import formats, runtimes
+from mt_eval_fst_gate import formats
 from mt_eval_fst_gate.graph import Optimised, splitter
+from mt_eval_fst_gate.runtime import import_hfst, open_lookup
 from mt_eval_fst_gate.walk import sample, shortest, walk
 from mt_eval_harness.errors import InputError
 
@@ -31,7 +32,9 @@ def answers(path: Path, stem: Path, careful: bool) -> Iterator[dict[str, Any]]:
     _allow(_LOAD_SECONDS)
     source, speller = formats.load(path, stem)
     graph = Optimised(source) if isinstance(source, Path) else source
-    runtime = runtimes.unsure if careful else runtimes.choose(source, graph)
+    fast = (
+        open_lookup(source) if isinstance(source, Path) and import_hfst() and not careful else None
+    )
     split = splitter(graph.inputs).findall
     # A loop that many words meet shows here, before anything is translated.
     samples = {word: walk(graph, split(word)) for word in sample(graph)}
@@ -45,7 +48,7 @@ def answers(path: Path, stem: Path, careful: bool) -> Iterator[dict[str, Any]]:
         found = []
         for word in json.loads(line):
             _allow(_RUNTIME_SECONDS)
-            if (texts := runtime(word)) is None:
+            if (texts := fast(word) if fast else None) is None:
                 _allow(_WALK_SECONDS)
                 texts = walk(graph, split(word))
             found.append(shortest(set(texts)))

@@ -149,7 +149,7 @@ class Engine:
             text = "\n".join(text.split("\n")[: job.lines])
         return Output(
             text.strip(),
-            tokens=len(written) + (end is not None),
+            tokens=len(written) if end is None else len(written) + 1,
             ended=at_line_end or end is not None,
             has_unknown=self._codec.tokenizer.unk_token_id in written,
         )

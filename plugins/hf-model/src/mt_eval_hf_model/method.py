@@ -176,6 +176,9 @@ class HfModel:
                 "it sees unknown tokens there. Choose a model that can.",
             )
 
+    def resume_run(self, results: Entries) -> None:
+        self._source_letters.update(letter for result in results for letter in result["source"])
+
     def run_details(self) -> dict[str, Any]:
         """Also gives the warning that only the whole run can show."""
         self._warn_of_sources(self._codec)

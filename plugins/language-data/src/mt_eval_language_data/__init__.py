@@ -1,14 +1,17 @@
 """Named corpora and language profiles."""
 
+from pathlib import Path
 from typing import Any
 
+from mt_eval_harness.corpus import NamedCorpus
 from mt_eval_harness.hooks import hookimpl
 from mt_eval_language_data import axolotl, edtekla, profiles
+from mt_eval_language_data.benchmark import Benchmark
 
 
 @hookimpl
 def mt_eval_corpora() -> dict[str, Any]:
-    return axolotl.CORPORA | {name: each.named() for name, each in edtekla.BENCHMARKS.items()}
+    return axolotl.CORPORA | {name: _named(each) for name, each in edtekla.BENCHMARKS.items()}
 
 
 @hookimpl
@@ -21,3 +24,14 @@ def mt_eval_commands() -> dict[str, Any]:
     from mt_eval_language_data.commands import data
 
     return {"data": data}
+
+
+def _named(benchmark: Benchmark) -> NamedCorpus:
+    def fetch(path: Path) -> None:
+        from mt_eval_language_data import fetching
+
+        fetching.fetch(benchmark, path)
+
+    return NamedCorpus(
+        benchmark.description, benchmark.load, benchmark.command, fetch, benchmark.recognise
+    )

@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.config import Sharing
-from mt_eval_harness.corpus import Corpus, NamedCorpus, read_corpus
+from mt_eval_harness.corpus import Corpus, read_corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_lines
 from mt_eval_harness.language import language_code
@@ -60,9 +60,6 @@ class Benchmark:
     def command(self) -> str:
         return f"mt-eval data get {self.id}"
 
-    def named(self) -> NamedCorpus:
-        return NamedCorpus(self.description, self.load, self.command, self.fetch, self.recognise)
-
     def load(self) -> Corpus:
         if not self.path.is_file():
             raise InputError(
@@ -70,11 +67,6 @@ class Benchmark:
                 f"run: {self.command}"
             )
         return read_corpus(self.path)
-
-    def fetch(self, path: Path) -> None:
-        from mt_eval_language_data.fetching import fetch
-
-        fetch(self, path)
 
     def is_content_of(self, corpus: Corpus) -> bool:
         pairs = (

@@ -2,7 +2,7 @@
 
 import click
 
-from mt_eval_language_data.check_command import check
+from mt_eval_language_data.check.command import check
 from mt_eval_language_data.get_command import get
 
 

@@ -3,29 +3,44 @@
 import glob
 import importlib.util
 import re
-import tomllib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
+import attrs
+
+from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_text, user_folder
+from mt_eval_harness.files import read_toml, structure, user_folder
 from mt_eval_harness.language import Language, Spelling, language_code
 from mt_eval_harness.text import nfc
 
-_SHAPE: dict[str, Any] = {
-    "name": str,
-    "script": str,
-    "analyser": {"paths": list, "license": str, "sharing": str, "advice": str, "origin": str},
-    "spelling": {
-        "replace": dict,
-        "analyser_may_want": dict,
-        "joiner": str,
-        "letters": str,
-        "transliterate": str,
-    },
-}
+
+@attrs.frozen
+class _Analyser:
+    paths: list[str] = attrs.Factory(list)
+    license: str | None = None
+    sharing: Sharing | None = None
+    advice: str | None = None
+    origin: str | None = None
+
+
+@attrs.frozen
+class _Spelling:
+    replace: dict[str, str] = attrs.Factory(dict)
+    analyser_may_want: dict[str, str] = attrs.Factory(dict)
+    joiner: str = ""
+    letters: str = ""
+    transliterate: Literal["cree-syllabics", ""] = ""
+
+
+@attrs.frozen
+class _Profile:
+    name: str
+    script: str | None = None
+    analyser: _Analyser = attrs.Factory(_Analyser)
+    spelling: _Spelling = attrs.Factory(_Spelling)
 
 
 def cree_syllabics(text: str) -> str:
@@ -35,9 +50,6 @@ def cree_syllabics(text: str) -> str:
     from cree_sro_syllabics import syllabics2sro
 
     return str(syllabics2sro(text))
-
-
-_TRANSLITERATORS = {"cree-syllabics": cree_syllabics}
 
 
 def offered() -> dict[str, Callable[[], Language]]:
@@ -54,8 +66,7 @@ def _files() -> dict[str, Path]:
 def analyser_origin(code: str) -> str | None:
     """Where the profile says that its analyser can be had."""
     file = {language_code(name): file for name, file in _files().items()}[code]
-    origin: str | None = _read(file).get("analyser", {}).get("origin")
-    return origin
+    return _read(file).analyser.origin
 
 
 def analyser_folder(code: str) -> Path:
@@ -63,42 +74,32 @@ def analyser_folder(code: str) -> Path:
     return user_folder() / "analysers" / code
 
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        data = tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Fix it there.") from None
-    _check(path, data, _SHAPE, "")
-    return data
+def _read(path: Path) -> _Profile:
+    return structure(read_toml(path), _Profile, path, strict=True)
 
 
 def read_profile(path: Path) -> Language:
-    data = _read(path)
-    analyser, spelling = data.get("analyser", {}), data.get("spelling", {})
-    if "name" not in data:
-        raise InputError(f'{path}: give the language a name, as in name = "Plains Cree".')
-    if analyser.get("sharing") not in (None, "open", "no-training", "local-only"):
-        raise InputError(f"{path}: analyser.sharing must be open, no-training or local-only.")
-    if name := spelling.pop("transliterate", None):
-        if name not in _TRANSLITERATORS:
-            raise InputError(
-                f"{path}: spelling.transliterate must be {' or '.join(_TRANSLITERATORS)}."
-            )
-        spelling["transliterate"] = _TRANSLITERATORS[name]
-    wants = {
-        nfc(letter): nfc(form) for letter, form in spelling.pop("analyser_may_want", {}).items()
-    }
+    profile = _read(path)
+    analyser, spelling = profile.analyser, profile.spelling
+    if "" in (*spelling.replace, *spelling.analyser_may_want):
+        raise InputError(f"{path}: a table under [spelling] has an empty key. Remove it.")
     code = language_code(path.stem)
     installed = f"{glob.escape(str(analyser_folder(code)))}/*"
     return Language(
         code=code,
-        name=data["name"],
-        script=data.get("script"),
-        spelling=Spelling(**spelling, analyser_may_want=wants),
-        fst=(installed, *filter(None, (_pattern(path, p) for p in analyser.get("paths", ())))),
-        fst_license=analyser.get("license"),
-        fst_sharing=analyser.get("sharing"),
-        fst_advice=analyser.get("advice"),
+        name=profile.name,
+        script=profile.script,
+        spelling=Spelling(
+            replace=spelling.replace,
+            analyser_may_want={nfc(k): nfc(form) for k, form in spelling.analyser_may_want.items()},
+            joiner=spelling.joiner,
+            letters=spelling.letters,
+            transliterate=cree_syllabics if spelling.transliterate else None,
+        ),
+        fst=(installed, *filter(None, (_pattern(path, p) for p in analyser.paths))),
+        fst_license=analyser.license,
+        fst_sharing=analyser.sharing,
+        fst_advice=analyser.advice,
     )
 
 
@@ -113,23 +114,3 @@ def _pattern(profile: Path, pattern: str) -> str | None:
     if pattern.startswith("~"):
         return pattern
     return str(Path(glob.escape(str(profile.parent))) / pattern)
-
-
-def _check(path: Path, table: dict[str, Any], shape: dict[str, Any], prefix: str) -> None:
-    for key, value in table.items():
-        if key not in shape:
-            raise InputError(
-                f"{path}: there is no key '{prefix}{key}'. Choose from: {', '.join(shape)}."
-            )
-        kind = dict if isinstance(shape[key], dict) else shape[key]
-        if isinstance(value, dict) and isinstance(shape[key], dict):
-            _check(path, value, shape[key], f"{key}.")
-            continue
-        texts = [*value, *value.values()] if isinstance(value, dict) else value
-        if (
-            not isinstance(value, kind)
-            or not all(isinstance(t, str) for t in texts)
-            or (kind is dict and "" in value)
-        ):
-            wanted = {str: "text", list: "a list of texts", dict: "a table of texts"}[kind]
-            raise InputError(f"{path}: {prefix}{key} must be {wanted}.")

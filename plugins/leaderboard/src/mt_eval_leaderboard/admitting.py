@@ -10,7 +10,7 @@ import attrs
 
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.logs import fingerprint_holds, is_intact
+from mt_eval_harness.logs import require_sound
 from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import labels
 from mt_eval_leaderboard.judge import Judge
@@ -78,12 +78,10 @@ def _refusal(log: Log, reason: str) -> InputError:
 
 def _check_log(log: Log) -> None:
     codes = {warning["code"] for warning in log["warnings"]}
-    again = "Submit the log as `mt-eval run` wrote it."
-    if not is_intact(log) or "edited" in codes:
-        raise _refusal(log, f"it was edited after it was written (integrity check). {again}")
-    if not fingerprint_holds(log):
-        raise _refusal(log, f"its fingerprint does not match its settings. {again}")
-    if log["status"] != "complete" or "partial" in codes:
+    require_sound(log)
+    if "edited" in codes:
+        raise _refusal(log, "it is a report of an edited log. Submit the log as `run` wrote it.")
+    if "partial" in codes:
         raise _refusal(log, "it is a partial run. Run it again to the end.")
     if "leak" in codes:
         raise _refusal(

@@ -99,8 +99,10 @@ def marked_tier(run: Json) -> str:
 
 
 def remarks(run: Json) -> list[str]:
-    untested = ["Too few entries to test against chance."] * (run["chance"]["above_chance"] is None)
-    return [note["message"] for note in run["notes"]] + untested
+    found = [note["message"] for note in run["notes"]]
+    if run["chance"]["above_chance"] is None:
+        found.append("Too few entries to test against chance.")
+    return found
 
 
 def _about(standings: Json) -> str:

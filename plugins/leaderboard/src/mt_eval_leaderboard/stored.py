@@ -1,37 +1,19 @@
 """Frozen values to and from the board's files, which anyone may have edited."""
 
 import json
-import math
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import cattrs
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_json
+from mt_eval_harness.files import read_json, structure
 
 T = TypeVar("T")
 
 
-def _only(*kinds: type) -> Callable[[Any, Any], Any]:
-    def check(value: Any, _: Any) -> Any:
-        if type(value) not in kinds or (float in kinds and not math.isfinite(value)):
-            raise TypeError(value)
-        if isinstance(value, str):
-            value.encode()  # half of a surrogate pair could not be written again
-        return value
-
-    return check
-
-
-_converter = cattrs.Converter()
-for _kinds in ((str,), (bool,), (int,), (float, int)):
-    _converter.register_structure_hook(_kinds[0], _only(*_kinds))
-
-
 def plain(value: object) -> dict[str, Any]:
-    data: dict[str, Any] = _converter.unstructure(value)
+    data: dict[str, Any] = cattrs.unstructure(value)
     return data
 
 
@@ -42,13 +24,7 @@ def load(path: Path, kind: type[T], format_: str) -> T:
         if isinstance(found, str) and found.partition("/")[0] == format_.partition("/")[0]:
             raise InputError(f"{path} has the newer format {found}. Upgrade mt-eval.")
         raise InputError(f"{path} is not in the format {format_}. Restore or remove it.")
-    try:
-        return _converter.structure(data, kind)
-    except cattrs.BaseValidationError as error:
-        place = cattrs.transform_error(error)[0].rpartition("@ $.")[2]
-        raise InputError(
-            f"{path} is damaged: {place} is missing or of the wrong type. Restore it from git."
-        ) from None
+    return structure(data, kind, f"{path} is damaged", "Restore it from git.")
 
 
 def dumps(data: dict[str, Any], depth: int = 2) -> str:

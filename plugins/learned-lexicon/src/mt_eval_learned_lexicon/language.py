@@ -26,4 +26,4 @@ class LanguageModel:
 
         Unlike a log probability this does not punish rare words, and most right words are rare.
         """
-        return sum([self._bonds.get((a, b), -STUTTER * (a == b)) for a, b in pairwise(keys)])
+        return sum([self._bonds.get((a, b), -STUTTER if a == b else 0) for a, b in pairwise(keys)])

@@ -12,6 +12,7 @@ from mt_eval_harness.text import tidy
 LONGEST_WORD = 40  # letters past this are not compared
 
 # Scripts written without spaces are cut into single letters; phrases put their words together.
+# This list and that of apostrophes are shorter than core's. A change would alter old runs' output.
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&\p{L}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--{_UNSPACED}]"
 _APOSTROPHES = "'’ʼ´`"

@@ -40,10 +40,9 @@ class Cache:
 
     def get(self, key: str) -> dict[str, Any] | None:
         with self._forgiving():
-            for (reply,) in self._db.execute(
-                "SELECT reply FROM replies WHERE key = ?", [key]
-            ).fetchall():
-                return dict(json.loads(reply))
+            rows = self._db.execute("SELECT reply FROM replies WHERE key = ?", [key]).fetchall()
+            if rows:
+                return dict(json.loads(rows[0][0]))
         return None
 
     def find(self, key: str, earlier_keys: Iterable[str]) -> dict[str, Any] | None:

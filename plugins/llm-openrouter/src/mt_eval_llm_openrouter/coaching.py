@@ -9,11 +9,18 @@ import attrs
 from mt_eval_harness.context import Context
 from mt_eval_harness.corpus import Entry
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_json, read_text
+from mt_eval_harness.files import read_json, read_text, structure
 from mt_eval_harness.text import UNSPACED, main_script, nfc, tidy
 
 _KEYS = "grammar_rules, dictionary and style_notes"
 _ABOUT = ("description", "sharing", "license", "licence", "transmission")
+
+
+@attrs.frozen
+class _File:
+    grammar_rules: list[str] = attrs.Factory(list)
+    dictionary: dict[str, str] = attrs.Factory(dict)
+    style_notes: str = ""
 
 
 @attrs.frozen
@@ -39,19 +46,9 @@ class Coaching:
     @classmethod
     def _from_json(cls, path: Path, context: Context) -> Self:
         data = read_json(path)
-        if not isinstance(data, dict):
-            raise InputError(f"{path}: expected a JSON object with {_KEYS}.")
-        rules, notes = data.get("grammar_rules", []), data.get("style_notes", "")
-        dictionary = data.get("dictionary", {})
-        if not isinstance(rules, list) or not all(isinstance(rule, str) for rule in rules):
-            raise InputError(f"{path}: grammar_rules must be a list of texts, one rule each.")
-        if not isinstance(notes, str):
-            raise InputError(f"{path}: style_notes must be one text.")
-        if not isinstance(dictionary, dict) or not all(
-            isinstance(v, str) for v in dictionary.values()
-        ):
-            raise InputError(f'{path}: dictionary must look like {{"source term": "target term"}}.')
-        for key in sorted(data.keys() - {"grammar_rules", "dictionary", "style_notes", *_ABOUT}):
+        file = structure(data, _File, path, f"Give a JSON object with {_KEYS}.")
+        rules, notes, dictionary = file.grammar_rules, file.style_notes, file.dictionary
+        for key in sorted(data.keys() - {*attrs.fields_dict(_File), *_ABOUT}):
             context.warn("coaching", f"'{key}' in {path.name} is ignored. The keys are {_KEYS}.")
         parts = ["Grammar rules:\n" + "\n".join(f"- {rule}" for rule in rules)] if rules else []
         parts += [f"Style:\n{notes}"] if notes.strip() else []

@@ -43,6 +43,7 @@ class LlmOpenRouter:
         self._catalogue = Catalogue.remembered(self._endpoint.url)
         self.model: str | None = None
         self._counted: set[str] = set()
+        self._resumed: set[str] = set()
         self._replayed = 0
         self._origins: dict[str, set[tuple[str | None, str | None]]] = {}
 
@@ -134,6 +135,15 @@ class LlmOpenRouter:
     def matches_fingerprint(self, key: str, earlier: object) -> bool:
         return key == "served" and earlier in self._model.served_before
 
+    def resume_run(self, results: Entries) -> None:
+        """Their cost is in the run's totals already, and their providers in none of ours yet."""
+        for result in results:
+            about = result["metadata"]
+            if "cached" in about:  # or else a stage gave the answer
+                self._resumed.add(result["source"])
+                origin = about.get("model"), about.get("provider")
+                self._origins.setdefault(self._model.id, set()).add(origin)
+
     async def translate(self, entries: Entries, config: RunConfig) -> list[dict[str, Any]]:
         from mt_eval_llm_openrouter.batch import Batch, Job
 
@@ -169,7 +179,8 @@ class LlmOpenRouter:
                 "the translation and its scores. If the key is an ordinary word, choose another "
                 "and give --no-cache.",
             )
-        replayed = not is_new and job.key not in self._counted
+        is_counted = job.key in self._counted or job.segment["source"] in self._resumed
+        replayed = not is_new and not is_counted
         self._counted.add(job.key)
         self._replayed += replayed
         origin = {name: job.answer[name] for name in ("model", "provider")}
@@ -206,7 +217,7 @@ class LlmOpenRouter:
             )
         return {
             "requests": client.requests,
-            "replayed": self._replayed,
+            "replayed": self._replayed + len(self._resumed),
             "spent_usd": None if client.lost and not client.spent else client.spent,
             "unaccounted_requests": client.lost,
             "providers": sorted(providers),

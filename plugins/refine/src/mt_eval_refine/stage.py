@@ -9,7 +9,7 @@ import attrs
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.context import Context
 from mt_eval_harness.files import hash_value
-from mt_eval_harness.hints import Hint, with_hints
+from mt_eval_harness.hints import Hint, draft, with_hints, with_note
 from mt_eval_harness.options import option
 from mt_eval_refine.checks import fault, same
 
@@ -58,7 +58,7 @@ class _Work:
         record: dict[str, Any] = {"rounds": self.rounds}
         if self.text != self.draft["predicted"]:
             record["before"] = self.draft["predicted"]
-        return self.kept | {"metadata": self.kept["metadata"] | {"refine": record}}
+        return with_note(self.kept, "refine", record)
 
 
 class Refine:
@@ -94,7 +94,7 @@ class Refine:
 
     async def _revise(self, works: list[_Work], config: RunConfig) -> list[tuple[_Work, Result]]:
         """The revisions that are worth verifying."""
-        asked = [with_hints(work.entry, _draft(work.text), _REFINE) for work in works]
+        asked = [with_hints(work.entry, draft(work.text), _REFINE) for work in works]
         candidates = []
         for work, reply in zip(works, await self._ask("refine", asked, config), strict=True):
             revision = reply["predicted"]
@@ -147,12 +147,8 @@ class Refine:
         return results
 
 
-def _draft(text: str) -> Hint:
-    return Hint("draft", text, {"text": text})
-
-
 def _contest(work: _Work, revision: str) -> dict[str, Any]:
     """The two candidates and no other draft, in an order that does not tell which is newer."""
     hints = [hint for hint in work.entry.get("hints", ()) if hint.kind != "draft"]
     rivals = sorted((work.text, revision), key=hash_value)
-    return {**work.entry, "hints": [*hints, *map(_draft, rivals), _VERIFY]}
+    return {**work.entry, "hints": [*hints, *map(draft, rivals), _VERIFY]}

@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness.hints import Hint
+from mt_eval_harness.hints import Hint, draft
 from mt_eval_rules.edits import Edit, shift
 from mt_eval_rules.mask import Faults, Mask
 
@@ -45,7 +45,7 @@ def retry(output: str, faults: Faults, attempt: int) -> list[Hint]:
         "source exactly once, and no other."
     )
     return [
-        Hint("draft", output, {"text": output}),
+        draft(output),
         Hint("feedback", feedback, {"missing_spans": faults.missing}),
     ]
 

@@ -60,11 +60,13 @@ class Mask:
 
     def hide(self, text: str, marked: bool = False) -> str:
         """Put markers for the spans that a translation spells out. A `marked` one has some."""
+        if not self.hidden:
+            return text
         present = _markers(text) if marked else []
         if marked:  # blanked, so that they are not taken for text that looks like a marker
             visible = pattern(MARKER).sub(lambda match: " " * len(match[0]), text)
         edits = []
-        for span in self._finder.find(visible if marked else text) if self.hidden else ():
+        for span in self._finder.find(visible if marked else text):
             own = [m for m, h in self.hidden.items() if h.text == text[span.start : span.end]]
             if own:
                 marker = next((marker for marker in own if marker not in present), own[0])

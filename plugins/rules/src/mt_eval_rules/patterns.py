@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from mt_eval_harness.text import UNSPACED
+from mt_eval_harness.text import UNSPACED_CLASS
 
 if TYPE_CHECKING:
     import regex
 
 TIMEOUT_S = 1.0
 
-_UNSPACED = "".join(rf"\p{{sc={script}}}" for script in sorted(UNSPACED))
-LETTER = rf"(?:(?![ー{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}])"
+LETTER = rf"(?:(?![ー{UNSPACED_CLASS}])[\p{{L}}\p{{M}}\p{{N}}])"
 """Part of a word, in a script that puts spaces between words."""
 _EDGE = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
 

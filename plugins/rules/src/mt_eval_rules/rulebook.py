@@ -1,19 +1,16 @@
 """Read a rules file."""
 
-import difflib
 import math
 import re
-import tomllib
 import unicodedata
-from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
 from mt_eval_harness.corpus import Entry
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_text
+from mt_eval_harness.files import read_toml, structure
 from mt_eval_harness.text import nfc, pattern, tidy
 from mt_eval_rules.patterns import Pattern, whole_words
 from mt_eval_rules.rewrites import Rewrite
@@ -21,7 +18,35 @@ from mt_eval_rules.spans import KINDS, Finder
 
 MOST_REPEATS = 1_000_000
 
-Table = dict[str, Any]
+
+@attrs.frozen
+class _Sentence:
+    source: str
+    target: str
+
+
+@attrs.frozen
+class _Protect:
+    kinds: list[Literal["placeholders", "numbers", "urls", "emails"]] = attrs.Factory(list)
+    names: list[str] = attrs.Factory(list)
+    patterns: list[str] = attrs.Factory(list)
+
+
+@attrs.frozen
+class _Rewrite:
+    replace: str
+    find: str | None = None
+    pattern: str | None = None
+
+
+@attrs.frozen
+class _File:
+    sentence: list[_Sentence] = attrs.Factory(list)
+    protect: _Protect = attrs.Factory(_Protect)
+    before: list[_Rewrite] = attrs.Factory(list)
+    after: list[_Rewrite] = attrs.Factory(list)
+    sharing: Any = None  # these two are core's to read
+    license: Any = None
 
 
 @attrs.frozen
@@ -39,16 +64,12 @@ def sentence_key(text: str) -> str:
 
 def read(path: Path) -> Rulebook:
     """Raises InputError, naming the place, for anything that it does not understand."""
-    try:
-        top = tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}. Fix it there.") from None
-    _known(top, ("sentence", "protect", "before", "after", "sharing", "license"), str(path))
+    file = structure(read_toml(path), _File, path, strict=True)
     book = Rulebook(
-        _sentences(top, path),
-        _finder(top.get("protect", {}), f"{path}, [protect]"),
-        tuple(_rewrite(*found) for found in _tables(top, "before", path)),
-        tuple(_rewrite(*found) for found in _tables(top, "after", path)),
+        _sentences(file.sentence, path),
+        _finder(file.protect, f"{path}, [protect]"),
+        tuple(_rewrite(rule, "before", n, path) for n, rule in enumerate(file.before, 1)),
+        tuple(_rewrite(rule, "after", n, path) for n, rule in enumerate(file.after, 1)),
     )
     if not (book.sentences or book.finder.patterns or book.before or book.after):
         raise InputError(
@@ -57,23 +78,20 @@ def read(path: Path) -> Rulebook:
     return book
 
 
-def _sentences(top: Table, path: Path) -> tuple[Entry, ...]:
+def _sentences(rules: list[_Sentence], path: Path) -> tuple[Entry, ...]:
     found: dict[str, Entry] = {}
-    for table, name, place in _tables(top, "sentence", path):
-        _known(table, ("source", "target"), place)
-        entry = Entry(name, _text(table, "source", place), (_text(table, "target", place),))
+    for number, rule in enumerate(rules, 1):
+        place = f"{path}, [[sentence]] number {number}"
+        entry = Entry(f"sentence {number}", _text(rule.source, place), (_text(rule.target, place),))
         earlier = found.setdefault(sentence_key(entry.source), entry)
         if earlier.references != entry.references:
             raise InputError(f"{place}: {earlier.id} gives this source another target. Keep one.")
     return tuple(found.values())
 
 
-def _finder(table: object, place: str) -> Finder:
-    if not isinstance(table, dict):
-        raise InputError(f"{place}: write it once, as a table headed [protect].")
-    _known(table, ("kinds", "names", "patterns"), place)
-    kinds, names, own = (_texts(table, key, place) for key in ("kinds", "names", "patterns"))
-    _known(kinds, KINDS, f"{place} kinds", "kind")
+def _finder(protect: _Protect, place: str) -> Finder:
+    kinds = protect.kinds
+    names, own = ([_text(t, place) for t in texts] for texts in (protect.names, protect.patterns))
     patterns = [
         (label, Pattern(pattern(source), f"{place} kinds, {kind}"))
         for kind, (label, source) in KINDS.items()
@@ -87,17 +105,17 @@ def _finder(table: object, place: str) -> Finder:
     return Finder(tuple(patterns), "placeholders" in kinds)
 
 
-def _rewrite(table: Table, name: str, place: str) -> Rewrite:
+def _rewrite(rule: _Rewrite, side: str, number: int, path: Path) -> Rewrite:
     import regex
 
-    _known(table, ("find", "pattern", "replace"), place)
-    if ("find" in table) == ("pattern" in table):
+    name, place = f"{side} {number}", f"{path}, [[{side}]] number {number}"
+    if (rule.find is None) == (rule.pattern is None):
         raise InputError(f"{place}: give either `find` (plain words) or `pattern`.")
-    replacement = _text(table, "replace", place, blank=True)
-    if "find" in table:
-        words = Pattern(pattern(whole_words([_text(table, "find", place)])), place)
+    replacement = nfc(rule.replace)
+    if rule.find is not None:
+        words = Pattern(pattern(whole_words([_text(rule.find, place)])), place)
         return Rewrite(name, words, replacement.replace("\\", "\\\\"))
-    own = _compile(_text(table, "pattern", place, blank=True), place)
+    own = _compile(nfc(rule.pattern or ""), place)
     # An empty match with the same groups shows a bad template now, before any money is spent.
     names = {number: f"?P<{group}>" for group, number in own.compiled.groupindex.items()}
     groups = "".join(f"({names.get(n + 1, '')})" for n in range(own.compiled.groups))
@@ -127,32 +145,7 @@ def _compile(source: str, place: str) -> Pattern:
         raise InputError(f"{place}: not a valid pattern ({error}). Fix it there.") from None
 
 
-def _tables(top: Table, key: str, path: Path) -> Iterator[tuple[Table, str, str]]:
-    """Each table of that name, with what the log calls it and what a message does."""
-    tables = top.get(key, [])
-    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise InputError(f"{path}, {key}: head each such rule [[{key}]], with double brackets.")
-    for number, table in enumerate(tables, 1):
-        yield table, f"{key} {number}", f"{path}, [[{key}]] number {number}"
-
-
-def _known(given: Collection[str], known: Collection[str], place: str, what: str = "key") -> None:
-    for name in given:
-        if name not in known:
-            near = difflib.get_close_matches(name, list(known), 1)
-            advice = f"Did you mean '{near[0]}'?" if near else f"Use {', '.join(known)}."
-            raise InputError(f"{place}: unknown {what} '{name}'. {advice}")
-
-
-def _text(table: Table, key: str, place: str, blank: bool = False) -> str:
-    value = table.get(key)
-    if not isinstance(value, str) or not (blank or value.strip()):
-        raise InputError(f"{place}: give `{key}` some text, in quotes.")
+def _text(value: str, place: str) -> str:
+    if not value.strip():
+        raise InputError(f"{place}: a text is blank. Fill it in, or remove it.")
     return nfc(value)
-
-
-def _texts(table: Table, key: str, place: str) -> list[str]:
-    values = table.get(key, [])
-    if not isinstance(values, list) or not all(isinstance(v, str) and v.strip() for v in values):
-        raise InputError(f'{place}: write `{key}` as a list of texts, none blank: ["a", "b"].')
-    return [nfc(value) for value in values]

@@ -10,7 +10,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.files import hash_value
-from mt_eval_harness.hints import Hint, with_hints
+from mt_eval_harness.hints import Hint, with_hints, with_note
 from mt_eval_harness.options import option
 from mt_eval_harness.text import pattern
 from mt_eval_rules import hints, rulebook
@@ -41,8 +41,7 @@ class _Work:
     retry: list[Hint] = attrs.field(factory=list)
 
     def finished(self) -> Result:
-        metadata = self.result.get("metadata", {}) | {"rules": self.record}
-        return self.result | {"id": self.entry["id"], "metadata": metadata}
+        return with_note(self.result, "rules", self.record) | {"id": self.entry["id"]}
 
 
 class Rules:

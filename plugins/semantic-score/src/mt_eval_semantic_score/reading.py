@@ -12,7 +12,7 @@ import attrs
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.morphology import Analyser, Analysis, Word
-from mt_eval_harness.text import UNSPACED, nfc, pattern, words
+from mt_eval_harness.text import UNSPACED_CLASS, nfc, pattern, words
 
 CONTENT_WEIGHT = 6  # in letters, which is how a word without an analysis is weighed
 FUNCTION_WEIGHT = 1
@@ -26,7 +26,7 @@ _FUNCTION_TAGS = frozenset(
 _OPEN_TAGS = frozenset({"n", "v", "vblex", "a", "adj"})
 _FACT_TAGS = frozenset({"np", "prop", "num"})
 
-_UNSPACED = "[" + "".join(rf"\p{{sc={script}}}" for script in sorted(UNSPACED)) + "]"
+_UNSPACED = f"[{UNSPACED_CLASS}]"
 _THOUSANDS = re.compile(r"[1-9](?<![\d.,].)\d{0,2}(?:[,. \xa0\u202f]\d{3}(?!\d))+")
 _NUMBER = re.compile(r"((?:^[-−])?\d+(?:[.,:]\d+)*)")
 _DIGIT = re.compile(r"\d")
@@ -152,15 +152,19 @@ def _ungrouped(number: re.Match[str]) -> str:
     return "".join(_DIGIT.findall(number[0]))
 
 
-def _number(text: str) -> str:
-    """In ASCII. Spaces after it mark it as a number, and make it weigh as a content word."""
+class _Number(str):
+    """A word that is a number."""
+
+
+def _number(text: str) -> _Number:
+    """In ASCII, and padded so that it weighs as much as a content word."""
     signs = {",": ".", "−": "-"}
     digits = "".join(str(unicodedata.decimal(sign, signs.get(sign, sign))) for sign in text)
-    return f"{digits} ".ljust(CONTENT_WEIGHT)
+    return _Number(f"{digits} ".ljust(CONTENT_WEIGHT))
 
 
 def is_number(word: str) -> bool:
-    return word[-1] == " "
+    return isinstance(word, _Number)
 
 
 def _continues(part: str) -> bool:

@@ -1,0 +1,81 @@
+"""From bytes to text, and from text to JSON."""
+
+import codecs
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from mt_eval_harness import limits
+from mt_eval_harness.errors import InputError
+
+_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+logging.getLogger("bs4.dammit").disabled = True  # it would report what we refuse in our own words
+
+
+def codec(encoding: str) -> str:
+    """Python's own name for a text encoding."""
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"No encoding is called '{encoding}'. Try cp1252 or mac_roman.") from None
+    return codecs.lookup(encoding).name
+
+
+def decode(data: bytes, path: Path, encoding: str | None) -> str:
+    """By the byte-order mark, or as UTF-8, or in `encoding`. Line ends become LF."""
+    from bs4.dammit import UnicodeDammit
+
+    allowed = ["utf-8", codec(encoding or "utf-8")]
+    if data in _EMPTY:
+        return ""
+    if b"\0" in data or allowed[1].startswith("iso2022"):  # these and UTF-16 may pass as UTF-8
+        allowed.reverse()
+    found = UnicodeDammit(data, user_encodings=allowed)
+    allowed.append(codec(found.detector.sniffed_encoding or "utf-8"))
+    text = found.unicode_markup or ""
+    is_guess = codec(found.original_encoding or "utf-8") not in allowed
+    if is_guess or found.contains_replacement_characters or "\0" in text:
+        raise _refusal(data, path, encoding or "UTF-8")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
+
+
+def _refusal(data: bytes, path: Path, encoding: str) -> InputError:
+    if (fault := data.find(0)) >= 0:
+        problem = (
+            "a NUL byte, so this is not plain text, or is UTF-16 that is cut short or has no "
+            "byte-order mark. For that, give --encoding utf-16-le; or else save it as UTF-8."
+        )
+    else:
+        try:
+            data.decode(encoding)
+        except UnicodeError as error:
+            fault = getattr(error, "start", 0)
+        near = data[max(0, fault - 20) : fault + 20].decode("cp1252", "replace")
+        problem = (
+            f"this is not {encoding} text. As Windows-1252 it reads {near!r}. If that is right, "
+            "give --encoding cp1252; or else name its encoding there, or save it as UTF-8."
+        )
+    line = data.count(b"\n", 0, fault) + 1
+    return InputError(f"{path}, line {line}: {problem}")
+
+
+def split_lines(text: str) -> list[str]:
+    """U+2028, U+0085 and form feeds end no line."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno + first_line - 1}, column {error.colno}"
+        raise InputError(f"{path}, {place}: not valid JSON ({error.msg}). Fix it there.") from None
+    except RecursionError:
+        raise limits.too_deep(path) from None
+    except ValueError:
+        raise InputError(f"{path} holds a number too long to read. Put it in quotes.") from None
+    limits.check_nesting(path, value)
+    return value

@@ -1,0 +1,184 @@
+"""From rows of cells to named columns: finding the header among titles and blank rows."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+from mt_eval_harness._corpora.names import (
+    ABOUT,
+    ID,
+    SOURCE,
+    language_of,
+    languages_of,
+    likely_languages,
+    named,
+    plain_name,
+    split_fields,
+)
+from mt_eval_harness._corpora.table import Line, ReadOptions, Row, Table
+from mt_eval_harness.errors import InputError
+
+_TITLE_ROWS = 10
+_ERRORS = frozenset({"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"})
+_RULE = re.compile(r"[-=_]{3,}")
+
+
+def from_grid(path: Path, lines: list[Line], options: ReadOptions, notes: list[str]) -> Table:
+    lines = [line for line in lines if not _is_blank(line[1])]
+    if not lines:
+        return Table(path, [], [])
+    start, is_named = _find_start(path, lines, options, notes)
+    if start:
+        title = " ".join(filter(None, lines[0][1]))
+        notes.append(
+            f'{path.name}: took what is above {lines[start][0]} for a title ("{title:.40}").'
+        )
+    head = lines[start][1]
+    body = lines[start + 1 :] if is_named else lines[start:]
+    names = _names(head, body) if is_named else _numbers(body, options.has_remarks)
+    if is_named and body and body[0][1] != head and is_header(body[0][1], options):
+        notes.append(f"{path.name}, {body[0][0]}: left out as a second header.")
+        body = body[1:]
+    rows = []
+    for place, cells in body:
+        if not _ERRORS.isdisjoint(cells):  # a spreadsheet's error is no text
+            cells = ["" if cell in _ERRORS else cell for cell in cells]
+        if len(cells) > len(names) and any(cell.strip() for cell in cells[len(names) :]):
+            raise InputError(
+                f"{path}, {place}: {len(cells)} cells, where the table has {len(names)} columns. "
+                "Remove the extra separator, or put the text that holds it in quotes."
+            )
+        if not is_named or cells != head:  # the header again, where files were joined
+            rows.append(Row(place, {n: c for n, c in zip(names, cells, strict=False) if n}))
+    return Table(path, list(filter(None, names)), rows, notes=notes, named=is_named)
+
+
+def is_header(cells: list[str], options: ReadOptions) -> bool | None:
+    """Whether these cells name columns; None if they may."""
+    config, targets = options.config, options.targets
+    names = [cell.strip() for cell in cells if cell.strip()]
+    if any(len(name) > 60 or name[-1] in ".?!" for name in names if name.lower() != "no."):
+        return False
+    fields = *split_fields(config.source_field), *split_fields(config.target_field)
+    given = {name.lower() for name in (*fields, *options.expected) if not name.isdigit()}
+    if any(name.lower() in given for name in names):
+        return True
+    roles = sum(bool(named(names, kind)) for kind in (ID, SOURCE, targets, ABOUT))
+    languages = set(languages_of(names, config).values())
+    sure = languages & likely_languages(config)
+    if roles + (len(languages) if sure else 0) >= 2:
+        return True
+    if len(names) == 1:
+        return plain_name(names[0]) in ("source", *targets[:4])
+    has_role = named(names, (*ID, *SOURCE[:2], *targets[:4]))
+    in_full = [name for name in names if len(name) > 3 and language_of(name)]
+    has_language = any(
+        language_of(name) in sure and (len(name) > 3 or name in ("en", "es", "fr"))
+        for name in names
+    )
+    return None if has_role or has_language or len(in_full) > 1 else False
+
+
+def has_header(lines: list[Line], options: ReadOptions) -> bool:
+    filled = [cells for _, cells in lines if not _is_blank(cells)]
+    return any(is_header(cells, options) for cells in filled[:_TITLE_ROWS])
+
+
+def _is_blank(cells: list[str]) -> bool:
+    joined = "".join(cells).strip()
+    return not joined or (
+        joined[0] in "-=_" and all(_RULE.fullmatch(c.strip()) for c in cells if c.strip())
+    )
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _find_start(
+    path: Path, lines: list[Line], options: ReadOptions, notes: list[str]
+) -> tuple[int, bool]:
+    """Which row is the first of the table, and whether it is a header."""
+    is_wide = median(_filled(cells) for _, cells in lines[:100]) > 1
+    top = [cells for _, cells in lines[:_TITLE_ROWS]]
+    full = [n for n, cells in enumerate(top) if _filled(cells) > 1 or not is_wide] or [0]
+    first, told = full[0], options.config.header
+    if told is False and options.is_corpus:
+        return first, False
+    for position in full:
+        is_plain = any(cell.strip().lower() in ("source", "id") for cell in top[position])
+        may_be = position == first or position <= 4 or is_plain
+        if not (may_be and is_header(top[position], options)):
+            continue
+        # Input | Output, or two languages' names, may well be an entry of a word list.
+        if (is_plain and told is not False) or _is_under_titles(position, lines):
+            return position, True
+        if told is None:
+            notes.append(
+                f"{path.name}, {lines[position][0]} ({_shown(top[position])}) was read as an "
+                "entry, like the rows above it. If it is the header, delete those."
+            )
+    place, cells = lines[first]
+    shown = _shown(cells)
+    in_doubt = is_header(cells, options) is None
+    if told is not None and (options.is_corpus or in_doubt):
+        return first, told
+    if in_doubt:
+        raise InputError(
+            f"{path}, {place}: this may be a header or an entry ({shown}). Give --header or "
+            "--no-header, or name the columns source and reference."
+        )
+    if _looks_unlike(cells, [cells for _, cells in lines[first + 1 : first + 100]]):
+        notes.append(
+            f"{path.name}, {place} ({shown}) was read as an entry. For a header, give --header."
+        )
+    return first, False
+
+
+def _is_under_titles(position: int, lines: list[Line]) -> bool:
+    """A title is narrower than the header, or starts with "Name:" or a label above sentences."""
+    below = [cells for _, cells in lines[position + 1 : position + 100]]
+    return all(
+        _filled(cells) < _filled(lines[position][1])
+        or cells[0].strip().endswith(":")
+        or _looks_unlike(cells[:1], below)
+        for _, cells in lines[:position]
+    )
+
+
+def _shown(cells: list[str]) -> str:
+    return " | ".join(filter(None, map(str.strip, cells)))[:80]
+
+
+def _looks_unlike(first: list[str], others: list[list[str]]) -> bool:
+    """A row of bare labels, above sentences."""
+    labels = all(
+        re.fullmatch(r"[\w'’()-]+( [\w'’()-]+){,2}", cell.strip()) for cell in first if cell.strip()
+    )
+    longer = max(len(cell.split()) for cell in first) + 2
+    return (
+        labels and bool(others) and median(max(len(c.split()) for c in r) for r in others) >= longer
+    )
+
+
+def _names(head: list[str], body: list[Line]) -> list[str]:
+    """An unnamed column is left out. Columns of one name are numbered."""
+    names: list[str] = []
+    seen: Counter[str] = Counter()
+    for name in (" ".join(cell.split()) for cell in head):
+        seen[name.lower()] += 1
+        names.append(f"{name} {seen[name.lower()]}" if name and seen[name.lower()] > 1 else name)
+    while names and not names[-1] and len(set(map(len, (cells for _, cells in body)))) > 1:
+        names.pop()
+    return names
+
+
+def _numbers(body: list[Line], has_remarks: bool) -> list[str]:
+    """Numbered as in the file, less the columns that are empty throughout."""
+    widths = Counter(len(cells) for _, cells in body if len(cells) > 1)
+    width = max(widths, key=None if has_remarks else widths.__getitem__, default=1)
+    return [
+        str(n + 1) if any(len(cells) > n and cells[n].strip() for _, cells in body) else ""
+        for n in range(width)
+    ]

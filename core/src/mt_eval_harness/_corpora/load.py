@@ -1,0 +1,166 @@
+"""From a file or a name to a corpus that is ready to use."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness import limits
+from mt_eval_harness._base.messages import choices, describe
+from mt_eval_harness._corpora import columns
+from mt_eval_harness._corpora.cells import id_of, text_of, texts_of
+from mt_eval_harness._corpora.corpus import Corpus, Entry, NamedCorpus
+from mt_eval_harness._corpora.formats import read_table
+from mt_eval_harness._corpora.names import REFERENCE
+from mt_eval_harness._corpora.table import ReadOptions, Table
+from mt_eval_harness._corpora.terms import terms_of
+from mt_eval_harness._plugins.registry import Registry
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expand, read_lines
+from mt_eval_harness.sharing import stricter
+from mt_eval_harness.text import nfc
+
+
+class NotFetched(InputError):
+    """A corpus that a plugin can download is not there yet."""
+
+    def __init__(self, message: str, offer: NamedCorpus, path: Path) -> None:
+        super().__init__(message)
+        self.offer, self.path = offer, path
+
+
+def open_corpus(
+    spec: str | Path, config: RunConfig, registry: Registry, is_corpus: bool = True
+) -> Corpus:
+    """The corpus in that file, or else of that name. `is_corpus` is false for training text."""
+    path, *others = expand(spec)
+    if others:
+        raise InputError(f"{spec} matches {len(others) + 1} files. Give one of them.")
+    names = registry.names("corpora")
+    if not path.is_file() and str(spec) in names:
+        try:
+            corpus: Corpus = registry.get("corpora", str(spec)).factory.load()
+        except Exception as error:
+            raise InputError(f"Cannot load the corpus {spec}: {describe(error)}") from error
+        return corpus
+    if not path.exists():
+        offer = registry.get("corpora", path.stem).factory if path.stem in names else None
+        if offer and offer.fetch_command:
+            raise NotFetched(
+                f"There is no file {spec} yet. Get it with: {offer.fetch_command}", offer, path
+            )
+        advice = "Check the path." if path.suffix else choices(str(spec), names)
+        raise InputError(f"There is no file or named corpus '{spec}'. {advice}")
+    corpus = _from_table(path, ReadOptions(config, REFERENCE, is_corpus), registry)
+    for component in registry.all("corpora"):
+        if recognise := getattr(component.factory, "recognise", None):
+            corpus = recognise(corpus)
+    return corpus
+
+
+def open_parallel(
+    source: str | Path, references: Sequence[str | Path], config: RunConfig
+) -> Corpus:
+    """A corpus from files with one segment a line."""
+    paths = [Path(source).expanduser(), *(path for name in references for path in expand(name))]
+    sides = [read_segments(path, config) for path in paths]
+    size = max(map(filled_length, sides))
+    for path, lines in zip(paths, sides, strict=True):
+        if len(lines) < size:
+            longest = max(range(len(sides)), key=lambda n: len(sides[n]))
+            first, other = sorted([paths.index(path), longest])
+            raise InputError(
+                f"{paths[first]} has {len(sides[first])} lines but {paths[other]} has "
+                f"{len(sides[other])}. Parallel files need the same number of lines."
+            )
+    rows = enumerate(zip(*(lines[:size] for lines in sides), strict=True))
+    terms = [terms_of(path, {}) for path in paths]
+    return Corpus(
+        id=paths[0].stem,
+        entries=tuple(Entry(number, row[0], row[1:]) for number, row in rows),
+        license=next((item.license for item in terms if item.license), None),
+        sharing=stricter(*(item.sharing for item in terms)),
+    )
+
+
+def read_segments(path: Path, config: RunConfig) -> list[str]:
+    lines = read_lines(path, config.encoding)
+    limits.check_count(path, len(lines))
+    longest = max(lines, key=len, default="")
+    if len(longest) > limits.TEXT_LENGTH:
+        limits.check_length(path, f"line {lines.index(longest) + 1}", longest)
+    return lines
+
+
+def filled_length(lines: Sequence[str]) -> int:
+    """How many lines there are, less the blank ones at the end."""
+    return next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip()), 0)
+
+
+def cleaned(corpus: Corpus, normalize: bool) -> Corpus:
+    """The corpus with its text trimmed and normalised, and empty references removed."""
+
+    def clean(text: str) -> str:
+        return (nfc(text) if normalize else text).strip()
+
+    entries = tuple(
+        Entry(e.id, clean(e.source), tuple(filter(None, map(clean, e.references))), e.extra)
+        for e in corpus.entries
+    )
+    return attrs.evolve(corpus, entries=entries)
+
+
+def _from_table(path: Path, options: ReadOptions, registry: Registry) -> Corpus:
+    table = read_table(path, options, registry)
+    if len(table.columns) == 1 and not table.named:
+        raise InputError(
+            f"{path} has one column. Put a tab, comma or semicolon between source and reference; "
+            "or, for one sentence a line, give --source-file and --reference-file (for training, "
+            "--train and --train-reference-file)."
+        )
+    found = columns.find(table, options)
+    if found.source is None:
+        raise InputError(f"{path} has no field 'source'. Name the right one with --source-field.")
+    about = {**table.about, **_block(table.about, "dataset")}
+    pair = _block(about, "language_pair")
+
+    def first(*values: Any) -> str | None:
+        return next((str(v) for v in values if isinstance(v, str | int | float) and v != ""), None)
+
+    terms = terms_of(path, about)
+    return Corpus(
+        id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or path.stem,
+        entries=_entries(table, found.id, found.source, found.targets),
+        version=first(about.get("version")),
+        source_locale=first(about.get("source_language"), pair.get("source"), found.languages[0]),
+        target_locale=first(about.get("target_language"), pair.get("target"), found.languages[1]),
+        license=terms.license,
+        sharing=terms.sharing,
+        credit=first(about.get("credit")),
+        notes=tuple(table.notes),
+    )
+
+
+def _entries(
+    table: Table, id_key: str | None, source: str, targets: list[str]
+) -> tuple[Entry, ...]:
+    entries = []
+    places: dict[str, str] = {}
+    used = {id_key, source, *targets}
+    for number, row in enumerate(table.rows):
+        id_ = number if id_key is None else id_of(table, row, id_key)
+        if (first := places.setdefault(str(id_), row.place)) != row.place:
+            raise InputError(
+                f"{table.path}: {first} and {row.place} both have the id {id_!r}. Change one."
+            )
+        extra = {key: value for key, value in row.cells.items() if key not in used and value != ""}
+        text = text_of(table, row, source, row.cells.get(source))
+        entries.append(Entry(id_, text, texts_of(table, row, targets), extra))
+    return tuple(entries)
+
+
+def _block(about: Mapping[str, Any], key: str) -> Mapping[str, Any]:
+    block = about.get(key)
+    return {name.lower(): value for name, value in block.items()} if isinstance(block, dict) else {}

@@ -1,0 +1,91 @@
+"""Which entries of which corpus a run covers."""
+
+import attrs
+
+from mt_eval_harness._corpora.corpus import Corpus, Entry
+from mt_eval_harness._corpora.load import cleaned, open_corpus, open_parallel
+from mt_eval_harness._plugins.registry import Registry
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.language import language_code
+from mt_eval_harness.sharing import strictest
+from mt_eval_harness.text import counted, main_script, short_list
+
+_SAMPLE = 500  # entries enough to tell the script
+
+
+@attrs.frozen
+class Selection:
+    corpus: Corpus
+    """Holds only the entries that can be scored."""
+    in_file: tuple[Entry, ...]
+    """Every entry, as a file of outputs has them."""
+    chosen: dict[int, Entry]
+    """By position in `corpus`."""
+    warnings: list[tuple[str, str]]
+
+
+def select(config: RunConfig, registry: Registry) -> Selection:
+    whole = whole_corpus(config, registry)
+    name = config.corpus_path or config.source_file
+    warnings = [("reading", note) for note in whole.notes]
+    scored = any(entry.references for entry in whole.entries)
+    for what, ids in (
+        ("reference", [e.id for e in whole.entries if scored and not e.references]),
+        ("source", [e.id for e in whole.entries if not e.source and (e.references or not scored)]),
+    ):
+        if ids:
+            left_out = f"Left out {counted(len(ids), 'entry')} with an empty {what}"
+            warnings.append((f"empty-{what}", f"{left_out}: id {short_list(ids, 20)}."))
+    usable = tuple(e for e in whole.entries if e.source and (e.references or not scored))
+    chosen = dict(enumerate(usable))
+    if config.ids is not None:
+        wanted = {str(id_) for id_ in config.ids}
+        if unknown := sorted(wanted - {str(entry.id) for entry in whole.entries}):
+            raise InputError(
+                f"{name} has no entry with the id {short_list(unknown)}. Its ids look like "
+                f"{short_list([entry.id for entry in whole.entries], 3)}. Give --ids some of those."
+            )
+        chosen = {index: entry for index, entry in chosen.items() if str(entry.id) in wanted}
+    if not chosen:
+        raise InputError(f"{name}: no chosen entry has both a source and a reference to score.")
+    return Selection(attrs.evolve(whole, entries=usable), whole.entries, chosen, warnings)
+
+
+def whole_corpus(config: RunConfig, registry: Registry) -> Corpus:
+    """Every entry, under the languages and terms that the config gives it."""
+    whole = cleaned(_open(config, registry), config.normalize)
+    notes = list(whole.notes)
+    for declared, given in (
+        (whole.source_locale, config.source_locale),
+        (whole.target_locale, config.target_locale),
+    ):
+        if declared and given and language_code(declared) != language_code(given):
+            notes.append(f"The corpus says '{declared}'; '{given}' is used, as asked.")
+    sharing = config.sharing or whole.sharing
+    if whole.sharing and strictest([whole.sharing, sharing]) != sharing:
+        raise InputError(
+            f"{whole.id} is marked {whole.sharing}. --sharing can only make that stricter."
+        )
+    return attrs.evolve(
+        whole,
+        source_locale=config.source_locale or whole.source_locale,
+        target_locale=config.target_locale or whole.target_locale,
+        source_script=main_script(entry.source for entry in whole.entries[:_SAMPLE]),
+        target_script=main_script(r for entry in whole.entries[:_SAMPLE] for r in entry.references),
+        sharing=sharing,
+        notes=tuple(notes),
+    )
+
+
+def _open(config: RunConfig, registry: Registry) -> Corpus:
+    if config.corpus_path and (config.source_file or config.reference_files):
+        raise InputError("Give either --corpus, or --source-file with --reference-file, not both.")
+    if config.corpus_path:
+        return open_corpus(config.corpus_path, config, registry)
+    if config.source_file:
+        return open_parallel(config.source_file, config.reference_files, config)
+    raise InputError(
+        "Give --corpus FILE or NAME (see `mt-eval list corpora`), or --source-file with "
+        "--reference-file."
+    )

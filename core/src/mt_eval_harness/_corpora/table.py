@@ -1,0 +1,68 @@
+"""What every file format is read into."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import attrs
+
+from mt_eval_harness.config import RunConfig
+
+Line = tuple[str, list[str]]
+"""A row of a grid: its place and its cells."""
+
+
+class Row(NamedTuple):
+    place: str
+    """Where it stands in the file, such as "line 3"."""
+    cells: Mapping[str, Any]
+
+
+@attrs.frozen
+class Table:
+    """Rows whose cells are under their columns' names."""
+
+    path: Path
+    columns: list[str]
+    """The fields' names; "1", "2" and so on where the file gives none."""
+    rows: list[Row]
+    about: Mapping[str, Any] = attrs.field(factory=dict)
+    """What the file says of itself, such as `source_language`, `license` and `sharing`."""
+    notes: list[str] = attrs.Factory(list)
+    """What the user should know of how it was read."""
+    named: bool = True
+
+
+@attrs.frozen
+class Grid:
+    """A sheet of text cells, in which core finds the titles and the header."""
+
+    name: str
+    lines: list[Line]
+    notes: list[str] = attrs.Factory(list)
+
+
+class Format(Protocol):
+    """What `mt_eval_formats` offers. With `claims(path, start)` it may go by a file's content."""
+
+    @property
+    def suffixes(self) -> Sequence[str]:
+        """In lower case and with the dot, such as ".po"."""
+
+    def read(self, path: Path, config: RunConfig, /) -> Table | Sequence[Grid]:
+        """Raises InputError for a file that is damaged or past a limit."""
+
+
+@attrs.frozen
+class ReadOptions:
+    """What the caller knows that can settle how a file is read."""
+
+    config: RunConfig
+    targets: Sequence[str]
+    """The names that the column of translations may have, best first."""
+    is_corpus: bool = False
+    """The flags describe the corpus. For other files they settle only what is in doubt."""
+    has_remarks: bool = False
+    """Whether rows with no header may differ in length, as a dictionary's do."""
+    expected: Sequence[str] = ()
+    """Further names of columns, any of which marks a row as the header."""

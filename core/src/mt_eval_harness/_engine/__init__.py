@@ -1,0 +1,1 @@
+"""Building a method, its stages and the metrics, and giving them what they ask for."""

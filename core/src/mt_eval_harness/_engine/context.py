@@ -1,0 +1,93 @@
+"""A component's view of the run that it is part of."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # every plugin imports this module, and every command loads every plugin
+    from collections.abc import Sequence
+    from pathlib import Path
+
+    from mt_eval_harness._corpora.corpus import Entry
+    from mt_eval_harness._engine.resources import Resources
+    from mt_eval_harness._engine.session import Session
+    from mt_eval_harness._engine.warnings import Warnings
+    from mt_eval_harness.config import RunConfig, Sharing
+    from mt_eval_harness.dictionary import Term
+    from mt_eval_harness.language import Language
+    from mt_eval_harness.morphology import Analyser
+
+
+class Context:
+    """Given to a component whose `__init__` has a parameter called `context`.
+
+    Ask for resources in `__init__`, so that they are checked before any work. Each one asked for
+    is recorded in the log and the fingerprint. Nothing here offers a reference.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        session: "Session",
+        config: "RunConfig",
+        resources: "Resources",
+        warnings: "Warnings",
+        sees_references: bool,
+    ) -> None:
+        self._name, self._session, self._config = name, session, config
+        self._resources, self._warnings = resources, warnings
+        self._sees_references = sees_references
+
+    @property
+    def config(self) -> "RunConfig":
+        return self._config
+
+    @property
+    def source(self) -> "Language | None":
+        return self._resources.source
+
+    @property
+    def target(self) -> "Language | None":
+        return self._resources.target
+
+    @property
+    def sharing(self) -> "Sharing":
+        """The strictest terms of the corpus and the pipeline's files. Final once all is built."""
+        return self._resources.ledger.sharing
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """One dict for all the runs of a command, for a common budget or a model loaded once."""
+        return self._session.shared
+
+    def warn(self, code: str, message: str) -> None:
+        """Add a warning to the log. The same one twice counts once."""
+        self._warnings.add(code, message)
+
+    def secret(self, name: str) -> str | None:
+        """A variable from the environment or `.env`. Its value is then kept out of the log."""
+        return self._session.secrets.get(name)
+
+    def analyser(self) -> "Analyser":
+        """The target language's, from `--fst` or its profile. Raises Unavailable without one."""
+        return self._resources.analyser(self._name)
+
+    def dictionary(self) -> "tuple[Term, ...]":
+        """The terms of `--dictionary`. Raises Unavailable without one."""
+        return self._resources.dictionary(self._name, self._warnings, self._sees_references)
+
+    def training_pairs(self, file: "Path | None" = None) -> "list[Entry]":
+        """A file's pairs, or those of `--train` or the corpus's companion, less any that leak."""
+        return self._resources.training_pairs(self._name, self._warnings, file)
+
+    def without_leaks(
+        self, pairs: "Sequence[Entry]", file: "Path", *, glossary: bool = False
+    ) -> "list[Entry]":
+        """The pairs, read from that file, that do not overlap the evaluation set.
+
+        A glossary keeps its one-word entries, which are only reported.
+        """
+        resource = self._resources.file(self._name, file)
+        return self._resources.drop_leaks(pairs, resource, self._warnings, glossary)
+
+    def check_text(self, text: str, file: "Path") -> None:
+        """Refuse free text that quotes a reference, or mark the run if the user insists."""
+        self._resources.check_text(self._name, text, file, self._warnings)

@@ -1,0 +1,229 @@
+"""A method inside its stages."""
+
+import asyncio
+import contextlib
+import inspect
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._base import option_types
+from mt_eval_harness._base.json_values import amount, to_json_value
+from mt_eval_harness._base.messages import describe
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.guard import Entries, Guard
+from mt_eval_harness._engine.meter import Meter
+from mt_eval_harness._log.model import Layer, Result, Totals, Usage
+from mt_eval_harness._plugins.registry import Component, singular
+from mt_eval_harness._plugins.traits import MethodTraits
+from mt_eval_harness.errors import InputError, StopRun, Unavailable
+
+_CLOSING_SECONDS = 30
+
+
+@attrs.frozen
+class Part:
+    """The method or a stage, as it was built."""
+
+    component: Component
+    instance: Any
+    traits: MethodTraits
+
+    @property
+    def name(self) -> str:
+        return self.component.name
+
+
+class _Recorder:
+    """Stands in for the method in a dry run."""
+
+    def __init__(self) -> None:
+        self.batches: list[Entries] = []
+
+    async def translate(self, entries: Entries, config: object) -> list[dict[str, Any]]:
+        self.batches.append(entries)
+        return [{"id": entry["id"], "error": "dry run"} for entry in entries]
+
+
+class Pipeline:
+    """Built and checked at once; `opened` then does the slow part, such as training."""
+
+    def __init__(
+        self,
+        builder: Builder,
+        method: Component,
+        stages: Iterable[Component] = (),
+        dry_run: bool = False,
+    ) -> None:
+        self._builder = builder
+        self._fingerprints: dict[str, Any] = {}
+        self._details: dict[str, Any] = {}
+        self.stopped: str | None = None
+        """Why the run must end early."""
+        self.parts = [base := self._build(method)]
+        """Innermost first."""
+        called = _Recorder() if dry_run else base.instance
+        self.meter = Meter(base.name, called, builder, self.stop, base.traits.uses_hints)
+        self._guards: list[Guard] = [self.meter]
+        for stage in stages:
+            if stage.name in self.names:
+                raise InputError(
+                    f"{stage.name} is in the pipeline twice. Give it once; see its options."
+                )
+            self.parts.append(part := self._build(stage, self._guards[-1]))
+            self._guards.append(Guard(part.name, part.instance, builder, self.stop))
+
+    def _build(self, component: Component, inner: Guard | None = None) -> Part:
+        try:
+            built = self._builder.build(component, inner)
+        except Unavailable as reason:
+            raise InputError(f"{component.name} cannot run: {reason}") from reason
+        if not callable(getattr(built, "translate", None)):
+            raise InputError(
+                f"{component.name} needs `async def translate(self, entries, config)`."
+            )
+        traits = MethodTraits.of(built)
+        self._builder.resources.ledger.add_destinations(component.name, traits.sends_to)
+        return Part(component, built, traits)
+
+    @property
+    def names(self) -> list[str]:
+        return [part.name for part in self.parts]
+
+    @property
+    def stages_with_baseline(self) -> list[str]:
+        """Those that keep what each entry was before them."""
+        return [stage.name for stage in self.parts[1:] if stage.traits.scores_before]
+
+    @property
+    def model(self) -> str | None:
+        own = getattr(self.parts[0].instance, "model", None)
+        model: str | None = to_json_value(
+            own if isinstance(own, str) else self._builder.config.model
+        )
+        return model
+
+    def stop(self, reason: str) -> None:
+        sentence = reason if reason.endswith((".", ")")) else f"{reason}."
+        self.stopped = self.stopped or self._builder.session.storable(sentence)
+
+    @contextlib.asynccontextmanager
+    async def opened(self, parts: Sequence[Part] | None = None) -> AsyncIterator[None]:
+        """Enter each part that is an async context manager, and take its fingerprint."""
+        async with contextlib.AsyncExitStack() as stack:
+            for part in self.parts if parts is None else parts:
+                with self._starting(part):
+                    if hasattr(part.instance, "__aenter__"):
+                        await part.instance.__aenter__()
+                        stack.push_async_callback(self._close, part)
+                    self._fingerprints[part.name] = await self._ask(part, "fingerprint")
+            yield
+
+    def resume(self, results: Entries) -> None:
+        """Tell the parts that want to know what an earlier run has finished."""
+        for part in self.parts:
+            if callable(resume := getattr(part.instance, "resume_run", None)):
+                with self._starting(part):
+                    resume(results)
+
+    @contextlib.contextmanager
+    def _starting(self, part: Part) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, StopRun, KeyboardInterrupt, asyncio.CancelledError):
+            raise
+        except BaseException as error:
+            problem = self._builder.session.storable(describe(error))
+            raise InputError(f"{part.name} could not start: {problem}") from error
+
+    async def _close(self, part: Part) -> None:
+        try:
+            async with asyncio.timeout(_CLOSING_SECONDS):
+                await part.instance.__aexit__(None, None, None)
+        except BaseException as error:  # the translations are made, and must not be lost to this
+            self._builder.warnings.add("close", f"{part.name} did not close: {describe(error)}")
+            if isinstance(error, KeyboardInterrupt | asyncio.CancelledError):
+                raise
+
+    async def _ask(self, part: Part, name: str) -> Any:
+        """An optional attribute, or the result of an optional method, as a log may hold it."""
+        value = getattr(part.instance, name, None)
+        value = value() if callable(value) else value
+        return self._builder.session.storable(await value if inspect.isawaitable(value) else value)
+
+    async def translate(self, entries: Entries) -> list[Result]:
+        results = await self._guards[-1].results(entries, self._builder.config)
+        # A stage that forgets to pass an error on does not make the entry a success.
+        return [
+            result
+            if result.error or result.predicted.strip()
+            else attrs.evolve(result, error=self.meter.last_error.get(str(result.id)))
+            for result in results
+        ]
+
+    async def preview(self, batches: Sequence[Entries]) -> dict[str, Any]:
+        """In a dry run: what the method would do with these batches, once the stages hint them."""
+        method, config = self.parts[0], self._builder.config
+        if not hasattr(method.instance, "preview"):
+            return {}
+        # A stage that may send text by itself takes no part.
+        quiet = list(takewhile(lambda stage: stage.traits.sends_to == [], self.parts[1:]))
+        async with self.opened(quiet):
+            for batch in batches:
+                await self._guards[len(quiet)].results(batch, config)
+        return dict(to_json_value(method.instance.preview(self.meter.wrapped.batches, config)))
+
+    async def ask_for_details(self) -> None:
+        for part in self.parts:
+            try:
+                self._details[part.name] = await self._ask(part, "run_details")
+            except (KeyboardInterrupt, asyncio.CancelledError):
+                raise
+            except BaseException as error:
+                self._details[part.name] = self._builder.session.storable(
+                    {"error": describe(error)}
+                )
+
+    def layers(self) -> list[Layer]:
+        """The log's `pipeline`, with what the parts have said so far."""
+        return [self._layer(part) for part in self.parts]
+
+    def _layer(self, part: Part) -> Layer:
+        options, storable = self._builder.options[part.name], self._builder.session.storable
+        fields, details = (
+            option_types.fields(options and type(options)),
+            self._details.get(part.name),
+        )
+        return Layer(
+            kind=singular(part.component.kind),
+            name=part.name,
+            distribution=part.component.distribution,
+            version=part.component.version,
+            options=storable(options or {}),
+            outside_fingerprint=[field.name for field in fields if _is_outside(field, options)],
+            sends_to=storable(part.traits.sends_to),
+            fingerprint=self._fingerprints.get(part.name),
+            details=details if isinstance(details, dict) else {},
+        )
+
+    def totals(self) -> Totals:
+        """The method's own details know best what was really sent."""
+        used, own = Usage.total(list(self.meter.usage.values())), self._layer(self.parts[0]).details
+        return Totals(
+            requests=amount(own.get("requests", self.meter.calls)),
+            prompt_tokens=used.prompt_tokens or 0,
+            completion_tokens=used.completion_tokens or 0,
+            cost_usd=used.cost_usd,
+            spent_usd=amount(own.get("spent_usd", used.cost_usd)),
+            replayed=amount(own.get("replayed", 0)),
+        )
+
+
+def _is_outside(field: "attrs.Attribute[Any]", options: Any) -> bool:
+    """A file enters the fingerprint as a resource, by its content and not its path."""
+    values = option_types.leaves(getattr(options, field.name), "").values()
+    only_files = bool(values) and all(isinstance(value, Path) for value in values)
+    return only_files or not field.metadata.get("fingerprint", True)

@@ -1,0 +1,202 @@
+"""Loading the files that components ask for: each is read once, recorded, and cleared of leaks."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import cast
+
+import attrs
+
+from mt_eval_harness._base.json_values import to_json_value
+from mt_eval_harness._corpora.corpus import Corpus, Entry
+from mt_eval_harness._corpora.dictionary import read_dictionary
+from mt_eval_harness._corpora.load import cleaned, open_corpus, open_parallel
+from mt_eval_harness._corpora.terms import SharingTerms, terms_of
+from mt_eval_harness._engine.languages import find_language
+from mt_eval_harness._engine.leaks import Leaks
+from mt_eval_harness._engine.ledger import Ledger
+from mt_eval_harness._engine.session import Session
+from mt_eval_harness._engine.warnings import Warnings
+from mt_eval_harness._log.model import Resource
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.dictionary import Term
+from mt_eval_harness.errors import InputError, Unavailable
+from mt_eval_harness.files import hash_file, hash_value
+from mt_eval_harness.language import Language, language_code
+from mt_eval_harness.morphology import Analyser
+from mt_eval_harness.sharing import stricter
+
+_READING = ["source_field", "target_field", "encoding", "sheet", "delimiter", "header"]
+_READING += ["source_locale", "target_locale"]
+"""The settings that decide what a file is read as."""
+
+
+class Resources:
+    """`user` is always the name of the component that asks."""
+
+    def __init__(
+        self,
+        session: Session,
+        config: RunConfig,
+        corpus: Corpus,
+        dropped_before: Mapping[str, Sequence[int]] | None = None,
+    ) -> None:
+        self._session, self._config, self._corpus = session, config, corpus
+        self._leaks = Leaks(session, corpus.entries, config.allow_leak, dropped_before)
+        self._reading = tuple(getattr(config, name) for name in _READING)
+        self.ledger = Ledger(corpus, config.vouch_local)
+
+    @cached_property
+    def source(self) -> Language | None:
+        return find_language(self._session, self._corpus.source_locale, self._corpus.source_script)
+
+    @cached_property
+    def target(self) -> Language | None:
+        return find_language(self._session, self._corpus.target_locale, self._corpus.target_script)
+
+    def record(self, user: str, role: str, path: Path, hash_: str, terms: SharingTerms) -> Resource:
+        resource = Resource(
+            role=to_json_value(role),
+            name=path.name,
+            path=self._session.relative(path) if path.exists() else None,
+            hash=hash_,
+            license=terms.license,
+            sharing=terms.sharing,
+        )
+        return self.ledger.add_use(resource, user)
+
+    def file(self, user: str, path: Path, role: str | None = None) -> Resource:
+        """Any other file. Without `role`, it may be one that the user's options have named."""
+        if role is None:
+            place = self._session.relative(path)
+            own = (r for r in self.ledger.resources if r.role.startswith(f"{user}."))
+            role = next((r.role for r in own if r.path == place), f"{user}.{path.name}")
+        if role in self.ledger.by_role:
+            return self.ledger.add_use(self.ledger.by_role[role], user)
+        path = self._session.path(path)
+        return self.record(user, role, path, hash_file(path), terms_of(path))
+
+    def analyser(self, user: str) -> Analyser:
+        session, given = self._session, self._config.fst
+        language = self.target or Language(code="und", name="the target language")
+        path = session.path(given) if given else language.find_fst()
+        if path is None:
+            raise Unavailable(f"no analyser; {language.fst_advice or 'give --fst FILE'}")
+        if not session.registry.all("analysers"):
+            raise Unavailable("no installed plugin reads analysers")
+        terms = terms_of(path, {})
+        resource = Resource(
+            role="fst",
+            name=path.name,
+            path=session.relative(path) if given else None,
+            hash=session.once(("hash", path), lambda: hash_file(path)),
+            license=terms.license or (None if given else language.fst_license),
+            sharing=terms.sharing or (None if given else language.fst_sharing),
+        )
+        analyser = session.once(("fst", path, language), lambda: self._read_fst(path, language))
+        self.ledger.add_use(resource, user)
+        return analyser
+
+    def _read_fst(self, path: Path, language: Language) -> Analyser:
+        refusals = []
+        for reader in self._session.registry.all("analysers"):
+            try:
+                return cast(Analyser, reader.factory(path, language))
+            except InputError as refusal:
+                refusals.append(str(refusal))
+        raise InputError("\n".join(refusals))
+
+    def dictionary(self, user: str, warnings: Warnings, whole: bool = False) -> tuple[Term, ...]:
+        """Only a metric may have it `whole`, with the terms that give references away."""
+        if not self._config.dictionary:
+            raise Unavailable("no dictionary; give --dictionary FILE")
+        session, path = self._session, self._session.path(self._config.dictionary)
+        key = "dictionary", path, self._reading
+        terms, notes, stated = session.once(
+            key, lambda: read_dictionary(path, self._config, session.registry)
+        )
+        for note in notes:
+            warnings.add("reading", note)
+        content = session.once(
+            ("hash", key), lambda: hash_value([[t.source, t.targets, t.required] for t in terms])
+        )
+        resource = self.record(user, "dictionary", path, content, stated)
+        if whole:
+            return terms
+        pairs = [Entry(n, term.source, term.targets) for n, term in enumerate(terms)]
+        kept = self.drop_leaks(pairs, resource, warnings, glossary=True)
+        return tuple(terms[int(pair.id)] for pair in kept)
+
+    def training_pairs(
+        self, user: str, warnings: Warnings, file: Path | None = None
+    ) -> list[Entry]:
+        spec = file or self._config.train or self._corpus.train
+        if spec is None:
+            raise InputError(
+                f"{user} needs parallel text to learn from. Give --train FILE, such as a TSV file "
+                "with a source and its translation on each line."
+            )
+        references = None if file else self._config.train_reference_file
+        key = "train", spec, references, self._reading, self._config.normalize
+        corpus = self._session.once(key, lambda: self._read_training(spec, references))
+        for note in corpus.notes:
+            warnings.add("reading", note)
+        self._check_languages(corpus, Path(spec).name, warnings)
+        if file:
+            resource = self.file(user, file)
+            sharing = stricter(corpus.sharing, resource.sharing)
+            resource = self.ledger.replace(attrs.evolve(resource, sharing=sharing))
+        else:
+            path, terms = self._session.path(spec), SharingTerms(corpus.sharing, corpus.license)
+            resource = self.record(user, "train", path, corpus.content_hash(), terms)
+        if kept := self.drop_leaks(corpus.entries, resource, warnings, glossary=False):
+            return kept
+        why = "all of its pairs overlap the evaluation set" if corpus.entries else "it has no pairs"
+        raise InputError(f"Nothing can be learnt from {resource.name}: {why}. Give other text.")
+
+    def _read_training(self, spec: str | Path, references: str | Path | None) -> Corpus:
+        session, config = self._session, self._config
+        is_name = spec in session.registry.names("corpora") and not session.path(spec).is_file()
+        spec = spec if is_name else session.path(spec)
+        if references:
+            corpus = open_parallel(spec, [session.path(references)], config)
+        else:
+            corpus = open_corpus(spec, config, session.registry, is_corpus=False)
+        corpus = cleaned(corpus, config.normalize)
+        pairs = tuple(entry for entry in corpus.entries if entry.source and entry.references)
+        return attrs.evolve(corpus, entries=pairs)
+
+    def _check_languages(self, corpus: Corpus, name: str, warnings: Warnings) -> None:
+        ours, theirs = (
+            [locale and language_code(locale) for locale in (c.source_locale, c.target_locale)]
+            for c in (self._corpus, corpus)
+        )
+        if any(mine and other and mine != other for mine, other in zip(ours, theirs, strict=True)):
+            says = f"{name} is from {theirs[0] or '?'} to {theirs[1] or '?'}"
+            if ours == theirs[::-1]:
+                raise InputError(f"{says}, the other way round from this run. Swap its two sides.")
+            warnings.add("locale", f"{says}, which are not this run's languages.")
+
+    def drop_leaks(
+        self, pairs: Sequence[Entry], resource: Resource, warnings: Warnings, glossary: bool
+    ) -> list[Entry]:
+        leaks = self._leaks.rows(pairs, resource, glossary, warnings)
+        self.ledger.replace(attrs.evolve(resource, dropped=leaks))
+        dropped = set(leaks)
+        return [pair for position, pair in enumerate(pairs) if position not in dropped]
+
+    def check_text(self, user: str, text: str, file: Path, warnings: Warnings) -> None:
+        self._leaks.check_text(text, file, self.file(user, file), warnings)
+
+    def load_again(self, earlier: Resource, warnings: Warnings) -> Resource:
+        """What now has the role that this resource had in another run."""
+        for user in earlier.used_by:
+            if earlier.role == "dictionary":
+                self.dictionary(user, warnings)
+            elif earlier.role == "train":
+                self.training_pairs(user, warnings)
+            elif earlier.role == "fst":
+                self.analyser(user)
+            else:
+                self.file(user, Path(earlier.path or ""), earlier.role)
+        return self.ledger.by_role[earlier.role]

@@ -1,0 +1,1 @@
+"""What a command or a Python caller asks for, from its start to its end."""

@@ -1,0 +1,1 @@
+"""From logs to the differences between their runs."""

@@ -1,0 +1,208 @@
+"""Lining runs up entry by entry, or saying why they cannot be."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from mt_eval_harness._base.messages import choices
+from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.comparing.signatures import settled
+from mt_eval_harness._jobs.rescore import rescore
+from mt_eval_harness._log.model import LogEntry, MetricLabel, RunLog
+from mt_eval_harness._log.store import is_intact
+from mt_eval_harness._plugins.traits import MetricTraits
+from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness.composite import WEIGHTS
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.language import language_code
+from mt_eval_harness.text import counted, short_list
+
+_COMPOSITE = MetricLabel("Composite", 1, higher_is_better=True)
+# What bears on a comparison, among a run's own warnings.
+_CARRIED = (
+    "partial",
+    "errors",
+    "edited",
+    "imported",
+    "leak",
+    "redacted",
+    "not-above-chance",
+    "shared-analyser",
+    "spelling",
+)
+
+
+@attrs.frozen
+class Paired:
+    logs: Sequence[RunLog]
+    entries: list[list[LogEntry]]
+    """Each run's shared entries, in one order."""
+    matrices: list[RowMatrix]
+    keys: list[str]
+    """What is compared. The first decides the ranking."""
+    about: dict[str, MetricLabel]
+    notes: list[str]
+
+
+def pair(
+    logs: Sequence[RunLog], names: Sequence[str], session: Session, asked: Sequence[str] | None
+) -> Paired:
+    _check_corpus(logs, names)
+    # Stored rows are trusted only while the log is as it was written.
+    logs = [log if is_intact(log.stored) else rescore(session, log) for log in logs]
+    notes: list[str] = []
+    keys = _shared_metrics(logs, names, session, asked, notes)
+    entries = _shared_entries(logs, names, notes)
+    metrics = {
+        key: MetricTraits.of(key, session.registry.get("metrics", key).factory) for key in keys
+    }
+    matrices = [
+        RowMatrix(metrics, {key: np.array([e.rows[key] for e in own], np.float64) for key in keys})
+        for own in entries
+    ]
+    composites = {log.signatures.get("composite") for log in logs}
+    in_composite = {key for log in logs for key in WEIGHTS if key in log.scoring.metrics}
+    if len(composites) == 1 and in_composite and in_composite <= set(keys):
+        keys = ["composite", *keys]
+    elif len(composites) > 1:
+        notes.append("The composites are over different metrics, so they are not compared.")
+    keys = [key for key in keys if all(matrix.overall()[key] is not None for matrix in matrices)]
+    if asked:
+        keys = [key for key in dict.fromkeys(asked) if key in keys]
+    if not keys:
+        raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
+    for log, name in zip(logs, names, strict=True):
+        edited = any(warning.code == "edited" for warning in log.warnings)
+        carried = (*_CARRIED, "metric-undeclared") if edited else _CARRIED  # it was scored again
+        notes += [f"{name}: {w.message}" for w in log.warnings if w.code in carried]
+    about = {key: logs[0].scoring.metrics.get(key, _COMPOSITE) for key in keys}
+    return Paired(logs, entries, matrices, keys, about, notes)
+
+
+def _shared_metrics(
+    logs: Sequence[RunLog],
+    names: Sequence[str],
+    session: Session,
+    asked: Sequence[str] | None,
+    notes: list[str],
+) -> list[str]:
+    anywhere = list(dict.fromkeys(key for log in logs for key in log.scoring.metrics))
+    shared = [key for key in anywhere if all(key in log.scoring.metrics for log in logs)]
+    usable = [key for key in shared if key in session.registry.names("metrics")]
+    for key in asked or ():
+        if key not in (*usable, "composite"):
+            raise InputError(
+                f"Not all of these runs can be compared on '{key}'. {choices(key, usable)}"
+            )
+    keys = [k for k in usable if not asked or k in asked or ("composite" in asked and k in WEIGHTS)]
+    if not asked and (left := [key for key in anywhere if key not in usable]):
+        notes.append(
+            f"Left out, as not every run has it or its plugin is missing: {short_list(left)}."
+        )
+    signatures = settled(logs, keys, session)
+    for log, name, own in zip(logs, names, signatures, strict=True):
+        for key in keys:
+            if own[key] != signatures[0][key]:
+                raise InputError(
+                    f"These runs have unlike signatures for {key}, so its scores mean different "
+                    f"things:\n  {names[0]}: {logs[0].signatures[key]}\n"
+                    f"  {name}: {log.signatures[key]}\n"
+                    "Score them alike with `mt-eval test LOG`, or compare other --metrics."
+                )
+    if not keys:
+        raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
+    return keys
+
+
+def _shared_entries(
+    logs: Sequence[RunLog], names: Sequence[str], notes: list[str]
+) -> list[list[LogEntry]]:
+    by_index = [{entry.index: entry for entry in log.entries} for log in logs]
+    if any(log.imported for log in logs):
+        # An imported run does not say where in the corpus its entries were.
+        by_index = [_by_text(log) for log in logs]
+        for a, b in combinations(range(len(logs)), 2):
+            if logs[a].imported or logs[b].imported:
+                _check_imported(logs[a], logs[b], f"{names[a]} and {names[b]}")
+    shared = [index for index in by_index[0] if all(index in own for own in by_index)]
+    if not shared:
+        raise InputError("These runs have no entry in common. Run them with the same --ids.")
+    entries = [[own[index] for index in shared] for own in by_index]
+    for own, name in zip(entries, names, strict=True):
+        for first, entry in zip(entries[0], own, strict=True):
+            if (first.source, first.references) != (entry.source, entry.references):
+                raise InputError(
+                    f"Entry {entry.id} has another source or reference in {name} than in "
+                    f"{names[0]}, so they are different corpora. Use the logs as they were written."
+                )
+    if any(len(own) > len(shared) for own in by_index):
+        sizes = ", ".join(f"{len(own):,}" for own in by_index)
+        notes.append(
+            f"Only the {counted(len(shared), 'shared entry')} are compared (the runs have {sizes})."
+        )
+    return entries
+
+
+def _by_text(log: RunLog) -> dict[Any, LogEntry]:
+    """Entries by their source and references, and by which repeat of those they are."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    entries = {}
+    for entry in log.entries:
+        text = (entry.source, *entry.references)
+        seen[text] += 1
+        entries[text, seen[text]] = entry
+    return entries
+
+
+def _check_imported(log: RunLog, other: RunLog, both: str) -> None:
+    """Two runs are on one corpus if one's entries are among the other's, or their file is one."""
+    advice = "Run both on one file."
+    for side in ("source", "target"):
+        one, two = (getattr(run.corpus, f"{side}_locale") for run in (log, other))
+        if one and two and language_code(one) != language_code(two):
+            raise InputError(
+                f"{both} are on different corpora: their {side} languages are {one} and {two}. "
+                + advice
+            )
+    first, second = _by_text(log), _by_text(other)
+    only_second = {entry.source for key, entry in second.items() if key not in first}
+    only_first = [entry for key, entry in first.items() if key not in second]
+    if changed := [entry.id for entry in only_first if entry.source in only_second]:
+        raise InputError(
+            f"{both} are on different corpora: they have other references for the same source "
+            f"(id {short_list(changed)}). {advice}"
+        )
+    files = {Path(run.config.corpus_path or "").name for run in (log, other)}
+    shared = len(first) - len(only_first)
+    if only_first and only_second and not (shared and len(files) == 1 and all(files)):
+        raise InputError(
+            f"{both} are on different corpora: they share {counted(shared, 'entry')} of "
+            f"{len(first):,} and {len(second):,}. {advice}"
+        )
+
+
+def _check_corpus(logs: Sequence[RunLog], names: Sequence[str]) -> None:
+    """An imported run's hash covers only its own entries, so it is checked by its text."""
+    names = [name for log, name in zip(logs, names, strict=True) if not log.imported]
+    logs = [log for log in logs if not log.imported]
+    for log, name in zip(logs, names, strict=True):
+        first = logs[0].corpus
+        if (corpus := log.corpus).hash != first.hash:
+            one, other = (
+                f"{c.id} ({counted(c.entry_count, 'entry')}, hash {c.hash[:8]})"
+                for c in (first, corpus)
+            )
+            same_form = log.config.normalize == logs[0].config.normalize
+            raise InputError(
+                f"These runs are on different corpora: {names[0]} on {one}, {name} on {other}. "
+                + (
+                    "Run both on one file."
+                    if same_form
+                    else "Only one used --no-normalize; run them alike."
+                )
+            )

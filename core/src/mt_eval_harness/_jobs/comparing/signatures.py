@@ -1,0 +1,96 @@
+"""Whether two runs' scores on a metric mean the same."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.rescore import is_local, scoring_builder
+from mt_eval_harness._log.model import RunLog
+from mt_eval_harness._plugins.traits import destinations
+from mt_eval_harness._scoring.metric_set import MetricSet
+from mt_eval_harness._scoring.scorer import segment_of
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.metrics import unversioned
+
+
+def settled(logs: Sequence[RunLog], keys: Sequence[str], session: Session) -> list[dict[str, str]]:
+    """Each run's signatures for those metrics, such that equal ones may be compared.
+
+    Where runs differ only in a library's version, their text is scored again. A run whose rows
+    come out as it stored them gets the signature of the version that is installed.
+    """
+    # The number of references follows from the entries, which are checked apart.
+    found = [
+        {key: _without_count(log.signatures[key]) for key in keys if key in log.signatures}
+        for log in logs
+    ]
+    versions = defaultdict(set)
+    for own in found:
+        for key, signature in own.items():
+            versions[key, unversioned(signature)].add(signature)
+    for log, own in zip(logs, found, strict=True):
+        if doubted := [key for key in own if len(versions[key, unversioned(own[key])]) > 1]:
+            own |= _confirmed(log, doubted, session)
+    return found
+
+
+def _without_count(signature: str) -> str:
+    return re.sub(r"nrefs:\w+\|", "", signature)
+
+
+def _confirmed(log: RunLog, keys: list[str], session: Session) -> dict[str, str]:
+    """Today's signature for each metric that still gives the log's rows."""
+    try:
+        metrics = MetricSet(
+            scoring_builder(session, log, False, {"metrics": keys}), (), is_local(log)
+        )
+    except InputError:  # `mt-eval test`, to which the refusal points, gives the reason
+        return {}
+    is_private = any(warning.code == "metric-undeclared" for warning in metrics.warnings.items)
+    segments, confirmed = list(map(segment_of, log.entries)), {}
+    for key, metric in metrics.metrics.items():
+        places = destinations(metric)
+        if places or (places is None and is_private):  # a comparison costs and sends nothing
+            continue
+        try:
+            rows, signature = metrics.rows(key, segments), metrics.signature(key, segments)
+            stored = np.array([entry.rows[key] for entry in log.entries], np.float64)
+        except Exception:  # a plugin's code; the runs are then refused as unlike
+            continue
+        if (
+            unversioned(signature) == unversioned(log.signatures[key])
+            and rows.shape == stored.shape
+            and np.allclose(rows, stored, rtol=0, atol=1e-6)
+        ):
+            confirmed[key] = _without_count(signature)
+    return confirmed
+
+
+def alike(logs: Sequence[RunLog], session: Session) -> list[list[int]]:
+    """The positions of runs with the same entries, composite metrics and signatures."""
+    on_entries = defaultdict(list)
+    for position, log in enumerate(logs):
+        indexes = tuple(entry.index for entry in log.entries)
+        on_entries[log.corpus.hash, indexes, log.signatures.get("composite")].append(position)
+    groups: list[list[int]] = []
+    for positions in on_entries.values():
+        runs = [logs[position] for position in positions]
+        keys = list(dict.fromkeys(key for log in runs for key in log.scoring.metrics))
+        signatures = dict(zip(positions, settled(runs, keys, session), strict=True))
+        found: list[list[int]] = []
+        for position, own in signatures.items():
+            fitting = (g for g in found if all(_agree(own, signatures[other]) for other in g))
+            if group := next(fitting, None):
+                group.append(position)
+            else:
+                found.append([position])
+        groups += found
+    return sorted(groups)
+
+
+def _agree(signatures: Mapping[str, str], others: Mapping[str, str]) -> bool:
+    shared = signatures.keys() & others.keys()
+    return bool(shared) and all(signatures[key] == others[key] for key in shared)

@@ -1,0 +1,54 @@
+"""Opening logs."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from mt_eval_harness._log.convert import from_dict
+from mt_eval_harness._log.model import FORMAT, RunLog
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expand, hash_value, read_json
+
+
+def open_log(path: Path) -> RunLog:
+    document = read_json(path)
+    found = document.get("format") if isinstance(document, dict) else None
+    if not str(found).startswith("mt-eval-run/"):
+        from mt_eval_harness._jobs.importing import import_log
+
+        document = import_log(document, path)
+    elif found != FORMAT:
+        raise InputError(
+            f"{path} has the format {found}, which is newer than this. Upgrade mt-eval."
+        )
+    return from_dict(document | {"log_path": str(path)})
+
+
+def open_logs(names: Iterable[str | Path], warn: Callable[[str], None]) -> list[RunLog]:
+    paths = [path for name in names for path in expand(name)]
+    runs: dict[tuple[str, str], RunLog] = {}
+    # report.json only repeats another file, whose name says more.
+    for path in sorted(paths, key=lambda path: path.name == "report.json"):
+        try:
+            log = open_log(path)
+        except InputError as error:
+            if len(paths) == 1 or not path.exists():
+                raise
+            warn(f"Skipped: {error}")
+            continue
+        # A copy whose outputs were edited is another run, whatever its id says.
+        key = log.run_id, hash_value([entry.predicted for entry in log.entries])
+        if key not in runs or _precedence(log) > _precedence(runs[key]):
+            runs[key] = log
+    if not runs:
+        raise InputError("None of those files is a run log. Give files that `mt-eval run` wrote.")
+    return list(runs.values())
+
+
+def _precedence(log: RunLog) -> tuple[int, str]:
+    """Another tool's files are scored as they are read, so their time says nothing.
+
+    Our report of one comes first, then the file that states the tool's version.
+    """
+    if log.imported and not log.scoring.again:
+        return (1 if log.imported.version else 0), ""
+    return 2, log.scoring.at

@@ -1,0 +1,1 @@
+"""From a log back to the pipeline that it measured."""

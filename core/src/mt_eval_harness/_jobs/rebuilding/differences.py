@@ -1,0 +1,142 @@
+"""How a rebuilt pipeline differs from the one in its log: what is refused, and what is allowed."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from mt_eval_harness._base import option_types
+from mt_eval_harness._base.json_values import to_json_value
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.pipeline import Pipeline
+from mt_eval_harness._engine.secrets import REDACTED
+from mt_eval_harness._log.model import Layer, RunLog
+from mt_eval_harness.text import short_list
+
+_RESTORE = "Restore it, or run again and give the new log."
+
+
+class NotMeasured(Exception):
+    """The pipeline is another one. The message says how."""
+
+    def __init__(self, what: str, was: object, now: object, advice: str = _RESTORE) -> None:
+        super().__init__(f"{what} was {was}, and is now {now}. {advice}")
+
+
+def same_option(logged: Any, value: Any) -> bool:
+    """Whether a value is the one that a log holds. A file is checked apart, by its content."""
+    was, now = option_types.leaves(logged, ""), option_types.leaves(value, "")
+
+    def fits(one: Any, other: Any) -> bool:
+        if isinstance(one, str) and (isinstance(other, Path) or REDACTED in one):
+            return other is not None
+        return bool(one == to_json_value(other))
+
+    return was.keys() == now.keys() and all(fits(was[place], now[place]) for place in was)
+
+
+def allowed_differences(log: RunLog, pipeline: Pipeline, builder: Builder) -> list[str]:
+    """A sentence for each way in which the open pipeline is newer. Any other raises NotMeasured."""
+    if log.model != pipeline.model:
+        advice = "Give -m with the model that was measured, or run again and give the new log."
+        raise NotMeasured("the model", log.model, pipeline.model, advice)
+    rules, target = log.scoring.spelling, builder.resources.target
+    if target and rules != target.spelling.signature:
+        raise NotMeasured("the language's conventions", rules, target.spelling.signature)
+    upgrades: dict[tuple[str, str], list[str]] = {}
+    notes: list[str] = []
+    for then, now, part in zip(log.pipeline, pipeline.layers(), pipeline.parts, strict=True):
+        if is_newer := _is_newer(then, now):
+            upgrades.setdefault((then.version, now.version), []).append(then.name)
+        notes += _options(then, now, builder)
+        if then.fingerprint != now.fingerprint:
+            notes += _fingerprint(then, now, part.instance, is_newer)
+    notes += _files(log, builder)
+    newer = [
+        f"{short_list(names)} {'is' if len(names) == 1 else 'are'} newer than in the run "
+        f"({version}, not {was})."
+        for (was, version), names in upgrades.items()
+    ]
+    return newer + notes
+
+
+def _is_newer(then: Layer, now: Layer) -> bool:
+    """A class from a file has a hash for its version, so any change to the file is refused."""
+    was, version = then.version, now.version
+    if was == version:
+        return False
+    what = f"the version of {then.name}"
+    try:
+        earlier, installed = Version(was), Version(version)
+    except InvalidVersion:
+        advice = f"Its file is not the one that was measured. {_RESTORE}"
+        raise NotMeasured(what, was, version, advice) from None
+    if installed < earlier:
+        raise NotMeasured(what, was, version, "Upgrade it, or run again and give the new log.")
+    return installed > earlier
+
+
+def _options(then: Layer, now: Layer, builder: Builder) -> Iterator[str]:
+    name, options = then.name, builder.options[then.name]
+    given, added = builder.config.options.get(name, {}), []
+    for field in option_types.fields(options and type(options)):
+        key, value = field.name, getattr(options, field.name)
+        is_free = not field.metadata.get("fingerprint", True)
+        what = f"the option {name}.{key}"
+        if key in then.options:
+            if not is_free and not same_option(then.options[key], value):
+                raise NotMeasured(what, then.options[key], now.options[key])
+            if REDACTED in str(value):
+                yield f"A part of {name}.{key} is {REDACTED} in the log. Give it whole with --set."
+        elif is_free:
+            continue
+        elif key in given and value != option_types.default(field):
+            raise NotMeasured(what, "not there", now.options[key], "Leave it at its default.")
+        else:
+            added.append(key)
+    if added and now.distribution:
+        keys = short_list(added)
+        yield f"{name} has newer options than in the run, which keep their defaults: {keys}."
+    if gone := sorted(then.options.keys() - now.options.keys()):
+        yield f"{name} no longer has these options of the run: {short_list(gone)}."
+
+
+def _fingerprint(then: Layer, now: Layer, built: Any, is_newer: bool) -> Iterator[str]:
+    """A fingerprint may stand for a model's weights, so even a newer version must account for it.
+
+    Such a version may add and drop keys, and reword its prompt.
+    """
+    name, was, own = then.name, then.fingerprint, now.fingerprint
+    if is_newer and was is None:
+        return
+    if is_newer and isinstance(was, dict) and isinstance(own, dict):
+        matches = getattr(built, "matches_fingerprint", lambda key, value: False)
+        changed = {
+            k for k in was.keys() & own.keys() if was[k] != own[k] and not matches(k, was[k])
+        }
+        if "prompt" in changed:
+            yield f"{name} words its prompt differently now, so the run's scores may not hold."
+        if not changed - {"prompt"}:
+            return
+    raise NotMeasured(f"the fingerprint of {name}", was, own)
+
+
+def _files(log: RunLog, builder: Builder) -> Iterator[str]:
+    """Logs of 0.1.0 name the files inside an option's table, but hold no hash of them."""
+    recorded = {resource.role: resource.hash for resource in log.pipeline_resources}
+    was: dict[str, Any] = {}
+    now: dict[str, Any] = {}
+    for layer in log.pipeline:
+        was |= option_types.leaves(layer.options, layer.name)
+        now |= option_types.leaves(builder.options[layer.name], layer.name)
+    for resource in builder.resources.ledger.resources:
+        role, name = resource.role, resource.name
+        if recorded.get(role, resource.hash) != resource.hash:
+            raise NotMeasured(f"the hash of {name}", recorded[role][:12], resource.hash[:12])
+        is_new_default = role in now and role not in was
+        if role in recorded or is_new_default:
+            continue
+        if role not in was or Path(str(was[role])).name != name:
+            raise NotMeasured(f"the file for {role}", was.get(role, "none"), name)
+        yield f"The log has no hash of {name}, so a change to that file would go unseen."

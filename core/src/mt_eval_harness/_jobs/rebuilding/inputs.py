@@ -1,0 +1,102 @@
+"""The config and the files that a log's pipeline gets again, checked against the log."""
+
+import contextlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._base import option_types
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.rebuilding.differences import same_option
+from mt_eval_harness._jobs.restore import FILES, config_of, is_cap
+from mt_eval_harness._log.model import Layer, Resource, RunLog
+from mt_eval_harness._log.paths import located, relocated
+from mt_eval_harness._plugins.loading import is_ready
+from mt_eval_harness._plugins.registry import Component
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import hash_file
+
+
+def pipeline_builder(session: Session, log: RunLog, changes: Mapping[str, Any]) -> Builder:
+    """It offers no file that only the metrics had, and leaves out the rows that the run did."""
+    if others := sorted(changes.get("options", {}).keys() - {part.name for part in log.pipeline}):
+        raise InputError(
+            f"Options were given for '{others[0]}', which is not in the log's pipeline."
+        )
+    dropped = {resource.role: resource.dropped for resource in log.pipeline_resources}
+    unused = dict.fromkeys(name for name in FILES if name.partition("_")[0] not in dropped)
+    corpus = attrs.evolve(log.to_corpus(), entries=())
+    return Builder.start(session, config_of(log, {**unused, **changes}), corpus, dropped)
+
+
+def unstated_options(log: RunLog, layer: Layer, component: Component) -> dict[str, Any]:
+    """Values that the run had without being given them, and that are not the defaults now.
+
+    A newer version may have other defaults, and an object came with options of its own.
+    """
+    if is_ready(component.factory):
+        return {}
+    was_object = bool(log.cannot_rebuild) and layer is log.pipeline[0]
+    found = {}
+    for field in option_types.fields(component.options_class):
+        key, value = field.name, layer.options.get(field.name)
+        if key not in layer.options or is_cap(layer, key, value):
+            continue
+        if key in layer.outside_fingerprint and not was_object:
+            continue
+        if not same_option(value, option_types.default(field)):
+            found[field.alias or key] = relocated(log, value)
+    return found
+
+
+def checked_files(
+    session: Session, log: RunLog, changes: Mapping[str, Any]
+) -> dict[str, Path | None]:
+    """Where each of the pipeline's resources is, once it is known to be unchanged."""
+    builder = pipeline_builder(session, log, changes)
+    files: dict[str, Path | None] = {}
+    for resource in log.pipeline_resources:
+        role = resource.role
+        if role == "hypotheses":
+            continue
+        owner, _, key = role.partition(".")
+        if key:
+            option = key.partition(".")[0]
+            given = _file_in(builder.config.options.get(owner, {}).get(option), option, key)
+            given = given or located(log, resource.path or "")
+            flag = f"--set {role}=FILE" if key == option else f"--set {owner}.{option}=JSON"
+        else:
+            given, flag = getattr(builder.config, role), f"--{role} FILE"
+        is_file = given and (resource.path or Path(given).exists())
+        path = Path(given).expanduser() if is_file else None
+        if path and not path.exists():
+            raise InputError(f"The run used {resource.name}, which is not at {path}. Give {flag}.")
+        if _hash_now(resource, path, builder, flag) != resource.hash:
+            raise InputError(
+                f"{path or resource.name} has changed since the run: its hash differs. Give the "
+                f"file that was measured with {flag}, or run again."
+            )
+        files[role] = path
+    return files
+
+
+def _file_in(value: Any, option: str, place: str) -> Any:
+    """The file at that place in an option, which `--set` may have given as JSON or as one item."""
+    if isinstance(value, str) and place != option and value.startswith(("[", "{")):
+        with contextlib.suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    file = value if isinstance(value, str) else option_types.leaves(value, option).get(place)
+    return file if isinstance(file, str | Path) else None
+
+
+def _hash_now(resource: Resource, path: Path | None, builder: Builder, flag: str) -> str:
+    resources = builder.resources
+    if resource.role in ("dictionary", "train"):  # hashed by their entries, not their bytes
+        return resources.load_again(resource, builder.warnings).hash
+    if found := path or (resources.target and resources.target.find_fst()):
+        return hash_file(found)
+    raise InputError(f"The run used an analyser that is not installed here. Give {flag}.")

@@ -1,0 +1,53 @@
+"""Where a report is written. It replaces nothing but an earlier report of ours."""
+
+import itertools
+import os
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._log.convert import to_dict
+from mt_eval_harness._log.model import RunLog
+from mt_eval_harness._log.paths import working_folder
+from mt_eval_harness._log.store import is_ours, write_log
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import make_private_folder, relative
+
+
+def folder_beside(log: RunLog) -> Path:
+    """Root may write anywhere, but a folder marked read-only is still meant to stay as it is."""
+    folder = Path(log.name).parent
+    if not (os.access(folder, os.W_OK) and folder.stat().st_mode & 0o222):
+        raise InputError(f"Cannot write in the folder {folder}. Give another with -o DIR.")
+    return folder
+
+
+def write_report(
+    report: RunLog, folder: Path, taken: Collection[str], warn: Callable[[str], None]
+) -> dict[str, Any]:
+    """Under a name that is not `taken`, and as report.json too. Returns it as it was written."""
+    make_private_folder(folder)
+    config = attrs.evolve(report.config, working_folder=relative(working_folder(report), folder))
+    written = write_log(to_dict(attrs.evolve(report, config=config)), _path(report, folder, taken))
+    if _may_write(latest := folder / "report.json"):
+        write_log(written, latest)
+    else:
+        warn(f"{latest} is not a report of ours, so it was left as it is.")
+    return written
+
+
+def _path(report: RunLog, folder: Path, taken: Collection[str]) -> Path:
+    stem = Path(report.name).stem
+    stem = re.sub(r"[^\w.-]", "-", report.run_id)[:150] if stem == "report" else stem
+    stem = stem.removesuffix("_report")
+    if report.imported:  # the other tool may call its own report STEM_report.json
+        stem = stem.removesuffix("_imported") + "_imported"
+    paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}_report.json" for n in itertools.count(1))
+    return next(path for path in paths if str(path) not in taken and _may_write(path))
+
+
+def _may_write(path: Path) -> bool:
+    return not os.path.lexists(path) or is_ours(path)

@@ -1,0 +1,131 @@
+"""Scoring a log again, from the text that it holds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._corpora.terms import terms_of
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.session import Session
+from mt_eval_harness._engine.warnings import Warnings
+from mt_eval_harness._jobs import trust
+from mt_eval_harness._jobs.build_log import build_log, stored_config
+from mt_eval_harness._jobs.restore import config_of
+from mt_eval_harness._log.model import Facts, Resource, RunLog
+from mt_eval_harness._log.paths import locate, working_folder
+from mt_eval_harness._log.store import is_intact
+from mt_eval_harness._scoring.metric_set import MetricSet
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import relative
+
+_FILES = ("fst", "dictionary")
+
+
+def rescore(session: Session, log: RunLog, trusted: bool = False, **changes: Any) -> RunLog:
+    """A report: the log with every score worked out afresh. `changes` are RunConfig fields.
+
+    `trusted` lets a metric run a program that the log names.
+    """
+    builder = scoring_builder(session, log, trusted, changes)
+    for warning in log.warnings:
+        if warning.code not in log.scoring.warnings:
+            builder.warnings.add(warning.code, warning.message)
+    if not is_intact(log.stored):
+        builder.warnings.add(
+            "edited",
+            "The log was changed after it was written. These scores are for the text it holds now, "
+            "which may not be the method's or the corpus's.",
+        )
+    expected = [key for key in (*log.scoring.metrics, *log.missing) if key != "composite"]
+    metrics = MetricSet(builder, expected, is_local(log))
+    used = stored_config(builder.config, builder)
+    files: dict[str, Any] = {
+        role: relative(changes[role], working_folder(log)) for role in changes.keys() & _FILES
+    }
+    config = attrs.evolve(
+        log.config,
+        metrics=used.metrics,
+        fold_spelling=used.fold_spelling,
+        encoding=used.encoding,
+        options={**log.config.options, **used.options},
+        **files,
+    )
+    facts = {field.name: getattr(log, field.name) for field in attrs.fields(Facts)}
+    facts |= {"config": config, "resources": _resources(log, builder, metrics.warnings, changes)}
+    report = build_log(Facts(**facts), log.entries, builder, metrics, log.before, again=True)
+    return attrs.evolve(report, stored=log.stored)
+
+
+def scoring_builder(
+    session: Session, log: RunLog, trusted: bool, changes: Mapping[str, Any]
+) -> Builder:
+    """For the log's metrics. A file that is gone is done without."""
+    own = changes.get("options", {})
+    for name in own:
+        session.registry.get("metrics", name)
+    if not trusted:
+        _refuse_programs(session, log, own)
+    gone = dict.fromkeys(role for role in _FILES if _is_gone(log, role))
+    return Builder.start(session, config_of(log, {**gone, **changes}), log.to_corpus())
+
+
+def is_local(log: RunLog) -> bool:
+    """Whether a file behind the log's text was local-only, or has been marked so since."""
+    config, used = log.config, log.pipeline_resources
+    names = config.corpus_path, config.source_file, *config.reference_files, *(r.path for r in used)
+    files = [locate(log, name) for name in names if name]
+    terms = [r.sharing for r in used] + [terms_of(file, {}).sharing for file in files if file]
+    return "local-only" in terms
+
+
+def _is_gone(log: RunLog, role: str) -> bool:
+    path = getattr(log.config, role)
+    return bool(path) and locate(log, path) is None
+
+
+def _refuse_programs(session: Session, log: RunLog, own: Mapping[str, Any]) -> None:
+    for metric in session.registry.all("metrics"):
+        stored, given = log.config.options.get(metric.name, {}), own.get(metric.name, {})
+        from_log = {key: value for key, value in stored.items() if key not in given}
+        if what := next(trust.programs(metric, from_log), None):
+            raise InputError(
+                f"{log.name} {what}. If you trust that, score it with `mt-eval test --trust`."
+            )
+
+
+def _resources(
+    log: RunLog, builder: Builder, warnings: Warnings, changes: Mapping[str, Any]
+) -> list[Resource]:
+    """What the pipeline used then, and what the metrics use now, checked against the log."""
+    now = {
+        role: attrs.evolve(new, path=new.path and relative(new.path, working_folder(log)))
+        for role, new in builder.resources.ledger.by_role.items()
+    }
+    names, kept = {layer.name for layer in log.pipeline}, []
+    for old in log.resources:
+        role, new = old.role, now.get(old.role)
+        users = [user for user in old.used_by if user in names]
+        if new and new.hash == old.hash:
+            now[role] = attrs.evolve(
+                new,
+                license=old.license or new.license,
+                sharing=old.sharing or new.sharing,
+                used_by=users + new.used_by,
+            )
+            continue
+        if users:
+            kept.append(attrs.evolve(old, used_by=users))
+        if new and role in _FILES and role not in changes:
+            raise InputError(
+                f"{new.name} is not the {old.name} that this run was scored with: its hash "
+                f"differs. Give the old file with --{role} FILE, or name the new one there to "
+                "score with it."
+            )
+        if new:
+            message = f"Scored with {new.name}, which differs from the run's {old.name}."
+            warnings.add("resource-changed", message)
+        elif role in _FILES and users != old.used_by and (not old.path or _is_gone(log, role)):
+            message = f"{old.name} was not used again, so scores may differ."
+            warnings.add("resource-missing", f"{message} Give it with --{role} FILE.")
+    return kept + list(now.values())

@@ -1,0 +1,152 @@
+"""What a run has translated so far: kept in its journal, and taken up from an earlier one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._corpora.corpus import Entry
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.meter import Tally
+from mt_eval_harness._engine.pipeline import Pipeline
+from mt_eval_harness._log.journal import Journal, Record
+from mt_eval_harness._log.model import NO_USAGE, LogEntry, Resource, Result, RunWarning, Usage
+from mt_eval_harness.errors import InputError, Unavailable
+from mt_eval_harness.text import counted
+
+Batch = list[dict[str, Any]]
+
+
+class Progress:
+    def __init__(
+        self, builder: Builder, pipeline: Pipeline, chosen: Mapping[int, Entry], batch_size: int
+    ) -> None:
+        self._builder, self._pipeline = builder, pipeline
+        self._chosen, self._batch_size = chosen, batch_size
+        self._journal: Journal | None = None
+        self._noted: list[RunWarning | Resource] = []
+        self.results: dict[str, Result] = {}
+
+    def batches(self) -> list[Batch]:
+        """Those of an unbroken run, less what is done: a method may go by an entry's neighbours."""
+        entries: Batch = [{"id": e.id, "source": e.source} for e in self._chosen.values()]
+        size = self._batch_size
+        whole = (entries[start : start + size] for start in range(0, len(entries), size))
+        left = ([e for e in batch if str(e["id"]) not in self.results] for batch in whole)
+        return list(filter(None, left))
+
+    def keep_in(self, journal: Journal, resume: bool) -> None:
+        """Take up what earlier runs left there, or else start afresh."""
+        self._journal = journal
+        records = journal.read_earlier() if resume else []
+        if records and self._files_are_the_same(records):
+            self._take_up(records)
+            journal.append(records)
+        if not journal.problem:
+            journal.remove_earlier()
+        self._noted = [*self._builder.warnings.items, *self._resources()]
+
+    def _files_are_the_same(self, records: Sequence[Record]) -> bool:
+        """Those that the pipeline asked for only as it translated are not in the journal's key."""
+        load, warnings = self._builder.resources.load_again, self._builder.warnings
+        try:
+            return all(load(r, warnings).hash == r.hash for rec in records for r in rec.resources)
+        except (InputError, Unavailable):
+            return False
+
+    def _take_up(self, records: Sequence[Record]) -> None:
+        meter, warnings = self._pipeline.meter, self._builder.warnings
+        by_id = {str(record.id): record for record in records}
+        taken = []
+        for entry in self._chosen.values():
+            if (record := by_id.get(key := str(entry.id))) is None:
+                continue
+            usage = record.usage or NO_USAGE
+            result = Result(
+                entry.id, record.predicted, None, record.latency_s, usage, record.metadata
+            )
+            self.results[key] = result
+            taken.append({"source": entry.source} | result.to_dict())
+            meter.calls += record.requests
+            if record.usage is not None:
+                meter.add_usage(key, record.usage)
+            if record.other_usage is not None:
+                meter.add_usage(f"\0{key}", record.other_usage)  # under a key that is no entry's
+            for warning in record.warnings:
+                warnings.add(warning.code, warning.message)
+        self._pipeline.resume(taken)
+        warnings.add(
+            "resumed",
+            f"Resumed: took up {len(taken):,} of {counted(len(self._chosen), 'entry')} from an "
+            "earlier run that was stopped. To start afresh instead, give --no-cache.",
+        )
+
+    def add(self, results: Sequence[Result], tally: Tally) -> None:
+        """A batch's results. Those that failed stay out of the journal, to be tried again."""
+        self.results.update((str(result.id), result) for result in results)
+        records = [
+            Record(
+                id=result.id,
+                predicted=result.predicted,
+                latency_s=result.latency_s,
+                usage=self._pipeline.meter.usage.get(str(result.id)),
+                metadata=result.metadata,
+            )
+            for result in results
+            if not result.error
+        ]
+        if not (self._journal and records):
+            return
+        warnings = [w for w in self._builder.warnings.items if w not in self._noted]
+        resources = [r for r in self._resources() if r not in self._noted]
+        self._noted += [*warnings, *resources]
+        first = attrs.evolve(
+            records[0],
+            requests=tally.calls,
+            other_usage=Usage.total(tally.other_usage) if tally.other_usage else None,
+            warnings=warnings,
+            resources=resources,
+        )
+        self._journal.append([first, *records[1:]])
+
+    def _resources(self) -> list[Resource]:
+        names = self._pipeline.names
+        return [
+            attrs.evolve(resource, used_by=[user for user in resource.used_by if user in names])
+            for resource in self._builder.resources.ledger.used_by(names)
+        ]
+
+    def finish(self) -> list[LogEntry]:
+        """The log's entries, not yet scored. What was not reached has failed."""
+        stopped, usage = self._pipeline.stopped, self._pipeline.meter.usage
+        is_kept = self.save()
+        if stopped:
+            message = f"{stopped} What was not translated counts as errors in these scores."
+            advice = " The same command translates only what is left." if is_kept else ""
+            self._builder.warnings.add("partial", message + advice)
+        if self._journal and self._journal.problem:
+            self._builder.warnings.add(
+                "journal",
+                f"Translations could not be saved as they were finished ({self._journal.problem}), "
+                "so a stop would lose them. Make room, or give another --cache-dir.",
+            )
+        entries = []
+        for index, entry in self._chosen.items():
+            result = self.results.get(key := str(entry.id))
+            result = result or Result(entry.id, error=f"not translated: {stopped}")
+            entries.append(LogEntry.of(index, entry, result, usage.get(key, NO_USAGE)))
+        return entries
+
+    def save(self) -> str:
+        """Bring the journal up to date, and say where it is; or nothing, if that failed."""
+        if self._journal is None:
+            return ""
+        self._journal.append()
+        if self._journal.problem or not self._journal.path.exists():
+            return ""
+        path = self._builder.session.relative(self._journal.path)
+        return f"The finished translations are in {path}, and the same command takes them up."
+
+    def discard(self) -> None:
+        if self._journal:
+            self._journal.remove()

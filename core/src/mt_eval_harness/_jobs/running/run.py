@@ -1,0 +1,207 @@
+"""One run, from its config to its log. Read it downwards."""
+
+import asyncio
+import re
+import secrets
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import Executor
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from mt_eval_harness import __version__
+from mt_eval_harness._base.messages import choices
+from mt_eval_harness._corpora.outputs import Outputs
+from mt_eval_harness._corpora.selection import select
+from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._engine.pipeline import Pipeline
+from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.build_log import build_log, stored_config
+from mt_eval_harness._jobs.running.progress import Progress
+from mt_eval_harness._jobs.running.workers import Workers
+from mt_eval_harness._log.convert import to_dict
+from mt_eval_harness._log.fingerprint import fingerprint
+from mt_eval_harness._log.journal import Journal
+from mt_eval_harness._log.model import CorpusRecord, Facts, LogEntry, RunLog
+from mt_eval_harness._log.store import write_log
+from mt_eval_harness._plugins import loading
+from mt_eval_harness._plugins.registry import Component
+from mt_eval_harness._scoring.metric_set import MetricSet
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.errors import InputError, LogNotWritten, StopRun
+from mt_eval_harness.files import hash_value, make_private_folder
+
+
+class Run:
+    """Making one checks all of its input. No work is done before `execute`."""
+
+    def __init__(
+        self,
+        session: Session,
+        config: RunConfig,
+        scoring_thread: Executor,
+        method: object = None,
+        dry_run: bool = False,
+    ) -> None:
+        self.config, self._session, self._object = config, session, method
+        self.selection = select(config, session.registry)
+        self.builder = Builder.start(session, config, self.selection.corpus)
+        for problem in session.registry.problems:
+            self.builder.warnings.add("plugin", problem)
+        for code, message in self.selection.warnings:
+            self.builder.warnings.add(code, message)
+        stages = (
+            loading.find(session.registry, "stages", spec, folder=session.folder)
+            for spec in config.stages
+        )
+        self.pipeline = Pipeline(self.builder, self._method(), stages, dry_run)
+        # What a metric opens, such as a database, may work only in the thread that opened it.
+        self._scoring_thread = scoring_thread
+        self.metrics = scoring_thread.submit(MetricSet, self.builder).result()
+        self._check_options_are_used()
+        self.progress = Progress(
+            self.builder, self.pipeline, self.selection.chosen, config.batch_size
+        )
+        self._workers = Workers(self.pipeline, self.progress, config.concurrency)
+        self._scoring: asyncio.Future[RunLog] | None = None
+        self._created = datetime.now(UTC)
+
+    def _method(self) -> Component:
+        config, registry = self.config, self._session.registry
+        if sum(given is not None for given in (self._object, config.method, config.hypotheses)) > 1:
+            raise InputError("Give one method, or --hypotheses, not both.")
+        if self._object is not None:
+            return loading.adopt(registry, "methods", self._object)
+        if config.hypotheses is not None:
+            path = self._session.path(config.hypotheses)
+            outputs = Outputs(path, self.selection.in_file, config, registry)
+            for note in outputs.notes:
+                self.builder.warnings.add("reading", note)
+            name = "hypotheses"
+            self.builder.resources.record(name, name, path, outputs.content_hash(), outputs.terms)
+            return Component("methods", name, outputs, "mt-eval-core", __version__)
+        if config.method is not None:
+            return loading.find(registry, "methods", config.method)
+        return registry.default("methods")
+
+    def _check_options_are_used(self) -> None:
+        names = {*self.pipeline.names, *self._session.registry.names("metrics")}
+        if unused := sorted(self.config.options.keys() - names):
+            raise InputError(
+                f"Options were given for '{unused[0]}', which is not part of this run. Add it with "
+                f"--method or --with, or drop them. {choices(unused[0], self.pipeline.names)}"
+            )
+
+    def check_files_are_used(self) -> None:
+        for role in ("fst", "dictionary", "train"):
+            spec = getattr(self.config, role)
+            if spec is None or role in self.builder.resources.ledger.by_role:
+                continue
+            is_name = spec in self._session.registry.names("corpora")
+            if not (is_name or self._session.path(spec).exists()):
+                raise InputError(f"--{role}: there is no file {spec}. Check the path.")
+            self.builder.warnings.add(
+                "unused", f"Nothing in this run uses --{role} {Path(spec).name}."
+            )
+
+    @property
+    def condition(self) -> str:
+        method, *stages = self.pipeline.names
+        if self.config.hypotheses:
+            method = Path(self.config.hypotheses).name
+        return self.config.condition or "+".join([method, *stages])
+
+    async def execute(self, report: Callable[[int], None], resume: bool) -> dict[str, Any]:
+        """Translate, score, and write the log. If cancelled, write a partial one and re-raise."""
+        steps = asyncio.create_task(self._steps(report, resume))
+        try:
+            return await asyncio.shield(steps)
+        except asyncio.CancelledError:
+            if self._scoring is None:
+                self._workers.interrupt()
+            await asyncio.gather(steps, return_exceptions=True)
+            raise
+
+    def interrupt(self) -> None:
+        """From any thread. It ends the translating, or else gives up the scoring."""
+        if self._scoring is None:
+            self._workers.interrupt()
+        elif not self._scoring.done():
+            self._scoring.get_loop().call_soon_threadsafe(self._scoring.cancel)
+
+    async def _steps(self, report: Callable[[int], None], resume: bool) -> dict[str, Any]:
+        self._created = datetime.now(UTC)
+        await self._workers.translate(lambda: self._begin(resume), report)
+        facts, entries = self._facts(), self.progress.finish()
+        self._scoring = asyncio.get_running_loop().run_in_executor(
+            self._scoring_thread, self._score, facts, entries
+        )
+        await asyncio.wait([self._scoring])
+        if self._scoring.cancelled():
+            raise StopRun(f"The scoring was interrupted. {self.progress.save()}".strip())
+        log = await asyncio.to_thread(self._write, self._scoring.result())
+        if log["status"] == "complete":
+            self.progress.discard()
+        return log
+
+    def _begin(self, resume: bool) -> None:
+        """Once the pipeline is open, since only then is its fingerprint known."""
+        make_private_folder(self._session.path(self.config.output_dir))
+        if self.config.hypotheses:  # they are in a file already
+            return
+        corpus, chosen = self.selection.corpus, self.selection.chosen
+        known = fingerprint(self._facts(), list(chosen), self.metrics.spelling.signature)
+        # A method also sees the ids, and the locales as they were given, such as es-MX.
+        seen = [entry.id for entry in chosen.values()], corpus.source_locale, corpus.target_locale
+        # No fingerprint covers an object's arguments, so only its label tells two of them apart.
+        label = None if self._object is None else self.condition
+        folder = self._session.folder / self._session.path(self.config.cache_dir)
+        self.progress.keep_in(Journal(folder, hash_value([known.hash, seen, label])[:32]), resume)
+
+    def _facts(self) -> Facts:
+        cannot_rebuild = None
+        if self.config.hypotheses:
+            cannot_rebuild = "The outputs were made elsewhere, so there is no method to run again."
+        elif self._object is not None:
+            name = self.pipeline.names[0]
+            cannot_rebuild = f"The method {name} was passed to execute_run as a Python object."
+        return Facts(
+            run_id=f"{self._created:%Y%m%d-%H%M%S}-{secrets.token_hex(6)}",
+            created=self._created.isoformat(timespec="seconds"),
+            status="partial" if self.pipeline.stopped else "complete",
+            condition=self.condition,
+            model=self.pipeline.model,
+            corpus=CorpusRecord.of(self.selection.corpus),
+            config=stored_config(self.config, self.builder),
+            pipeline=self.pipeline.layers(),
+            resources=self.builder.resources.ledger.resources,
+            cannot_rebuild=cannot_rebuild,
+            totals=self.pipeline.totals(),
+        )
+
+    def _score(self, facts: Facts, entries: list[LogEntry]) -> RunLog:
+        baselines = self.pipeline.stages_with_baseline
+        return build_log(facts, entries, self.builder, self.metrics, baselines)
+
+    def _write(self, log: RunLog) -> dict[str, Any]:
+        slug = re.sub(r"[^\w+]+", "-", log.condition, flags=re.ASCII).strip("-")[:40]
+        name = f"{self._created:%Y%m%d-%H%M%S}_{slug}_{log.run_id[-6:]}.json"
+        data, folder = to_dict(log), self._session.path(self.config.output_dir)
+        try:
+            make_private_folder(folder)
+            return write_log(data, folder / name)
+        except InputError as error:
+            raise LogNotWritten(f"{error} {self._rescue(data, name)}", data) from None
+
+    def _rescue(self, log: dict[str, Any], name: str) -> str:
+        """Where the outputs are. With no journal either, the log is tried on another disk."""
+        if self.config.hypotheses:
+            return f"The outputs are still in {self.config.hypotheses}."
+        if where := self.progress.save():
+            return where
+        try:
+            path = write_log(log, Path(tempfile.mkdtemp(prefix="mt-eval-")) / name)["log_path"]
+        except (OSError, InputError):
+            return "The outputs could not be kept anywhere else either."
+        return f"The log, with the outputs, is in {path} instead. Move it to a lasting place."

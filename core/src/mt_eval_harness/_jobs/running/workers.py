@@ -1,0 +1,92 @@
+"""Opening a pipeline, handing it batches side by side, and closing it; or giving up on each."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from typing import Any
+
+from mt_eval_harness._engine.meter import TALLY, Tally
+from mt_eval_harness._engine.pipeline import Pipeline
+from mt_eval_harness._jobs.running.progress import Batch, Progress
+from mt_eval_harness.errors import StopRun
+
+_INTERRUPTED = "The run was interrupted."
+_SECONDS_TO_CLOSE, _SECONDS_TO_CANCEL = 1.5, 0.5
+
+IN_PIPELINE = ContextVar("in_pipeline", default=False)
+"""True in the tasks that run components' code, where a KeyboardInterrupt is safe to raise."""
+
+
+class Workers:
+    def __init__(self, pipeline: Pipeline, progress: Progress, concurrency: int) -> None:
+        self._pipeline, self._progress, self._concurrency = pipeline, progress, concurrency
+        self._interrupted = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+        self._has_begun = False
+
+    def interrupt(self) -> None:
+        """From any thread."""
+        self._pipeline.stop(_INTERRUPTED)
+        if self._task and not self._task.done():
+            self._task.get_loop().call_soon_threadsafe(self._interrupted.set)
+
+    async def translate(self, begin: Callable[[], None], report: Callable[[int], None]) -> None:
+        """`begin` is called once the pipeline is open. A stop before that raises StopRun."""
+        if not self._pipeline.stopped:
+            self._task = asyncio.create_task(self._open_work_close(begin, report))
+            await self._wait(self._task, _SECONDS_TO_CLOSE)
+        if not self._has_begun:
+            raise StopRun(self._pipeline.stopped or _INTERRUPTED)
+
+    async def _open_work_close(
+        self, begin: Callable[[], None], report: Callable[[int], None]
+    ) -> None:
+        IN_PIPELINE.set(True)
+        with self._ending_on_ctrl_c():
+            async with self._pipeline.opened():
+                if self._pipeline.stopped:
+                    return
+                begin()
+                self._has_begun = True
+                report(len(self._progress.results))
+                batches = self._progress.batches()
+                queue, count = iter(batches), min(self._concurrency, len(batches))
+                await self._wait(
+                    asyncio.gather(*(self._work(queue, report) for _ in range(count))), 0
+                )
+            await self._pipeline.ask_for_details()
+
+    async def _work(self, batches: Iterator[Batch], report: Callable[[int], None]) -> None:
+        with self._ending_on_ctrl_c():
+            for batch in batches:
+                if self._pipeline.stopped:
+                    return
+                TALLY.set(tally := Tally({str(entry["id"]) for entry in batch}))
+                self._progress.add(await self._pipeline.translate(batch), tally)
+                report(len(self._progress.results))
+                await asyncio.sleep(0)  # lets a cancellation in, if the method never waits
+
+    @contextlib.contextmanager
+    def _ending_on_ctrl_c(self) -> Iterator[None]:
+        try:
+            yield
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            self.interrupt()
+
+    async def _wait(self, work: "asyncio.Future[Any]", patience: float) -> None:
+        """Until the work is done, or for so many seconds after an interruption.
+
+        It is then cancelled, and left behind if it takes no notice.
+        """
+        interrupted = asyncio.create_task(self._interrupted.wait())
+        try:
+            await asyncio.wait([work, interrupted], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([work], timeout=patience)
+        finally:
+            interrupted.cancel()
+            work.cancel()
+        await asyncio.wait([work], timeout=_SECONDS_TO_CANCEL)
+        if work.done() and not work.cancelled():
+            with contextlib.suppress(asyncio.CancelledError):  # as `gather` reports being cancelled
+                work.result()

@@ -1,0 +1,1 @@
+"""What a run stores: its log, and until then its journal."""

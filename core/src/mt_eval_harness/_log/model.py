@@ -1,0 +1,317 @@
+"""The run log. docs/run-log.md says what each key holds."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self, TypedDict
+
+import attrs
+
+from mt_eval_harness._base.json_values import to_json_value
+from mt_eval_harness._corpora.corpus import Corpus, Entry
+from mt_eval_harness.config import RunConfig, Sharing
+
+FORMAT = "mt-eval-run/1"
+
+Json = dict[Any, Any]
+"""An object whose keys a plugin or a user chose."""
+Figures = dict[str, float | None]
+"""Scores by metric."""
+USAGE_KEYS = ("prompt_tokens", "completion_tokens", "cost_usd")
+
+
+@attrs.frozen
+class Usage:
+    """None where it was not reported."""
+
+    prompt_tokens: float | None = None
+    completion_tokens: float | None = None
+    cost_usd: float | None = None
+
+    @classmethod
+    def total(cls, parts: Sequence[Self]) -> Self:
+        """The sum of what was reported. One part of unknown cost makes the whole cost unknown."""
+        if len(parts) == 1:
+            return parts[0]
+
+        def add(values: list[float | None]) -> float | None:
+            known = [value for value in values if value is not None]
+            return sum(known) if known else None
+
+        costs = [part.cost_usd for part in parts]
+        return cls(
+            add([part.prompt_tokens for part in parts]),
+            add([part.completion_tokens for part in parts]),
+            None if None in costs else add(costs),
+        )
+
+    def reported(self) -> dict[str, float]:
+        return {key: value for key in USAGE_KEYS if (value := getattr(self, key)) is not None}
+
+
+NO_USAGE = Usage()
+
+
+@attrs.frozen
+class Result:
+    """What a method or a stage gave for one entry."""
+
+    id: int | str
+    predicted: str = ""
+    error: str | None = None
+    latency_s: float | None = None
+    usage: Usage = NO_USAGE
+    metadata: Json = attrs.Factory(dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False) | {"usage": self.usage.reported()}
+
+
+@attrs.frozen(kw_only=True)
+class LogEntry:
+    id: int | str
+    index: int
+    source: str
+    references: list[str]
+    predicted: str
+    error: str | None
+    latency_s: float | None = None
+    usage: Usage = NO_USAGE
+    metadata: Json
+    extra: Json
+    scores: Json = attrs.Factory(dict)
+    rows: Json = attrs.Factory(dict)
+    details: Json = attrs.Factory(dict)
+
+    @classmethod
+    def of(cls, index: int, entry: Entry, result: Result, usage: Usage | None = None) -> Self:
+        """Not yet scored. `usage` is that of all attempts, where it is not the result's own."""
+        return cls(
+            id=entry.id,
+            index=index,
+            source=entry.source,
+            references=list(entry.references),
+            predicted=result.predicted,
+            error=result.error,
+            latency_s=result.latency_s,
+            usage=usage or result.usage,
+            metadata=result.metadata,
+            extra=to_json_value(entry.extra),
+        )
+
+
+@attrs.frozen(kw_only=True)
+class CorpusRecord:
+    id: str
+    version: str | None
+    hash: str
+    source_hash: str | None = None
+    entry_count: int
+    source_locale: str | None
+    target_locale: str | None
+    source_script: str | None = None
+    target_script: str | None = None
+    license: str | None
+    sharing: Sharing
+    credit: str | None = None
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        return cls(
+            id=corpus.id,
+            version=None if corpus.version is None else str(corpus.version),
+            hash=corpus.content_hash(),
+            source_hash=corpus.source_hash(),
+            entry_count=len(corpus.entries),
+            source_locale=corpus.source_locale,
+            target_locale=corpus.target_locale,
+            source_script=corpus.source_script,
+            target_script=corpus.target_script,
+            license=corpus.license,
+            sharing=corpus.sharing or "no-training",
+            credit=corpus.credit,
+        )
+
+
+@attrs.frozen(kw_only=True)
+class StoredConfig(RunConfig):
+    """Its paths are from the run's working folder."""
+
+    working_folder: str
+    """That folder, as seen from the log's."""
+
+    def __attrs_post_init__(self) -> None:
+        """A value that a later release refuses in a run must not keep a log from opening."""
+
+
+@attrs.frozen(kw_only=True)
+class Layer:
+    """The method, or one stage."""
+
+    kind: str = "method"
+    name: str
+    distribution: str | None = None
+    version: str
+    options: Json
+    outside_fingerprint: list[str]
+    sends_to: list[str] | None = None
+    fingerprint: Any
+    details: Json
+
+
+@attrs.frozen(kw_only=True)
+class Resource:
+    """A file or named corpus that a run uses."""
+
+    role: str
+    name: str
+    path: str | None
+    hash: str
+    license: str | None = None
+    sharing: Sharing | None = None
+    used_by: list[str] = attrs.Factory(list)
+    dropped: list[int] = attrs.Factory(list)
+    """Rows, from 0, that were kept from the method because they overlap the evaluation set."""
+
+
+@attrs.frozen
+class Origin:
+    tool: str
+    version: str | None
+
+
+@attrs.frozen
+class Fingerprint:
+    hash: str
+    components: Json
+
+
+class Scores(TypedDict):
+    """It also has `quality_tier`, and a key for each metric."""
+
+    composite: float | None
+    total: int
+    errors: int
+
+
+@attrs.frozen
+class Chance:
+    composite: float | None = None
+    above_chance: bool | None = None
+    lead: float | None = None
+    p_value: float | None = None
+
+
+@attrs.frozen
+class Group:
+    """A part of the corpus, such as one domain."""
+
+    value: str
+    entries: int
+    scores: Figures
+
+
+@attrs.frozen
+class Checks:
+    copied_source: float | None
+    length_ratio: float | None = None
+    chrf_plus_plus_folded: float | None = None
+
+
+@attrs.frozen
+class MetricLabel:
+    label: str
+    scale: float
+    higher_is_better: bool
+
+
+@attrs.frozen(kw_only=True)
+class Scoring:
+    at: str
+    again: bool = False
+    version: str
+    bootstrap: Json
+    spelling: str
+    metrics: dict[str, MetricLabel]
+    warnings: list[str]
+    """The codes of those that came from scoring, which a report works out afresh."""
+
+
+@attrs.frozen
+class RunWarning:
+    code: str
+    message: str
+
+
+@attrs.frozen(kw_only=True)
+class Totals:
+    requests: float | None = None
+    prompt_tokens: float | None = None
+    completion_tokens: float | None = None
+    cost_usd: float | None
+    spent_usd: float | None = None
+    replayed: float | None = 0
+
+
+@attrs.frozen(kw_only=True)
+class Scored:
+    """The parts of a log that follow from its outputs."""
+
+    scores: Scores
+    missing: dict[str, str]
+    signatures: dict[str, str]
+    intervals: dict[str, list[float]]
+    chance: Chance
+    breakdowns: dict[str, list[Group]]
+    before: dict[str, Figures]
+    checks: Checks
+    details: dict[str, Json]
+    scoring: Scoring
+    entries: list[LogEntry] = attrs.field(repr=False)
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Facts:
+    """What was run. Scoring it again changes only the `config` and `resources` of metrics."""
+
+    format: str = FORMAT
+    run_id: str
+    created: str
+    status: str
+    condition: str
+    model: str | None
+    imported: Origin | None = None
+    corpus: CorpusRecord
+    config: StoredConfig
+    pipeline: list[Layer]
+    resources: list[Resource]
+    cannot_rebuild: str | None = None
+    totals: Totals
+
+
+@attrs.frozen(kw_only=True)
+class RunLog(Scored, Facts):
+    fingerprint: Fingerprint
+    warnings: list[RunWarning]
+    stored: Mapping[str, Any] = attrs.field(factory=dict, repr=False, eq=False)
+    """The dict that it was read from, which has its seal, its path and any keys that are newer."""
+
+    @property
+    def name(self) -> str:
+        return str(self.stored.get("log_path", "The log"))
+
+    @property
+    def pipeline_resources(self) -> list[Resource]:
+        names = {layer.name for layer in self.pipeline}
+        return [resource for resource in self.resources if names & set(resource.used_by)]
+
+    def to_corpus(self) -> Corpus:
+        return Corpus(
+            id=self.corpus.id,
+            entries=tuple(
+                Entry(e.id, e.source, tuple(e.references), e.extra) for e in self.entries
+            ),
+            source_locale=self.corpus.source_locale,
+            target_locale=self.corpus.target_locale,
+            source_script=self.corpus.source_script,
+            target_script=self.corpus.target_script,
+            sharing=self.corpus.sharing,
+        )

@@ -1,0 +1,203 @@
+"""Finding plugins. Each is loaded and asked on its own, so a broken one harms no other."""
+
+import contextlib
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import importlib_metadata
+import pluggy
+
+from mt_eval_harness._base import option_types
+from mt_eval_harness._base.messages import choices, describe
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.hooks import Hooks
+
+_PREFIX = "mt_eval_"
+KINDS = tuple(name.removeprefix(_PREFIX) for name in vars(Hooks) if name.startswith(_PREFIX))
+_NEEDS = {
+    "methods": ("translate",),
+    "stages": ("translate",),
+    "metrics": ("rows", "score"),
+    "exporters": ("export",),
+    "corpora": ("load",),
+    "languages": ("code",),
+    "analysers": ("analyse",),
+    "formats": ("suffixes", "read"),
+    "importers": ("recognises", "convert"),
+    "commands": ("invoke",),
+}
+
+
+def singular(kind: str) -> str:
+    return "corpus" if kind == "corpora" else kind.removesuffix("s")
+
+
+@attrs.frozen
+class Component:
+    """One thing that a plugin offers: a class, or an object that is ready to use."""
+
+    kind: str
+    name: str
+    factory: Any
+    distribution: str | None
+    version: str
+
+    @property
+    def options_class(self) -> Any:
+        return getattr(self.factory, "Options", None)
+
+    @property
+    def summary(self) -> str:
+        text = getattr(self.factory, "description", None) or self.factory.__doc__ or ""
+        return " ".join(str(text).strip().split("\n\n")[0].split())
+
+
+@attrs.frozen
+class Plugin:
+    name: str
+    distribution: str
+    version: str
+    components: tuple[Component, ...] = ()
+    error: str | None = None
+
+
+class Registry:
+    """The installed plugins."""
+
+    def __init__(self) -> None:
+        self.plugins: list[Plugin] = []
+        self.warnings: list[str] = []
+        seen: dict[tuple[str, str], str] = {}
+        points = importlib_metadata.entry_points(group="mt_eval")
+        for point in sorted(points, key=lambda point: (point.name != "core", point.name)):
+            about = point.dist.metadata if point.dist else None
+            distribution, version = (about["Name"], about["Version"]) if about else ("?", "?")
+            if first := seen.get((point.name, point.value)):
+                self.warnings.append(
+                    f"Plugin '{point.name}' is installed twice, by {first} and {distribution}. "
+                    "Uninstall both, then install one."
+                )
+                continue
+            seen[point.name, point.value] = distribution
+            self.plugins.append(_load(point, distribution, version))
+        with contextlib.suppress(importlib_metadata.PackageNotFoundError):
+            importlib_metadata.distribution("mt-eval-harness")
+            self.warnings.append(
+                "mt-eval-harness, another project, is installed here and owns the same import "
+                "name and command. Give each tool an environment of its own."
+            )
+
+    @property
+    def problems(self) -> list[str]:
+        """All that is wrong with the installation."""
+        broken = [
+            f"Plugin '{plugin.name}' ({plugin.distribution}) is broken: {plugin.error}"
+            for plugin in self.plugins
+            if plugin.error
+        ]
+        offered = {(part.kind, part.name) for plugin in self.plugins for part in plugin.components}
+        clashes = [self._clash(*key) for key in sorted(offered)]
+        return [*self.warnings, *broken, *filter(None, clashes)]
+
+    def all(self, kind: str) -> list[Component]:
+        return [part for plugin in self.plugins for part in plugin.components if part.kind == kind]
+
+    def names(self, kind: str) -> list[str]:
+        return list(dict.fromkeys(part.name for part in self.all(kind)))
+
+    def get(self, kind: str, name: str) -> Component:
+        """The one component of that name, or an InputError that says what stands in the way."""
+        if clash := self._clash(kind, name):
+            raise InputError(clash)
+        for component in self.all(kind):
+            if component.name == name:
+                return component
+        lines = [
+            f"No {singular(kind)} is called '{name}'. {choices(name, self.names(kind))} "
+            f"See `mt-eval list {kind}`."
+        ]
+        lines += [
+            f"It may belong to plugin '{p.name}' ({p.distribution}), which is broken: {p.error}"
+            for p in self.plugins
+            if p.error
+        ]
+        raise InputError("\n".join(lines))
+
+    def default(self, kind: str) -> Component:
+        """The component that declares itself the default."""
+        found = [part for part in self.all(kind) if getattr(part.factory, "default", None) is True]
+        if len(found) != 1:
+            flag = f"--{singular(kind)}"
+            raise InputError(f"Name one with {flag}. {choices('', self.names(kind))}")
+        return self.get(kind, found[0].name)
+
+    def how_to_get(self, name: str) -> str:
+        """Advice for a file that one of our own plugins reads. No index has our packages."""
+        for plugin in self.plugins:
+            if plugin.name == name and plugin.error:
+                return f"The plugin '{name}' is installed, but broken: {plugin.error}"
+        return (
+            f"Install the plugin '{name}' (mt-eval-{name}): in a clone of mt-eval's repository, "
+            f"run `pip install ./plugins/{name}`."
+        )
+
+    def _clash(self, kind: str, name: str) -> str | None:
+        owners = [str(part.distribution) for part in self.all(kind) if part.name == name]
+        if len(owners) < 2:
+            return None
+        return (
+            f"The {singular(kind)} '{name}' is offered by both {' and '.join(owners)}. "
+            "Uninstall one of them."
+        )
+
+
+def _load(point: importlib_metadata.EntryPoint, distribution: str, version: str) -> Plugin:
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            return inspect_plugin(point.load(), point.name, distribution, version)
+    except (Exception, SystemExit) as error:
+        return Plugin(point.name, distribution, version, error=describe(error))
+
+
+def inspect_plugin(module: Any, name: str, distribution: str, version: str) -> Plugin:
+    """Call each of a plugin's hooks. What works is kept, and what does not is its error."""
+    manager = pluggy.PluginManager("mt_eval")
+    manager.add_hookspecs(Hooks)
+    manager.register(module)
+    hooks = [_PREFIX + kind for kind in KINDS]
+    marked = {caller.name for caller in manager.get_hookcallers(module) or ()}
+    errors = [
+        f"'{hook}' is not a hook. {choices(hook, hooks)}" for hook in sorted(marked - set(hooks))
+    ]
+    errors += [
+        f'{hook} lacks the decorator @pluggy.HookimplMarker("mt_eval").'
+        for hook in hooks
+        if hasattr(module, hook) and hook not in marked
+    ]
+    if not marked and not errors:
+        errors.append("It implements no hook.")
+    components: list[Component] = []
+    for kind in KINDS:
+        try:
+            for offer in getattr(manager.hook, _PREFIX + kind)():
+                if not isinstance(offer, Mapping):
+                    raise InputError(f"it returned a {type(offer).__name__}, not a dict by name.")
+                parts = [
+                    Component(kind, str(k), v, distribution, version) for k, v in offer.items()
+                ]
+                components += map(_checked, parts)
+        except (Exception, SystemExit) as error:
+            errors.append(f"{_PREFIX}{kind}: {describe(error)}")
+    return Plugin(name, distribution, version, tuple(components), " ".join(errors) or None)
+
+
+def _checked(component: Component) -> Component:
+    factory = component.factory
+    is_function = callable(factory) and not isinstance(factory, type)
+    for need in _NEEDS[component.kind]:
+        if not hasattr(factory, need) and not (is_function and need in ("translate", "code")):
+            raise InputError(f"'{component.name}' has no `{need}`.")
+    option_types.fields(component.options_class)
+    return component

@@ -1,1 +1,0 @@
-"""Users' files, as rows and then as corpora."""

@@ -1,0 +1,1 @@
+"""Scores, intervals and tests from metrics' rows. Nothing here sees any text."""

@@ -1,0 +1,61 @@
+"""Paired tests between two matrices of rows for the same entries."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mt_eval_harness._stats.matrix import SEED, Floats, RowMatrix, blocks
+
+TRIALS = 10_000
+_TIE = 1e-9  # differences this close are equal but for rounding
+
+
+class PermutationTest:
+    """Approximate randomisation: trials in which each entry's two outputs swap sides at random.
+
+    One matrix product serves every pair of runs, since a swap moves the difference of two rows.
+    """
+
+    def __init__(self, runs: Sequence[RowMatrix]) -> None:
+        self._scores = runs[0].scores
+        self._totals = [run.values.sum(axis=0) for run in runs]
+        gaps = np.hstack([run.values - runs[0].values for run in runs])
+        moved = np.zeros((TRIALS, gaps.shape[1]))
+        rows, columns = gaps.any(axis=1), gaps.any(axis=0)  # swapping equals changes nothing
+        if rows.any():
+            moved[:, columns] = _random_sums(gaps[rows][:, columns])
+        self._moved = np.hsplit(moved, len(runs))
+
+    def deltas(self, a: int, b: int) -> dict[str, Floats]:
+        """Each score's difference in each trial."""
+        shift = self._moved[b] - self._moved[a]
+        # Rounding must not leave a sum that should be nothing a little above or below it.
+        ones, others = (
+            self._scores(t.round(9)) for t in (self._totals[a] + shift, self._totals[b] - shift)
+        )
+        return {key: ones[key] - others[key] for key in ones}
+
+
+def _random_sums(rows: Floats) -> Floats:
+    """For each trial, the sum of a random half of the rows."""
+    # Single precision is twice as fast, and exact for whole numbers of this size.
+    is_small = (rows == rows.round()).all() and np.abs(rows).sum(axis=0).max() < 2**24
+    rows = rows.astype(np.float32 if is_small else np.float64)
+    random, sums = np.random.default_rng(SEED), []
+    for trials in blocks(TRIALS, len(rows)):
+        bits = random.integers(256, size=(trials, (len(rows) + 7) // 8), dtype=np.uint8)
+        sums.append(np.unpackbits(bits, axis=1, count=len(rows)).astype(rows.dtype) @ rows)
+    return np.vstack(sums).astype(np.float64)
+
+
+def p_value(shuffled: Floats, observed: float) -> float:
+    """How often chance does as well. Ties count, and so do trials where the score is undefined."""
+    return float((1 + np.count_nonzero(~(shuffled < observed - _TIE))) / (1 + len(shuffled)))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for rank, position in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - rank) * p_values[position])
+        adjusted[position] = min(1.0, highest)
+    return adjusted

@@ -1,0 +1,1 @@
+"""`mt-eval serve`: a log's pipeline behind champollion's HTTP contract."""

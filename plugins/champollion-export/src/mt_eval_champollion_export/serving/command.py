@@ -1,0 +1,65 @@
+"""`mt-eval serve`."""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mt_eval_harness.commands import pipeline_command
+from mt_eval_harness.errors import InputError
+
+if TYPE_CHECKING:
+    from mt_eval_harness.rebuilding import Translator
+
+
+@pipeline_command("serve")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="Any but a loopback address needs MT_EVAL_SERVE_TOKEN.",
+)
+@click.option(
+    "--port",
+    default=8379,
+    show_default=True,
+    type=click.IntRange(0, 65535),
+    metavar="NUMBER",
+    help="0 picks a free one.",
+)
+@click.option("--allow-hosted", is_flag=True, help="Let the pipeline send text off this machine.")
+def serve(
+    log: dict[str, Any],
+    rebuild: Callable[[], "Translator"],
+    host: str,
+    port: int,
+    allow_hosted: bool,
+) -> None:
+    """Serve the pipeline that a log measured, for champollion's `api` method.
+
+    \b
+    Example:
+      mt-eval serve --report eval/logs/report.json
+    """
+    from mt_eval_harness.sharing import is_loopback
+
+    token = os.environ.get("MT_EVAL_SERVE_TOKEN", "").strip() or None
+    if not token and not is_loopback(host):
+        raise InputError(
+            f"Other machines could reach --host '{host}'. Set MT_EVAL_SERVE_TOKEN to a long random "
+            "secret for clients to send, or leave out --host."
+        )
+
+    from mt_eval_champollion_export.serving.claims import check_stays_here
+    from mt_eval_champollion_export.serving.process import run
+    from mt_eval_champollion_export.serving.worker import Worker
+
+    def build() -> "Translator":
+        translator = rebuild()
+        if not allow_hosted:
+            check_stays_here(translator.sends_to)
+        return translator
+
+    run(log, Worker(build), host, port, token)

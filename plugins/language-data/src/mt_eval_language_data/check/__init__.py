@@ -1,0 +1,1 @@
+"""`mt-eval data check`: faults in a corpus's content."""
