@@ -13,7 +13,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.logs import is_intact, read_log
 from mt_eval_harness.runner import Runs, execute_run
-from support import codes, load, sentences, write, write_corpus
+from support import codes, load, sentences, warning, write, write_corpus
 
 SOURCES = sentences(8)
 
@@ -101,6 +101,19 @@ def test_a_resumed_llm_counts_a_repeated_source_once_and_knows_every_provider(ll
         assert log["totals"][key] == pytest.approx(unbroken["totals"][key])
     assert (log["totals"]["requests"], log["totals"]["replayed"]) == (1, 2)
     assert {"resumed", "providers"} <= codes(log)
+
+
+def test_a_draft_that_a_stop_kept_from_its_stage_is_not_taken_for_finished(llm, server):
+    flags = "--with=refine", "-b2", "-c1"
+    unbroken = llm(*flags, "--cache-dir=other")
+    server.script = [good, good, good, lambda _: error(402, "")]
+    partial = llm(*flags, code=1)
+    assert (partial["status"], partial["scores"]["errors"]) == ("partial", 0)
+    log = llm(*flags)
+    assert "took up 2 of 4" in warning(log, "resumed")
+    for ours, theirs in zip(log["entries"], unbroken["entries"], strict=True):
+        assert ours["metadata"]["refine"] == theirs["metadata"]["refine"]
+    assert log["totals"]["cost_usd"] == pytest.approx(unbroken["totals"]["cost_usd"])
 
 
 class Odd(BaseException):

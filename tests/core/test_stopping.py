@@ -37,6 +37,11 @@ async def ignore_being_cancelled():
     except asyncio.CancelledError:
         await asyncio.sleep(600)
 
+def outlive():
+    threading.main_thread().join()
+    (HERE / "outlived").touch()
+    time.sleep(600)
+
 def end_a_child():
     child = multiprocessing.get_context("fork").Process(target=time.sleep, args=[600])
     child.start()
@@ -207,6 +212,13 @@ def test_a_metric_that_hangs_loses_nothing(install, finish, numbers):
 def test_a_signal_to_a_methods_own_child_stops_nothing():
     plan(0, "end_a_child(); time.sleep(6)")  # longer than a signal leaves the process
     assert "Errors: 0" in stopped(start())
+
+
+def test_a_thread_that_outlives_its_run_is_ended_by_one_ctrl_c():
+    plan(0, "threading.Thread(target=outlive).start()")
+    process = start()
+    wait_for(process, Path("outlived").exists)
+    assert "Errors: 0" in stopped(process, SIGINT)
 
 
 KILL = "os.kill(os.getpid(), signal.SIGKILL)"

@@ -16,9 +16,9 @@ class LogNotWritten(InputError):
     `log` holds what would have been written.
     """
 
-    def __init__(self, message: str, log: dict[str, Any]) -> None:
+    def __init__(self, message: str, log: dict[str, Any] | None = None) -> None:
         super().__init__(message)
-        self.log = log
+        self.log = log or {}
 
 
 class Unavailable(Exception):

@@ -7,6 +7,7 @@ from typing import Any
 from mt_eval_harness._corpora.corpus import Corpus
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.running.given import check_files_are_used
 from mt_eval_harness._jobs.running.run import Run
 from mt_eval_harness._jobs.running.runs import Runs
 from mt_eval_harness._log.convert import unstructure
@@ -34,7 +35,7 @@ async def execute_run(
     """
     end_loading(method)
     run = Run(Session(), config, ThreadPoolExecutor(1), method)
-    run.check_files_are_used()
+    check_files_are_used(run.builder)
     return await run.execute(lambda done: None, config.cache and (resume or method is None))
 
 

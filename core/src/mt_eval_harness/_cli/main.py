@@ -2,6 +2,7 @@
 
 import errno
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -22,10 +23,16 @@ from mt_eval_harness._cli.translate import translate
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.terminal import abandon_stdout, echo, warn
 
-_KEPT = " Finished translations are kept, and the same command takes them up."
+_KEPT = " What it has translated is kept for the next run."
 
 
 class _Main(PluggableGroup):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self.main(*args, **kwargs)
+        finally:  # Python now waits for any thread that a method has left, unless Ctrl-C ends it
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         for stream, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
             if getattr(sys, stream) is None:  # closed by whoever started us

@@ -12,6 +12,7 @@ from mt_eval_harness._base.json_values import amount, to_json_value, valid_text
 from mt_eval_harness._base.messages import describe
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.secrets import REDACTED
+from mt_eval_harness._engine.tally import TALLY, Tally
 from mt_eval_harness._log.model import NO_USAGE, USAGE_KEYS, Result, Usage
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import StopRun
@@ -51,6 +52,7 @@ class Guard:
             except Exception as error:  # an object whose own methods raise
                 problem = f"{self.name}'s result is unreadable: {type(error).__name__}"
                 results.append(Result(entry["id"], error=problem))
+        TALLY.get(Tally()).failed.update(str(result.id) for result in results if result.error)
         return results
 
     def _fresh(self, entry: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,29 +1,13 @@
 """The guard around the base method, where every attempt at an entry passes and so is counted."""
 
 from collections.abc import Callable, Collection, Mapping
-from contextvars import ContextVar
 from typing import Any
-
-import attrs
 
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.guard import Entries, Guard
+from mt_eval_harness._engine.tally import TALLY, Tally
 from mt_eval_harness._log.model import NO_USAGE, Result, Usage
 from mt_eval_harness.config import RunConfig
-
-
-@attrs.define
-class Tally:
-    """What one batch took, besides the usage of its own entries."""
-
-    ids: Collection[str] = ()
-    calls: int = 0
-    other_usage: list[Usage] = attrs.Factory(list)
-    """Under ids that a stage made up, as for the parts of a sentence."""
-
-
-TALLY: ContextVar[Tally] = ContextVar("tally")
-"""That of the batch which the current task works on."""
 
 
 class Meter(Guard):

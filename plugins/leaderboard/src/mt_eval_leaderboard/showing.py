@@ -12,6 +12,7 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes, write_text
 from mt_eval_harness.language import iso_language, language_code
 from mt_eval_harness.terminal import figure, money, table, wrapped
+from mt_eval_harness.text import counted
 from mt_eval_leaderboard import stored
 
 Json = Mapping[str, Any]
@@ -110,7 +111,7 @@ def _about(standings: Json) -> str:
     source, target, size = corpus["source_locale"], corpus["target_locale"], corpus["entry_count"]
     parts = [
         target and f"{_language(source)} → {_language(target)}",
-        f"{size:,} {'entry' if size == 1 else 'entries'}",
+        counted(size, "entry"),
         f"composite of {len(WEIGHTS.keys() & standings['metrics'])} of {len(WEIGHTS)} metrics",
     ]
     return " · ".join(filter(None, parts))

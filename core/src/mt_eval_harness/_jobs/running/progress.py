@@ -7,8 +7,8 @@ import attrs
 
 from mt_eval_harness._corpora.corpus import Entry
 from mt_eval_harness._engine.builder import Builder
-from mt_eval_harness._engine.meter import Tally
 from mt_eval_harness._engine.pipeline import Pipeline
+from mt_eval_harness._engine.tally import Tally
 from mt_eval_harness._log.journal import Journal, Record
 from mt_eval_harness._log.model import NO_USAGE, LogEntry, Resource, Result, RunWarning, Usage
 from mt_eval_harness.errors import InputError, Unavailable
@@ -24,6 +24,7 @@ class Progress:
         self._builder, self._pipeline = builder, pipeline
         self._chosen, self._batch_size = chosen, batch_size
         self._journal: Journal | None = None
+        self._next_step = ""
         self._noted: list[RunWarning | Resource] = []
         self.results: dict[str, Result] = {}
 
@@ -35,9 +36,9 @@ class Progress:
         left = ([e for e in batch if str(e["id"]) not in self.results] for batch in whole)
         return list(filter(None, left))
 
-    def keep_in(self, journal: Journal, resume: bool) -> None:
+    def keep_in(self, journal: Journal, resume: bool, next_step: str) -> None:
         """Take up what earlier runs left there, or else start afresh."""
-        self._journal = journal
+        self._journal, self._next_step = journal, next_step
         records = journal.read_earlier() if resume else []
         if records and self._files_are_the_same(records):
             self._take_up(records)
@@ -82,7 +83,6 @@ class Progress:
         )
 
     def add(self, results: Sequence[Result], tally: Tally) -> None:
-        """A batch's results. Those that failed stay out of the journal, to be tried again."""
         self.results.update((str(result.id), result) for result in results)
         records = [
             Record(
@@ -93,7 +93,7 @@ class Progress:
                 metadata=result.metadata,
             )
             for result in results
-            if not result.error
+            if self._is_finished(result, tally)
         ]
         if not (self._journal and records):
             return
@@ -109,6 +109,14 @@ class Progress:
         )
         self._journal.append([first, *records[1:]])
 
+    def _is_finished(self, result: Result, tally: Tally) -> bool:
+        """What is not stays out of the journal, to be tried again."""
+        if result.error or str(result.id) in tally.failed:
+            return False
+        # A stop may have ended the program behind an empty output, or a stage's own requests.
+        may_be_cut = not result.predicted.strip() or not tally.failed.issubset(tally.ids)
+        return not (may_be_cut and self._pipeline.stopped)
+
     def _resources(self) -> list[Resource]:
         names = self._pipeline.names
         return [
@@ -119,10 +127,10 @@ class Progress:
     def finish(self) -> list[LogEntry]:
         """The log's entries, not yet scored. What was not reached has failed."""
         stopped, usage = self._pipeline.stopped, self._pipeline.meter.usage
-        is_kept = self.save()
+        is_saved = bool(self.save())
         if stopped:
             message = f"{stopped} What was not translated counts as errors in these scores."
-            advice = " The same command translates only what is left." if is_kept else ""
+            advice = f" To go on from there, use {self._next_step}." if is_saved else ""
             self._builder.warnings.add("partial", message + advice)
         if self._journal and self._journal.problem:
             self._builder.warnings.add(
@@ -145,7 +153,7 @@ class Progress:
         if self._journal.problem or not self._journal.path.exists():
             return ""
         path = self._builder.session.relative(self._journal.path)
-        return f"The finished translations are in {path}, and the same command takes them up."
+        return f"The finished translations are in {path}. To go on, use {self._next_step}."
 
     def discard(self) -> None:
         if self._journal:

@@ -1,4 +1,4 @@
-"""One run, from its config to its log. Read it downwards."""
+"""One run, from its config to its log."""
 
 import asyncio
 import re
@@ -10,14 +10,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness import __version__
-from mt_eval_harness._base.messages import choices
-from mt_eval_harness._corpora.outputs import Outputs
 from mt_eval_harness._corpora.selection import select
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.pipeline import Pipeline
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.build_log import build_log, stored_config
+from mt_eval_harness._jobs.running.given import check_options_are_used, choose_method
 from mt_eval_harness._jobs.running.progress import Progress
 from mt_eval_harness._jobs.running.workers import Workers
 from mt_eval_harness._log.convert import to_dict
@@ -26,7 +24,6 @@ from mt_eval_harness._log.journal import Journal
 from mt_eval_harness._log.model import CorpusRecord, Facts, LogEntry, RunLog
 from mt_eval_harness._log.store import write_log
 from mt_eval_harness._plugins import loading
-from mt_eval_harness._plugins.registry import Component
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, LogNotWritten, StopRun
@@ -55,55 +52,18 @@ class Run:
             loading.find(session.registry, "stages", spec, folder=session.folder)
             for spec in config.stages
         )
-        self.pipeline = Pipeline(self.builder, self._method(), stages, dry_run)
+        base = choose_method(config, method, self.selection, self.builder)
+        self.pipeline = Pipeline(self.builder, base, stages, dry_run)
         # What a metric opens, such as a database, may work only in the thread that opened it.
         self._scoring_thread = scoring_thread
         self.metrics = scoring_thread.submit(MetricSet, self.builder).result()
-        self._check_options_are_used()
+        check_options_are_used(self.builder, self.pipeline.names)
         self.progress = Progress(
             self.builder, self.pipeline, self.selection.chosen, config.batch_size
         )
         self._workers = Workers(self.pipeline, self.progress, config.concurrency)
         self._scoring: asyncio.Future[RunLog] | None = None
         self._created = datetime.now(UTC)
-
-    def _method(self) -> Component:
-        config, registry = self.config, self._session.registry
-        if sum(given is not None for given in (self._object, config.method, config.hypotheses)) > 1:
-            raise InputError("Give one method, or --hypotheses, not both.")
-        if self._object is not None:
-            return loading.adopt(registry, "methods", self._object)
-        if config.hypotheses is not None:
-            path = self._session.path(config.hypotheses)
-            outputs = Outputs(path, self.selection.in_file, config, registry)
-            for note in outputs.notes:
-                self.builder.warnings.add("reading", note)
-            name = "hypotheses"
-            self.builder.resources.record(name, name, path, outputs.content_hash(), outputs.terms)
-            return Component("methods", name, outputs, "mt-eval-core", __version__)
-        if config.method is not None:
-            return loading.find(registry, "methods", config.method)
-        return registry.default("methods")
-
-    def _check_options_are_used(self) -> None:
-        names = {*self.pipeline.names, *self._session.registry.names("metrics")}
-        if unused := sorted(self.config.options.keys() - names):
-            raise InputError(
-                f"Options were given for '{unused[0]}', which is not part of this run. Add it with "
-                f"--method or --with, or drop them. {choices(unused[0], self.pipeline.names)}"
-            )
-
-    def check_files_are_used(self) -> None:
-        for role in ("fst", "dictionary", "train"):
-            spec = getattr(self.config, role)
-            if spec is None or role in self.builder.resources.ledger.by_role:
-                continue
-            is_name = spec in self._session.registry.names("corpora")
-            if not (is_name or self._session.path(spec).exists()):
-                raise InputError(f"--{role}: there is no file {spec}. Check the path.")
-            self.builder.warnings.add(
-                "unused", f"Nothing in this run uses --{role} {Path(spec).name}."
-            )
 
     @property
     def condition(self) -> str:
@@ -157,7 +117,12 @@ class Run:
         # No fingerprint covers an object's arguments, so only its label tells two of them apart.
         label = None if self._object is None else self.condition
         folder = self._session.folder / self._session.path(self.config.cache_dir)
-        self.progress.keep_in(Journal(folder, hash_value([known.hash, seen, label])[:32]), resume)
+        journal = Journal(folder, hash_value([known.hash, seen, label])[:32])
+        if self._object is not None:
+            next_step = "the same call with resume=True"
+        else:
+            next_step = "the same command" + ("" if self.config.cache else " without --no-cache")
+        self.progress.keep_in(journal, resume, next_step)
 
     def _facts(self) -> Facts:
         cannot_rebuild = None

@@ -10,6 +10,7 @@ from typing import Any
 
 from mt_eval_harness._base.messages import full_name
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.running.given import check_files_are_used
 from mt_eval_harness._jobs.running.run import Run
 from mt_eval_harness._jobs.running.signals import stopping_on_signals
 from mt_eval_harness._jobs.running.variants import ablations, labelled_by_file
@@ -27,7 +28,7 @@ def prepare(configs: Sequence[RunConfig], ablate: bool, dry_run: bool = False) -
         for variant in ablations(config) if ablate else [config]:
             os.chdir(session.folder)  # building the last one's method may have led elsewhere
             group.append(Run(session, variant, scoring_thread, dry_run=dry_run))
-        group[0].check_files_are_used()  # in the others, a file's stage may be what is left out
+        check_files_are_used(group[0].builder)  # the others may lack the stage that uses a file
         groups.append(group)
     return groups
 

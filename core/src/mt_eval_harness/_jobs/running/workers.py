@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
-from mt_eval_harness._engine.meter import TALLY, Tally
 from mt_eval_harness._engine.pipeline import Pipeline
+from mt_eval_harness._engine.tally import TALLY, Tally
 from mt_eval_harness._jobs.running.progress import Batch, Progress
 from mt_eval_harness.errors import StopRun
 
@@ -52,9 +52,8 @@ class Workers:
                 report(len(self._progress.results))
                 batches = self._progress.batches()
                 queue, count = iter(batches), min(self._concurrency, len(batches))
-                await self._wait(
-                    asyncio.gather(*(self._work(queue, report) for _ in range(count))), 0
-                )
+                workers = asyncio.gather(*(self._work(queue, report) for _ in range(count)))
+                await self._wait(workers, patience=0)
             await self._pipeline.ask_for_details()
 
     async def _work(self, batches: Iterator[Batch], report: Callable[[int], None]) -> None:

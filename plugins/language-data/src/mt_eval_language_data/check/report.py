@@ -72,23 +72,21 @@ def examine(corpus: Corpus, context: Context, train: Sequence[Entry] | None) -> 
 def lines(report: Report) -> Iterator[str]:
     count = len(report.findings)
     verdict = counted(count, "finding") if count else "no problems found"
-    yield f"{report.corpus}: {_entries(report.entries)}, {verdict}"
+    yield f"{report.corpus}: {counted(report.entries, 'entry')}, {verdict}"
     yield from (terminal.wrapped(note, "", "  ") for note in report.notes)
     yield ""
     for finding in report.findings:
         ids = ", ".join(map(str, finding.ids[:_SHOWN])) + (
             ", …" if len(finding.ids) > _SHOWN else ""
         )
-        yield terminal.wrapped(f"{finding.problem}. {_entries(len(finding.ids))}: {ids}", "", "  ")
+        yield terminal.wrapped(
+            f"{finding.problem}. {counted(len(finding.ids), 'entry')}: {ids}", "", "  "
+        )
         yield f"  {finding.example}"
         yield terminal.wrapped(finding.advice, "  ", "  ")
     if count:
         yield ""
     yield from (terminal.wrapped(text, "", "  ") for text in _summary(report))
-
-
-def _entries(count: int) -> str:
-    return f"{count:,} {'entry' if count == 1 else 'entries'}"
 
 
 def _summary(report: Report) -> Iterator[str]:
@@ -98,7 +96,8 @@ def _summary(report: Report) -> Iterator[str]:
         rejected = ", ".join(f"{word} ({times})" for word, times, _ in covered.rejected[:_SHOWN])
         yield (
             f"Analyser: accepts {covered.share:.1%} of {covered.words:,} reference words in "
-            f"{_entries(covered.entries)}." + (f" Most rejected: {rejected}." if rejected else "")
+            f"{counted(covered.entries, 'entry')}."
+            + (f" Most rejected: {rejected}." if rejected else "")
         )
     if (gap := report.smallest_chrf_difference) == 100:
         yield "Size: too small to show any difference between two systems."
