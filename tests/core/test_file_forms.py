@@ -302,15 +302,25 @@ def test_no_header_means_that_every_row_is_an_entry(name, row, position):
 
 
 @pytest.mark.parametrize("position", range(1, 6))
-@pytest.mark.parametrize("row", [("Input", "Output"), ("English", "Cree"), ("word", "translation")])
+@pytest.mark.parametrize("row", [("Input", "Output"), ("word", "translation")])
 def test_a_word_list_loses_nothing_to_an_entry_that_reads_like_a_header(row, position):
     rows = [*WORDS[:position], row, *WORDS[position:]]
     assert pairs(read_corpus(write("c.csv", table([], rows)))) == dictionary("c.csv") == rows
 
 
-def test_labels_above_sentences_are_titles():
-    rows = [("We walk to the lake at dawn.", "x y z.")] * 3
-    head = [("Made by", "us"), ("Year", "2026"), (), ("English", "Cree")]
+@pytest.mark.parametrize(
+    ("head", "rows"),
+    [
+        (
+            [("Made by", "us"), ("Input", "Output")],
+            [("We walk to the lake at dawn.", "x y z.")] * 3,
+        ),
+        ([("Author", "Ana"), ("English", "Cree")], WORDS),
+        ([("Our words",), ("Version", "2"), ("Word", "Translation")], WORDS),
+        ([("Version", "2"), ("Title:", "Words"), ("Word", "Translation")], WORDS),
+    ],
+)
+def test_titles_of_two_cells_are_skipped_on_any_sign_of_them(head, rows):
     assert pairs(read_corpus(write("c.csv", table(head, rows)))) == rows
 
 

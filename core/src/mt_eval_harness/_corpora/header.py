@@ -111,8 +111,9 @@ def _find_start(
         may_be = position == first or position <= 4 or is_plain
         if not (may_be and is_header(top[position], options)):
             continue
-        # Input | Output, or two languages' names, may well be an entry of a word list.
-        if (is_plain and told is not False) or _is_under_titles(position, lines):
+        if position == first:
+            return position, True
+        if told is not False and (is_plain or _is_under_titles(position, lines, options)):
             return position, True
         if told is None:
             notes.append(
@@ -136,14 +137,15 @@ def _find_start(
     return first, False
 
 
-def _is_under_titles(position: int, lines: list[Line]) -> bool:
-    """A title is narrower than the header, or starts with "Name:" or a label above sentences."""
-    below = [cells for _, cells in lines[position + 1 : position + 100]]
-    return all(
-        _filled(cells) < _filled(lines[position][1])
-        or cells[0].strip().endswith(":")
-        or _looks_unlike(cells[:1], below)
-        for _, cells in lines[:position]
+def _is_under_titles(position: int, lines: list[Line], options: ReadOptions) -> bool:
+    """Without some sign of that, a row such as Input | Output is an entry of a word list."""
+    rows = [cells for _, cells in lines[: position + 100]]
+    above, header, below = rows[:position], rows[position], rows[position + 1 :]
+    return (
+        len(set(languages_of(header, options.config).values())) > 1
+        or _filled(above[0]) < _filled(header)
+        or any(cells[0].strip().endswith(":") for cells in above)
+        or all(_looks_unlike(cells[:1], below) for cells in above if _filled(cells) > 1)
     )
 
 
