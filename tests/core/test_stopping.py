@@ -8,12 +8,12 @@ import subprocess
 import time
 from collections import Counter
 from pathlib import Path
-from signal import SIGHUP, SIGINT, SIGKILL, SIGTERM
+from signal import SIG_DFL, SIGHUP, SIGINT, SIGKILL, SIGTERM, signal
 
 import pytest
 
 from mt_eval_harness.logs import is_intact, read_log
-from support import MT_EVAL, call, codes, sentences, warning, write, write_corpus
+from support import MT_EVAL, ROOT, call, codes, sentences, warning, write, write_corpus
 
 SOURCES = sentences(24)
 # `fault.py`, which no fingerprint covers, says what goes wrong where.
@@ -97,7 +97,14 @@ def plan(place, body):
 
 def start(*flags, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen([*MT_EVAL, "run", *FLAGS, *flags], **pipes, **options)
+    command = [*MT_EVAL, "run", *FLAGS, *flags]
+    return subprocess.Popen(command, preexec_fn=heed_signals, **pipes, **options)
+
+
+def heed_signals():
+    """Tests started by nohup, or in the background, would hand down signals as ignored."""
+    for number in (SIGHUP, SIGINT):
+        signal(number, SIG_DFL)
 
 
 def wait_for(process, is_there):
@@ -278,6 +285,14 @@ def test_the_log_is_written_where_it_was_asked_for(finish, body, place):
     log = read_log(path)
     assert (essence(log), log["config"]) == (essence(unbroken), unbroken["config"])
     assert Path("eval/logs/.gitignore").exists()
+
+
+def test_a_stage_finds_its_file_after_the_method_changed_the_folder():
+    write("m.py", METHOD.replace("PAUSE", "0") + "os.chdir('/')")
+    shutil.copy(ROOT / "tests/formats/project-0.1.0/rules.toml", ".")
+    call(*MT_EVAL, "run", *FLAGS, "--with=rules", "--set=rules.file=rules.toml")
+    (path,) = Path("eval/logs").glob("*.json")
+    assert read_log(path)["config"]["options"] == {"rules": {"file": "rules.toml"}}
 
 
 @pytest.mark.parametrize("as_json", [(), ("--json",)])

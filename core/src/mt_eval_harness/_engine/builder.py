@@ -56,7 +56,9 @@ class Builder:
     def build(self, component: Component, inner: object = None) -> Any:
         """The files that its options name are recorded first."""
         name = component.name
-        options = loading.resolve_options(component, self.config.options.get(name, {}))
+        options = self._anchored(
+            loading.resolve_options(component, self.config.options.get(name, {}))
+        )
         self.options[name] = options
         for field in option_types.fields(options and type(options)):
             values = option_types.leaves(getattr(options, field.name), f"{name}.{field.name}")
@@ -68,3 +70,13 @@ class Builder:
             return loading.build(component, options, context, inner)
         except InputError as error:
             raise type(error)(self.session.secrets.scrub(str(error))) from None
+
+    def _anchored(self, options: Any) -> Any:
+        """With paths that still lead to their files if a component changed the working folder."""
+        moved = {
+            field.alias or field.name: self.session.path(value)
+            for field in option_types.fields(options and type(options))
+            if isinstance(value := getattr(options, field.name), Path)
+            and self.session.path(value) != value
+        }
+        return attrs.evolve(options, **moved) if moved else options

@@ -55,7 +55,6 @@ class SemanticScore:
             self._embedder = context.shared[MODEL] = context.shared.get(MODEL) or Embedder()
             self._basis = "embeddings"
             used.append(f"model:{self._embedder.signature}")
-        self.parallel = analyser is None and self._embedder is None
         parts = f"basis:{self._basis}", *used, f"spelling:{spelling.signature}"
         self.signature = "|".join([*dict.fromkeys(parts), f"formula:{_FORMULA}"])
 
