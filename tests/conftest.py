@@ -188,3 +188,45 @@ def open_page(browser):
 
     yield open_
     assert problems == []
+
+
+@pytest.fixture
+def axe():
+    """The rules of axe-core that a page breaks, each with the first elements that do."""
+    script = Path(need(os.environ.get("MT_EVAL_AXE"), "axe-core (axe.min.js, in MT_EVAL_AXE)"))
+
+    def broken(page):
+        page.evaluate(script.read_text("utf-8"))
+        found = page.evaluate("axe.run({ preload: false })")["violations"]
+        return {rule["id"]: [node["html"] for node in rule["nodes"][:3]] for rule in found}
+
+    return broken
+
+
+@pytest.fixture
+def analyser_of():
+    """Writes a transducer that knows these words as nouns."""
+
+    def build(words, name="words.att"):
+        arcs, last = [], 0
+        for word in sorted(set(words)):
+            state = 0
+            for read, written in [*zip(word, word, strict=True), ("@0@", "+N")]:
+                last += 1
+                arcs.append(f"{state}\t{last}\t{read}\t{written}\n")
+                state = last
+            arcs.append(f"{state}\n")
+        return write(name, "".join(arcs))
+
+    return build
+
+
+@pytest.fixture
+def compare(cli):
+    """`mt-eval compare --json` on these logs."""
+
+    def invoke(*logs, flags=()):
+        paths = [log["log_path"] for log in logs]
+        return json.loads(cli("compare", *paths, *flags, "--json").stdout)
+
+    return invoke

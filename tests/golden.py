@@ -33,6 +33,7 @@ RUNS = {
     "llm-cached": f"{_LLM} --with=few-shot --with=refine --train=train.tsv",
 }
 _VARYING = {"created", "at", "latency_s", "integrity", "log_path", "distribution", "date"}
+_ADDED = {"chance_rows", "reference_details", "predicted_rating", "tier", "cannot_win"}
 
 
 def outputs(mt_eval):
@@ -63,7 +64,25 @@ def outputs(mt_eval):
         found[f"export {kind}"] = {path.name: load(path) for path in Path(kind).rglob("*.json")}
     with closing(sqlite3.connect("eval/cache/llm-openrouter.sqlite")) as cache:
         found["cache"] = {"keys": sorted(cache.execute("SELECT key FROM replies"))}
-    return _steady(found)
+    return _steady(_as_in_the_first_release(found))
+
+
+def _as_in_the_first_release(found):
+    """Without what was added since. A comparison's ranking and its correction differ on purpose."""
+    for name, value in found.items():
+        for entry in value["entries"] if "format" in value else ():
+            entry["details"].pop("morphological_accuracy", None)
+        if name.startswith("compare"):
+            value["pairs"] = [pair for pair in value["pairs"] if pair["metric"] != "lead"]
+            for part in value["metrics"].values():
+                part.pop("explanation", None)
+            for run in value["runs"]:
+                groups = [group for own in run["breakdowns"].values() for group in own]
+                for figures in (run["scores"], run["intervals"], run["ranks"], value["metrics"]):
+                    figures.pop("lead", None)
+                for group in groups:
+                    group["scores"].pop("lead", None)
+    return found
 
 
 def _write_project():
@@ -96,7 +115,7 @@ def _write_project():
 
 def _steady(value):
     if isinstance(value, dict):
-        kept = {key: _steady(item) for key, item in value.items() if key not in _VARYING}
+        kept = {key: _steady(item) for key, item in value.items() if key not in _VARYING | _ADDED}
         if "components" in kept:
             del kept["hash"]  # it covers the versions
         return kept

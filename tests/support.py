@@ -99,6 +99,28 @@ def sentences(number, seed=0):
     return [" ".join(rng.choices(words, k=rng.randint(4, 12))) for _ in range(number)]
 
 
+def spoilt(references, share, seed=0, instead=("zzz",)):
+    """With about this share of the words replaced by any of those `instead`."""
+    rng = random.Random(seed)
+    return [
+        " ".join(
+            instead[len(w) * n % len(instead)] if rng.random() < share else w for w in r.split()
+        )
+        for n, r in enumerate(references)
+    ]
+
+
+def as_of_first_release(log):
+    """Write the log again without what release 0.1.0 did not store. Gives it as it is then."""
+    for entry in log["entries"]:
+        del entry["chance_rows"], entry["reference_details"]
+        entry["details"].pop("morphological_accuracy", None)
+    log["warnings"] = [
+        w for w in log["warnings"] if w["code"] not in ("added-source", "metric-off")
+    ]
+    return load(path := reseal(log)) | {"log_path": path}
+
+
 def upgrade_sacrebleu(monkeypatch, counts_differently=False):
     """As a later release of it would be: in name only, or with another idea of a word."""
     from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a

@@ -1,17 +1,17 @@
 """Comparisons, and whether their tests can be fooled."""
 
 import json
-import random
 import shutil
 
 import numpy as np
 import pytest
 
+import support
 from mt_eval_harness._builtin.chrf import ChrfPlusPlus
 from mt_eval_harness._plugins.traits import MetricTraits
 from mt_eval_harness._stats.matrix import RowMatrix
 from mt_eval_harness._stats.significance import PermutationTest, holm, p_value
-from mt_eval_harness.comparison import comparable_groups
+from mt_eval_harness.comparison import comparable_groups, run_names
 from mt_eval_harness.metrics import Segment
 from support import sentences, write
 
@@ -19,18 +19,7 @@ R = sentences(60)
 
 
 def spoilt(share, seed=0, references=R):
-    rng = random.Random(seed)
-    return [" ".join("zzz" if rng.random() < share else w for w in r.split()) for r in references]
-
-
-@pytest.fixture
-def compare(cli):
-    def invoke(*logs, flags=()):
-        return json.loads(
-            cli("compare", *(log["log_path"] for log in logs), *flags, "--json").stdout
-        )
-
-    return invoke
+    return support.spoilt(references, share, seed)
 
 
 def test_a_copy_or_one_changed_line_gives_p_of_one(score, compare):
@@ -59,7 +48,7 @@ def test_three_runs_get_ranks_corrected_tests_and_a_verdict(score, compare, cli)
         logs[0]["scores"]["composite"] - logs[1]["scores"]["composite"]
     )
     assert lost["interval"][0] < lost["delta"] < lost["interval"][1] < 0
-    assert lost["p_adjusted"] == pytest.approx(3 * lost["p_value"])
+    assert lost["p_value"] <= lost["p_adjusted"] < 0.001
     assert (lost["significant"], level["significant"], level["entries_needed"] > 60) == (
         True,
         False,
@@ -67,7 +56,7 @@ def test_three_runs_get_ranks_corrected_tests_and_a_verdict(score, compare, cli)
     )
     text = cli("compare", "eval/logs/*.json", "--by", "length").stdout
     for part in (
-        "best is better than every other run",
+        "best is the best run",
         "batch_size: 2 in A",
         "moved most",
         "1–5 words",
@@ -110,7 +99,8 @@ def test_other_corpora_and_unlike_signatures_are_refused(score, cli):
 
 def test_composites_over_different_metrics_are_not_compared(score, compare):
     result = compare(score(R, R), score(spoilt(0.5), R, "--metrics=chrf_plus_plus"))
-    assert [pair["metric"] for pair in result["pairs"]] == ["chrf_plus_plus"]
+    assert [pair["metric"] for pair in result["pairs"]] == ["chrf_plus_plus", "lead"]
+    assert "Only the metrics that all the runs have" in result["verdict"]
     assert any("different metrics" in note for note in result["notes"])
 
 
@@ -123,6 +113,77 @@ def test_subsets_are_compared_on_what_they_share(score, compare, cli):
     assert (
         "no entry in common" in cli("compare", first["log_path"], apart["log_path"], code=2).stderr
     )
+
+
+def test_trials_and_partial_runs_are_set_aside_by_name(score, compare, cli):
+    best, other = (score(spoilt(s), R, f"--condition=run {s}") for s in (0.2, 0.6))
+    trial = score(R, R, "--ids=0,1,2,3", "--condition=run 0.2")
+    stopped = score([*R[:30], *[None] * 30], R, "--condition=stopped", code=3)
+    support.reseal(stopped | {"status": "partial"})
+    result = compare(trial, other, stopped, best)
+    assert (result["entries"], result["order"]) == (60, [best["run_id"], other["run_id"]])
+    assert result["answer"].startswith("run 0.2 is the best")
+    assert [run["why"] for run in result["set_aside"]] == [
+        "a run on 4 of 60 entries",
+        "a partial run",
+    ]
+    said = cli("compare", "eval/logs/*.json").stderr
+    assert all(part in said for part in (trial["log_path"], "stopped", "--shared-entries"))
+
+    shared = compare(trial, other, best, flags=["--shared-entries"])
+    assert (shared["entries"], shared["winner"], shared["set_aside"]) == (4, None, [])
+    assert shared["runs"][0]["tier"] == "Fluent, on only 4 of 60 entries"
+    assert "only 4 of 60 entries" in shared["verdict"]
+    shared = compare(stopped, other, best, flags=["--shared-entries"])
+    assert (shared["entries"], shared["winner"]) == (30, stopped["run_id"])
+
+
+def test_scores_break_down_by_any_field(run, compare, cli):
+    rows = [f"s {n}\t{text}\tSpeaker {n % 15}\n" for n, text in enumerate(R)]
+    corpus = write("dev.tsv", "source\treference\tSpeaker\n" + "".join(rows))
+    outputs = [text if n % 15 == 3 else "zzz" for n, text in enumerate(R)]
+    logs = [
+        run("--corpus", corpus, "--hypotheses", write("out.txt", "\n".join(own)))
+        for own in (outputs, R)
+    ]
+    for field in ("Speaker", "speaker"):
+        parts = compare(*logs, flags=["--by", field])["runs"][0]["breakdowns"][field]
+        exact = {part["value"]: part["scores"]["exact_match_rate"] for part in parts}
+        assert exact == {f"Speaker {n}": n == 3 for n in range(15)}
+    assert "Speaker 14" in cli("compare", "eval/logs/*.json", "--by=Speaker").stdout
+    assert "'Speaker'?" in cli("compare", "eval/logs/*.json", "--by=Speakr", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (
+            [
+                "generaltest2022.en-liv.hyp.TAL-SJTU.liv",
+                "generaltest2022.en-liv.hyp.Liv4ever.liv",
+                "x",
+            ],
+            ["TAL-SJTU", "Liv4ever", "x"],
+        ),
+        (["outputs_of_the_model_gpt-4.1", "outputs_of_the_model_gpt-4.5"], ["gpt-4.1", "gpt-4.5"]),
+        (["a.txt", "b.txt"], None),
+        (["learned-lexicon+fst-gate", "learned-lexicon+few-shot"], None),
+        (["a-long-name-of-a-file.txt"] * 2, [f"a-long-name-of-a-file.txt #{n}" for n in (1, 2)]),
+    ],
+)
+def test_names_show_what_differs(labels, names):
+    assert run_names([{"condition": label, "model": None} for label in labels]) == (names or labels)
+
+
+def test_namesakes_are_told_apart_by_their_settings_and_models_lose_their_folders(score):
+    logs = [score(R, R, "--condition=a", "-b", size) for size in (5, 50)]
+    assert run_names(logs) == ["a batch_size=5", "a batch_size=50"]
+    models = ["/home/me/tuned", "../models/base", "vendor/big"]
+    assert run_names([{"condition": "a", "model": m} for m in models]) == [
+        "tuned",
+        "base",
+        "vendor/big",
+    ]
 
 
 def test_an_edited_log_is_scored_again(score, compare):

@@ -126,7 +126,7 @@ def test_composite_rescales_the_weights_that_are_left(score):
     assert scores["composite"] == pytest.approx(
         (0.3 * scores["chrf_plus_plus"] / 100 + 0.075) / 0.45
     )
-    assert composite.headline(log) == "0.49 (Emerging), 2 of 5 metrics"
+    assert composite.headline(log) == "0.49 (Emerging, with metrics switched off), 2 of 5 metrics"
     assert scores["bleu"] is None
     assert {key for key, value in scores.items() if value is None} == set(log["missing"])
 
@@ -134,9 +134,10 @@ def test_composite_rescales_the_weights_that_are_left(score):
 @pytest.mark.parametrize(
     ("value", "shown", "tier"),
     [
-        (0.6955, "0.69", "Functional"),
+        (0.6955, "0.696", "Functional"),
         (0.7, "0.70", "Deployable"),
-        (0.2999, "0.29", "Baseline"),
+        (0.298, "0.298", "Baseline"),
+        (0.2999, "0.2999", "Baseline"),
         (0.636, "0.64", "Functional"),
         (1.0, "1.00", "Fluent"),
     ],

@@ -59,7 +59,7 @@ def test_each_log_is_sound_and_scores_as_it_did(cli, name):
     assert fingerprint_holds(stored)
     cli("test", f"logs/{name}", "-o", "again")
     report = load("again/report.json")
-    assert report["scores"] == pytest.approx(stored["scores"])
+    assert report["scores"] == pytest.approx(stored["scores"] | {"predicted_rating": None})
     assert (report["fingerprint"], codes(report)) == (stored["fingerprint"], codes(stored))
 
 
@@ -128,7 +128,10 @@ def test_old_and_new_runs_are_compared_and_exported_together(cli, run, monkeypat
 def test_a_board_keeps_its_standings_and_takes_new_runs(cli, monkeypatch, board):
     upgrade_sacrebleu(monkeypatch)
     stored, now = load(f"{board}-standings.json"), cli("leaderboard", board, "--json")
-    assert {key: json.loads(now.stdout)[key] for key in stored} == stored | {
+    found = json.loads(now.stdout)
+    found["runs"] = [{key: run[key] for key in stored["runs"][0]} for run in found["runs"]]
+    assert found["ranked_by"] == "composite"
+    assert {key: found[key] for key in stored} == stored | {
         "site": str(Path(board, "site/index.html")),
         "runs": [
             run
@@ -141,6 +144,22 @@ def test_a_board_keeps_its_standings_and_takes_new_runs(cli, monkeypatch, board)
     # The secret board's references are found where 0.1.0 noted them.
     assert "counts as the board's did" in cli("submit", "logs/llm.json", "--board", board).stderr
     assert len(json.loads(cli("leaderboard", board, "--json").stdout)["runs"]) == 2
+
+
+@pytest.mark.parametrize("board", ["open", "secret"])
+def test_a_board_moves_over_to_the_lead(cli, board):
+    logs = ["logs/*.json"] if board == "secret" else []
+    if logs:
+        assert "Sample team" in cli("leaderboard", board, "--rank-by-lead", code=2).stderr
+        assert load(f"{board}/board.json")["format"] == "mt-eval-board/1"
+    found = json.loads(cli("leaderboard", board, "--rank-by-lead", *logs, "--json").stdout)
+    (run,), (was,) = found["runs"], load(f"{board}-standings.json")["runs"]
+    assert (found["ranked_by"], found["left_out"]) == ("lead", [])
+    assert run["scores"]["lead"] == pytest.approx(
+        was["scores"]["composite"] - was["chance"]["composite"]
+    )
+    assert (run["submitter"], run["submitted"]) == (was["submitter"], was["submitted"])
+    cli("submit", "logs/llm.json", "--board", board)
 
 
 @pytest.mark.parametrize("board", ["open", "secret"])

@@ -1,30 +1,72 @@
 """Comparing runs entry by entry."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.comparing import compare as comparing
-from mt_eval_harness._jobs.comparing import effects, signatures
+from mt_eval_harness._jobs.comparing import effects, names, signatures
+from mt_eval_harness._jobs.comparing.standings import TERMS, standings
+from mt_eval_harness._jobs.comparing.verdict import Entrant
 from mt_eval_harness._log.convert import from_dict
+from mt_eval_harness._log.model import Chance
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness._plugins.traits import MetricTraits
-from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._stats.matrix import Floats, RowMatrix
 from mt_eval_harness._stats.ranking import rank
 
-__all__ = ["comparable_groups", "compare", "compare_rows", "run_names", "stage_effects"]
+__all__ = [
+    "TERMS",
+    "comparable_groups",
+    "compare",
+    "compare_rows",
+    "rank_rows",
+    "run_names",
+    "stage_effects",
+]
 
 Log = Mapping[str, Any]
 
 
-def compare(logs: Sequence[Log], metrics: Sequence[str] | None = None) -> dict[str, Any]:
-    """Paired tests between all the runs, as `mt-eval compare --json` prints them.
+def compare(
+    logs: Sequence[Log],
+    metrics: Sequence[str] | None = None,
+    *,
+    shared_entries: bool = False,
+    by: Sequence[str] = (),
+    per_entry: bool = False,
+) -> dict[str, Any]:
+    """The verdict and the paired tests between the runs, as `mt-eval compare --json` prints them.
 
-    `delta` is a's score less b's. Runs that cannot be compared raise InputError.
+    `delta` is a's score less b's. Runs that cannot be compared raise InputError. `per_entry` adds
+    each run's `entry_scores` and `entry_details`, and the positions of the entries in the
+    breakdowns' `parts`.
     """
-    return comparing.compare(Session(), list(map(from_dict, logs)), metrics)
+    runs = list(map(from_dict, logs))
+    return comparing.compare(Session(), runs, metrics, shared_entries, by, per_entry)
+
+
+def rank_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> dict[str, Any]:
+    """The verdict and the tests of `compare`, from numbers alone. The first metric ranks the runs.
+
+    Each run has a `run_id`, a `name`, its `rows` and `chance_rows` by metric, its `chance` and
+    `copied_source` as in a log, and the codes of its `warnings`.
+    """
+    traits = _traits(runs[0]["rows"])
+    entrants = [
+        Entrant(
+            run["run_id"],
+            run["name"],
+            RowMatrix(traits, _arrays(run["rows"], traits), _arrays(run["chance_rows"], traits)),
+            Chance(**run["chance"]),
+            run["copied_source"],
+            run["warnings"],
+        )
+        for run in runs
+    ]
+    return standings(entrants, metrics, has_composite=True)
 
 
 def compare_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> list[dict[str, Any]]:
@@ -32,9 +74,8 @@ def compare_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> l
 
     The composite is over whichever of its five are among `metrics`.
     """
-    registry, keys = Registry(), [key for key in metrics if key != "composite"]
-    traits = {key: MetricTraits.of(key, registry.get("metrics", key).factory) for key in keys}
-    matrices = [RowMatrix(traits, {k: np.array(run[k], np.float64) for k in keys}) for run in runs]
+    traits = _traits(key for key in metrics if key != "composite")
+    matrices = [RowMatrix(traits, _arrays(run, traits)) for run in runs]
     return rank(matrices, list(matrices[0].overall()))[0] if matrices else []
 
 
@@ -46,7 +87,7 @@ def comparable_groups(logs: Sequence[Log]) -> list[list[Log]]:
 
 def run_names(logs: Sequence[Log]) -> list[str]:
     """A short name for each run, no two alike."""
-    return comparing.run_names([(log["condition"], log["model"]) for log in logs])
+    return names.run_names(logs)
 
 
 def stage_effects(logs: Sequence[Log]) -> dict[str, Any]:
@@ -56,3 +97,12 @@ def stage_effects(logs: Sequence[Log]) -> dict[str, Any]:
     full pipeline's score less that without the stage, as `delta`, `interval` and `p_adjusted`.
     """
     return effects.stage_effects(Session(), list(map(from_dict, logs)))
+
+
+def _traits(keys: Iterable[str]) -> dict[str, MetricTraits]:
+    registry = Registry()
+    return {key: MetricTraits.of(key, registry.get("metrics", key).factory) for key in keys}
+
+
+def _arrays(rows: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Floats]:
+    return {key: np.array(rows[key], np.float64) for key in keys if key in rows}

@@ -1,10 +1,9 @@
 """The composite score and its tiers."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
-__all__ = ["TIERS", "WEIGHTS", "headline", "shown", "tier"]
+__all__ = ["TIERS", "WEIGHTS", "headline", "marked_tier", "shown", "tier"]
 
 WEIGHTS = {
     "chrf_plus_plus": 0.30,
@@ -21,6 +20,8 @@ LABELS = {
     "morphological_accuracy": "Morphological acc.",
     "semantic_score": "Semantic score",
 }
+SWITCHED_OFF = "not among --metrics"
+"""What a log gives as the reason why such a metric is missing."""
 
 
 def tier(composite: float) -> str:
@@ -29,11 +30,26 @@ def tier(composite: float) -> str:
 
 
 def shown(composite: float, digits: int = 2) -> str:
-    """The composite rounded for display, but never up into the next tier."""
-    rounded = round(composite, digits)
-    if tier(rounded) != tier(composite):
-        rounded = math.floor(composite * 10**digits) / 10**digits
-    return f"{rounded:.{digits}f}"
+    """The composite rounded for display, with more digits where fewer would reach the next tier."""
+    while tier(round(composite, digits)) != tier(composite):
+        digits += 1
+    return f"{composite:.{digits}f}"
+
+
+def switched_off(missing: Mapping[str, str]) -> list[str]:
+    """The labels of the composite's metrics that the user left out."""
+    return [label for key, label in LABELS.items() if missing.get(key) == SWITCHED_OFF]
+
+
+def marked_tier(log: Mapping[str, Any]) -> str:
+    """The tier with what casts doubt on it, such as "Emerging, not above chance"."""
+    parts = [tier(log["scores"]["composite"])]
+    if log["chance"]["above_chance"] is False:
+        parts.append("not above chance")
+    codes = {warning["code"] for warning in log.get("warnings", ())}
+    if "metric-off" in codes or switched_off(log.get("missing", {})):  # old logs have no warning
+        parts.append("with metrics switched off")
+    return ", ".join(parts)
 
 
 def headline(log: Mapping[str, Any]) -> str:
@@ -42,8 +58,7 @@ def headline(log: Mapping[str, Any]) -> str:
     if scores["composite"] is None:
         unscored = any(warning["code"] == "unscored" for warning in log["warnings"])
         return "unscored, with no references" if unscored else "not computed"
-    mark = ", not above chance" if log["chance"]["above_chance"] is False else ""
-    parts = [f"{shown(scores['composite'])} ({tier(scores['composite'])}{mark})"]
+    parts = [f"{shown(scores['composite'])} ({marked_tier(log)})"]
     if (used := sum(scores.get(key) is not None for key in WEIGHTS)) < len(WEIGHTS):
         parts.append(f"{used} of {len(WEIGHTS)} metrics")
     if log["status"] != "complete":

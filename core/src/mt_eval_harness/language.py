@@ -13,10 +13,32 @@ from mt_eval_harness.config import Sharing
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.text import SCRIPTS, nfc
 
-__all__ = ["Language", "Spelling", "iso_language", "language_code"]
+__all__ = ["Language", "Spelling", "iso_language", "language_code", "language_name"]
 
 _APOSTROPHES = ("'", "’", "ʼ", "ꞌ")  # one sign, typed in four ways
 _MOST_FORMS = 32
+# Where ISO 639's name is one that few readers would know.
+_USUAL_NAMES = {
+    "arc": "Aramaic",
+    "dtp": "Kadazandusun",
+    "hat": "Haitian Creole",
+    "kek": "Qʼeqchiʼ",
+    "kir": "Kyrgyz",
+    "liv": "Livonian",
+    "lus": "Mizo",
+    "mri": "Māori",
+    "mus": "Muscogee",
+    "nso": "Northern Sotho",
+    "ori": "Odia",
+    "pan": "Punjabi",
+    "pus": "Pashto",
+    "rup": "Aromanian",
+    "tkl": "Tokelauan",
+    "ton": "Tongan",
+    "uig": "Uyghur",
+    "vls": "West Flemish",
+    "yue": "Cantonese",
+}
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -104,6 +126,14 @@ def language_code(locale: str) -> str:
     primary = re.split("[-_]", locale.strip())[0]
     found = iso_language(locale) or iso_language(primary)
     return found.code if found else (primary if 1 < len(primary) < 4 else locale.strip()).lower()
+
+
+def language_name(locale: str) -> str:
+    """For a page or a table. Prompts keep ISO's own name, on which stored answers depend."""
+    language = iso_language(code := language_code(locale))
+    if language is None or language.code != code:
+        return locale
+    return _USUAL_NAMES.get(code) or re.sub(r" \(.*\d.*\)", "", language.name)
 
 
 def script_subtag(locale: str) -> str | None:

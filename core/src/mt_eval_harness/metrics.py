@@ -32,6 +32,8 @@ class Details:
     summary: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
     entries: Sequence[Any] = ()
     """One value for each segment, or none at all."""
+    references: Sequence[Any] = ()
+    """Likewise, about each segment's references."""
 
 
 class Metric(Protocol):

@@ -145,7 +145,7 @@ def test_the_winner_is_exported(llm, run, export):
     assert "password" in export(good, "api", "--endpoint", "http://a:b@localhost/", code=2)
     said = export(copy, "llm-coached", "--report", good["log_path"])
     assert "no coaching" in said
-    assert "significant" in said
+    assert "No clear winner" in said  # on four entries
     check_legacy(manifest := load("v1/method.json"))
     assert manifest["benchmarks"]["crk"]["exact_match_rate"] == 1
     export(copy, "api", "--force")

@@ -7,7 +7,7 @@ import pytest
 from mt_eval_dashboard.command import Html
 from mt_eval_dashboard.languages import side
 from mt_eval_harness.logs import read_log
-from support import load, reseal, sentences, shared, write, write_corpus
+from support import as_of_first_release, load, reseal, sentences, shared, write, write_corpus
 
 REFERENCES = sentences(30)
 HALVES = [text[: len(text) // 2] for text in REFERENCES]
@@ -34,26 +34,50 @@ def test_it_never_overwrites_a_log(cli, score):
     assert load(path)["entries"]
 
 
-def test_only_like_runs_are_ranked_together(score, data):
+def test_runs_are_ranked_together_as_compare_would(score, data, compare):
     logs = [
         score(HALVES, REFERENCES, "--condition=half"),
         score(REFERENCES, REFERENCES, "--condition=all"),
         score(HALVES, REFERENCES, "--condition=fewer", "--metrics=chrf_plus_plus"),
         score(HALVES, UNRELATED, "--condition=elsewhere"),
     ]
+    together, elsewhere = data(logs)["groups"]
+    assert (names(together), names(elsewhere)) == (["all", "half", "fewer"], ["elsewhere"])
+    assert " ".join([together["answer"], *together["caveats"]]) == compare(*logs[:3])["verdict"]
+    assert [run["ranks"] for run in together["runs"]] == [[1, 1], [2, 3], [2, 3]]
+    assert [run["composite"]["metrics"] for run in together["runs"]] == [3, 3, 1]
+    assert "no run is above chance" in elsewhere["answer"]
+
+
+def test_trials_partial_runs_and_unlike_signatures_stand_apart(score, data):
+    logs = [
+        score(own, REFERENCES, "--ids=0,1", f"--condition={own[0]}")
+        for own in (HALVES, REFERENCES, UNRELATED)
+    ]
+    logs += [score(HALVES, REFERENCES, f"--condition={name}") for name in ("a", "b", "stopped")]
+    reseal(logs[-1] | {"status": "partial"})
     groups = data(logs)["groups"]
-    assert list(map(names, groups)) == [["all", "half"], ["fewer"], ["elsewhere"]]
-    assert groups[0]["verdict"].startswith("all is best")
-    assert [run["ranks"] for run in groups[0]["runs"]] == [[1, 1], [2, 2]]
-    assert groups[1]["basis"] == "1 of 5 metrics"
-    assert groups[2]["verdict"].startswith("No run is above chance")
+    assert [(len(g["runs"]), g["size"]) for g in groups] == [(2, 30), (3, 2), (1, 30)]
+    assert groups[0]["notes"] == ["Set aside stopped, a partial run."]
+    folded = score(HALVES, REFERENCES, "--fold-spelling", "--condition=folded")
+    assert list(map(names, data([*logs[3:5], folded])["groups"])) == [["a", "b"], ["folded"]]
 
 
 def test_a_lead_on_one_entry_is_no_win(score, data):
     logs = [score(HALVES, REFERENCES), score([REFERENCES[0], *HALVES[1:]], REFERENCES)]
     (group,) = data(logs)["groups"]
-    assert group["verdict"].startswith("No clear winner")
+    assert group["answer"].startswith("No clear winner")
     assert [run["ranks"] for run in group["runs"]] == [[1, 2], [1, 2]]
+
+
+def test_an_old_log_shows_its_references_words_if_the_analyser_is_at_hand(score, data, analyser):
+    log = score(["katan blorp", "mira"], ["kata zap", "kata mira"], "--fst", analyser)
+    new = data([log])["groups"][0]
+    old = data([as_of_first_release(log)])["groups"][0]
+    assert (old["entries"], old["words"]) == (new["entries"], new["words"])
+    assert ["zap", "rejected", []] in old["words"]
+    Path(analyser).unlink()
+    assert [word for word, *_ in data([log])["groups"][0]["words"]] == ["katan", "blorp", "mira"]
 
 
 def test_an_edited_score_gains_nothing(score, data):
@@ -66,9 +90,9 @@ def test_an_edited_score_gains_nothing(score, data):
     write(edited["log_path"], edited)
     (group,) = data([edited, honest])["groups"]
     last = group["runs"][1]
-    assert last["score"] == pytest.approx(true)
-    assert (last["edited"], last["at_chance"], last["cost"]) == (True, True, None)
-    assert {outputs[1][1] for *_, outputs in group["entries"]} == {None}
+    assert last["composite"]["value"] == pytest.approx(true)
+    assert (last["edited"], last["cannot_win"], last["cost"]) == (True, "not above chance", None)
+    assert max(outputs[1][1][0] for *_, outputs in group["entries"]) < 0.5
 
 
 def test_an_edited_reference_leaves_the_other_runs_ranked(score, data):
@@ -137,5 +161,10 @@ def test_two_analysed_runs_of_2000_sami_entries_fit_in_2_mb(score, data):
     assert Path("eval/dashboard.html").stat().st_size < 2_000_000
 
 
-def test_a_language_has_the_name_that_runs_give_it():
+def test_a_language_has_its_usual_name():
+    assert [side(code, [])["name"] for code in ("liv", "el", "xx-y")] == [
+        "Livonian",
+        "Modern Greek",
+        "xx-y",
+    ]
     assert side("sw", ["habari"]) == {"name": "Swahili", "lang": "sw", "dir": "ltr"}

@@ -1,5 +1,9 @@
 import csv
+from itertools import combinations
+from math import dist
 from pathlib import Path
+
+import pytest
 
 from mt_eval_dashboard import page as packing
 from mt_eval_harness.logs import read_log
@@ -35,15 +39,16 @@ def test_search_filter_sort_page_and_export(score, view):
     good = score(REFERENCES, REFERENCES, "--condition=good")
     page = view([score(outputs, REFERENCES, "--condition=poor", code=(0, 1, 3)), good])
     assert len(texts(page, ".entry")) == 20
-    for _ in range(2):
-        page.get_by_role("button", name="Next").press("Enter")
-    assert texts(page, "[role=status]") == ["41–45 of 45 entries"]
+    page.get_by_role("button", name="Next").last.press("Enter")
+    assert page.evaluate("document.activeElement.getBoundingClientRect().top") < 200
+    page.keyboard.press("Enter")
+    assert texts(page, ".pager span:focus") == ["41–45 of 45 entries"]
     assert len(exported(page)) == 46
 
     page.get_by_label("Search").fill("tanisi")
     assert texts(page, ".id") == ["#30"]
     page.get_by_label("Search").fill("nowhere")
-    assert texts(page, "[role=status]") == ["No entry matches"]
+    assert texts(page, "[role=status]") == ["0 of 45 entries"]
     page.get_by_label("Search").fill("")
     choose(page, "Show", "Failed")
     assert texts(page, ".id") == ["#40"]
@@ -56,8 +61,138 @@ def test_search_filter_sort_page_and_export(score, view):
     assert texts(page, ".id")[-1] == "#7"
     choose(page, "Sort", "B furthest ahead of A")
     head, first, *rest = exported(page)
-    assert head[:5] == ["id", "source", "reference", "good", "good composite"]
-    assert (first[0], first[6], len(rest)) == ("7", HALVES[7], 2)
+    assert head[:5] == ["id", "source", "reference", "good", "good lead"]
+    assert (first[0], first[head.index("poor")], len(rest)) == ("7", HALVES[7], 2)
+    choose(page, "By", "BLEU")
+    choose(page, "Sort", "A's best first")
+    choose(page, "Run A", "poor")
+    head, *rows = exported(page)
+    scores = [float(row[head.index("poor bleu")]) for row in rows]
+    assert (head[4], scores) == ("good bleu", sorted(scores, reverse=True))
+    assert scores[0] > 0
+
+
+def test_search_finds_ids_words_apart_and_phrases_and_marks_them(score, view):
+    references = [*REFERENCES * 2, "Tânisi kiya, ÊKWA niya 85"]
+    page = view([score(references, references)])
+
+    def search(query):
+        page.get_by_label("Search").fill(query)
+        return texts(page, ".id"), texts(page, ".reference .hit"), page.inner_text("#count")
+
+    assert search("#85") == (["#85"], [], "1 of 91 entries")
+    assert search("#8")[0] == ["#8"]
+    assert search("ekwa tanisi") == (["#90"], ["Tânisi", "ÊKWA"], "1 of 91 entries")
+    assert search('"ekwa niya"')[1] == ["ÊKWA niya"]
+    assert search('"niya ekwa"')[0] == []
+
+
+def test_every_figure_leads_to_its_own_sentences(run, view, analyser):
+    pairs = [("katan Pue", "kata zap"), ("Puebla mira", "kata mira"), ("Pue Pue", "mira")]
+    pairs += [("mira", "mira")] * 3
+    entries = [
+        {"source": "a " * (n + 2), "reference": reference, "domain": f"d{n % 2}", "Speaker": n // 3}
+        for n, (_, reference) in enumerate(pairs)
+    ]
+    flags = "--hypotheses", write("out.txt", "\n".join(output for output, _ in pairs))
+    page = view(
+        [run("--corpus", write("dev.json", {"entries": entries}), *flags, "--fst", analyser)]
+    )
+
+    def follow(name):
+        page.get_by_label("Search").fill("an old search")
+        choose(page, "Show", "Same as a reference")
+        page.get_by_role("link", name=name, exact=True).press("Enter")
+        page.wait_for_selector("#entries h2:focus")
+        return texts(page, ".id")
+
+    assert follow("Pue 3") == ["#0", "#2"]
+    assert texts(page, ".sought") == ["Pue"] * 3
+    assert follow("1 time") == ["#0"]
+    assert texts(page, ".sought") == ["katan"]
+    assert follow("13% of the references' words") == ["#0"]
+    assert follow("d1") == ["#1", "#3", "#5"]
+    choose(page, "Scores by", "Source length")
+    assert follow("6–10 words") == ["#4", "#5"]
+    choose(page, "Scores by", "Speaker")
+    assert follow("0") == ["#0", "#1", "#2"]
+    page.get_by_role("link", name="Show all entries").click()
+    page.wait_for_function("() => document.querySelectorAll('.id').length == 6")
+
+
+def test_the_view_survives_a_reload_and_can_be_bookmarked(score, view):
+    logs = [
+        score(o, REFERENCES, f"--condition={n}") for n, o in enumerate([REFERENCES, HALVES, HALVES])
+    ]
+    other = sentences(25, seed=3)
+    logs += [score(other, other, f"--condition={name}", "--target-locale=liv") for name in "xy"]
+    page = view(logs)
+    page.get_by_label("Corpus").select_option(index=1)
+    choose(page, "Run", "y")
+    page.get_by_label("Search").fill(other[3])
+    page.get_by_text("Runs shown").click()
+    page.get_by_role("checkbox", name="x").uncheck()
+    page.get_by_role("button", name="Dark").click()
+    page.get_by_role("link", name="Outputs").click()
+    bookmark = page.context.new_page()
+    bookmark.goto(page.url)
+    page.reload()
+    for each in (page, bookmark):
+        each.wait_for_selector(".entry")
+        assert "Livonian" in each.locator("#corpus option:checked").inner_text()
+        assert each.locator("#corpus").bounding_box()["y"] == 0
+        assert each.get_by_label("Run", exact=True).input_value() == "y"
+        assert (texts(each, ".id"), texts(each, ".output dt bdi")) == (["#3"], ["y"])
+        assert each.get_by_role("button", name="Dark").get_attribute("aria-pressed") == "true"
+    page.goto(
+        page.url.partition("#")[0] + "#corpus=no&a=no&page=99&field=no&part=1&sort=no&feature=["
+    )
+    page.wait_for_selector("text=No entry matches")
+
+
+def test_it_opens_with_the_answer_and_explains_its_terms_on_a_phone(score, view, compare):
+    close = [text[:-1] if n % 2 else text for n, text in enumerate(HALVES)]
+    logs = [
+        score(o, REFERENCES, f"--condition={n}")
+        for n, o in zip("abc", [HALVES, close, HALVES], strict=True)
+    ]
+    result = compare(*logs)
+    page = view(logs, has_touch=True, **PHONE)
+    assert page.locator(".verdict").text_content() == result["verdict"]
+    assert page.locator(".verdict b").bounding_box()["y"] < 400
+    assert "Two ranges can overlap" in page.inner_text("#ranking")
+    for word, says in {
+        "composite": "blend",
+        "chance level": "not a probability",
+        "chrF++": "runs of letters",
+        "Emerging": "only speakers",
+    }.items():
+        page.get_by_role("button", name=word).first.tap()
+        box = page.locator(".about:visible")
+        assert says in box.inner_text()
+        assert 0 <= box.bounding_box()["x"] <= 360 - box.bounding_box()["width"]
+        page.keyboard.press("Escape")
+    assert "score the same" in page.inner_text("#difference")
+    choose(page, "Run", "b")
+    choose(page, "On", "chrF")
+    delta = next(pair["delta"] for pair in result["pairs"] if pair["metric"] == "chrf")
+    said = page.inner_text("#difference")
+    assert all(part in said for part in ("On chrF, c (", f"by {delta:.2f},", "more than luck"))
+    assert fits(page)
+
+
+@pytest.mark.parametrize("options", [{}, {"color_scheme": "dark", **PHONE}])
+def test_axe_finds_no_fault(priced, view, analyser_of, axe, options):
+    corpus, fst = write_corpus(REFERENCES), analyser_of(" ".join(REFERENCES[:30]).split())
+    runs = {"all": (REFERENCES, 1), "half": (HALVES, 0.1), "noise": (["x y"] * 45, 0)}
+    logs = [priced(corpus, name, *rest, "--fst", fst) for name, rest in runs.items()]
+    page = view([*logs, priced(corpus, "trial", HALVES, 0, "--ids=1,2")], **options)
+    page.locator(".chip").first.click()
+    page.wait_for_selector(".sought")
+    page.get_by_label("Search").fill("a")
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    page.get_by_role("button", name="chance level").click()
+    assert axe(page) == {}
 
 
 def test_markup_and_formulas_stay_text(score, view):
@@ -67,7 +202,7 @@ def test_markup_and_formulas_stay_text(score, view):
     page = view([log])
     assert texts(page, ".name bdi") == [f"={markup} ({markup})"]
     assert texts(page, ".output .text")[0] == markup
-    assert page.locator("b", has_text="x <").count() == page.locator("main script").count() == 0
+    assert page.locator("b b, .text b, bdi b").count() == page.locator("main script").count() == 0
     head, *rows = exported(page)
     assert head[3].startswith("'=")
     assert [row[3].replace("' ", "'") for row in rows] == [
@@ -87,37 +222,45 @@ def test_words_are_marked_and_explained(score, view, analyser):
     page = view([log])
     assert texts(page, ".output mark") == ["katan", "blorp"]
     assert texts(page, ".reference mark") == ["kata", "kata"]
-    assert texts(page, "#features td") == ["Pl", "1"]
+    assert texts(page, "#features td") == ["Pl", "1 time"]
     page.locator(".word", has_text="katan").hover()
     assert "kata+N+Pl" in page.get_by_role("tooltip").inner_text()
     page.mouse.move(0, 0)
-    page.get_by_role("button", name="Export CSV").press("Tab")
+    page.locator(".reference .word").first.press("ArrowRight")
+    assert "mira+V+Prs" in page.get_by_role("tooltip").inner_text()
+    page.keyboard.press("Tab")
+    assert "kata+N+Pl" in page.get_by_role("tooltip").inner_text()
+    page.keyboard.press("Tab")
     assert texts(page, ".word.rejected:focus") == ["blorp"]
     assert "Rejected" in page.get_by_role("tooltip").inner_text()
     page.keyboard.press("Escape")
     assert page.locator("#tip").is_hidden()
     page.get_by_text("gate: repaired").click()
     assert page.get_by_text("katta").is_visible()
-    page.get_by_text("Each metric").click()
+    page.get_by_text("Each score").click()
     assert page.get_by_text("own FST acceptance is 1.00").is_visible()
-    page.get_by_role("button", name="blorp").click()
-    assert texts(page, ".id") == ["#0"]
 
 
-def test_the_frontier_leaves_out_unknown_costs_and_chance(priced, view):
-    corpus = write_corpus(REFERENCES)
+def test_the_frontier_leaves_out_unknown_costs_copies_and_chance(priced, view):
+    sources = [f"{text.split()[0]} and some more words" for text in REFERENCES]
+    corpus = write_corpus(REFERENCES, sources)
     runs = {
         "dear": (REFERENCES, 1),
         "cheap": (HALVES, 0.01),
         "wasteful": (HALVES, 0.1),
+        "twin": (HALVES, 0.1),
+        "copy": (sources, 0.0001),
         "unpriced": (REFERENCES, None),
         "random": (["x y z"] * 45, 0),
     }
     page = view([priced(corpus, name, *rest) for name, rest in runs.items()], **PHONE)
     assert [t.strip() for t in texts(page, ".key.frontier + span")] == ["dear", "cheap"]
-    assert page.locator("#cost circle").count() == 4
+    script = "all => all.map((each) => [each.cx.baseVal.value, each.cy.baseVal.value])"
+    points = page.locator("#cost circle").evaluate_all(script)
+    assert len(points) == 6
+    assert min(dist(*pair) for pair in combinations(points, 2)) >= 18
     assert "unknown" in page.locator("#cost tr", has_text="unpriced").inner_text()
-    assert texts(page, ".at-chance .tier") == ["Baseline, not above chance"]
+    assert texts(page, ".tier")[-1] == "Baseline, not above chance"
     assert fits(page)
 
 
@@ -133,8 +276,8 @@ def test_languages_themes_and_odd_runs(score, run, view):
     assert marks[:3] == ["crk-Cans ltr", "ar-Arab rtl", "ar-Arab rtl"]
     assert marks[-1].endswith("ltr")
     assert texts(page, ".ranking .flag") == ["partial run"]
-    assert texts(page, ".verdict")[1].startswith("Unscored")
-    page.locator("#picker select").select_option(index=1)
+    page.get_by_label("Corpus").select_option(index=1)
+    assert texts(page, ".verdict")[0].startswith("Unscored")
     assert texts(page, ".output .text") == ["one", "one", "two", "two"]
 
     def brightness():

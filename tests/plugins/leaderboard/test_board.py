@@ -133,7 +133,7 @@ def test_damaged_submissions_are_left_out(contest):
     damaged = [
         "<<<<<<< HEAD",
         [],
-        good | {"format": "mt-eval-submission/2"},
+        good | {"format": "mt-eval-submission/9"},
         good | {"result": None},
         good | {"outputs": contest.references},
         good | {"claims": good["claims"] | {"cost_usd": float("nan")}},
@@ -254,7 +254,7 @@ def test_an_edited_corpus_scores_nothing(contest):
     assert "references differ" in contest.refused(log)
 
 
-@pytest.mark.parametrize("name", ["open-1", "secret-1"])
+@pytest.mark.parametrize("name", ["open-1", "secret-1", "open-2", "secret-2"])
 def test_stored_boards_still_open(contest, name):
     """Made from the model-written sample corpus. Never make these again: users have their like."""
     samples = Path(__file__).parent / "boards"
@@ -263,4 +263,5 @@ def test_stored_boards_still_open(contest, name):
     (run,) = found["runs"]
     assert (run["submitter"], run["scores"]["exact_match_rate"]) == ("Sample team", 0.75)
     assert found["checked"]
+    assert found["ranked_by"] == ("composite" if name.endswith("1") else "lead")
     assert "Warning" not in found["stderr"]

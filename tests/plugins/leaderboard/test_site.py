@@ -26,16 +26,16 @@ def shown(page):
 
 def test_search_filter_sort_and_export(site, open_page):
     page = open_page(site)
-    assert page.locator(".condition").first.inner_text() == MARKUP
+    assert page.locator(".condition").first.inner_text() == f"{MARKUP} (m{MARKUP})"
     assert page.locator("b", has_text="x").count() == 1  # the verdict's own
     assert page.locator("#unranked .tier").inner_text() == "Baseline, not above chance"
-    assert page.locator("h2").all_inner_texts()[:2] == [
+    assert page.locator("h2").all_inner_texts()[1:3] == [
         "What was verified",
         "What cannot be verified",
     ]
 
     assert shown(page) == ["</scr", "nêhiy", "noise"]
-    page.get_by_role("button", name="Composite").focus()
+    page.get_by_role("button", name="Composite", exact=True).focus()
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     assert shown(page) == ["nêhiy", "</scr", "noise"]
@@ -63,6 +63,36 @@ def test_a_phone_both_themes_and_no_script(site, open_page):
     page.emulate_media(color_scheme="dark")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
     assert len(shown(open_page(site, java_script_enabled=False))) == 3
+
+
+def test_the_answer_its_terms_and_any_two_runs(contest, site, open_page):
+    standings = contest.standings()
+    page = open_page(site, viewport={"width": 360, "height": 700}, has_touch=True)
+    assert " ".join(page.inner_text("#verdict").split()) == standings["verdict"]
+    for word, says in {"chance level": "not a probability", "chrF++": "runs of letters"}.items():
+        page.get_by_role("button", name=word).first.tap()
+        assert says in page.inner_text(".about:visible")
+        page.keyboard.press("Escape")
+    page.select_option("#a", label=standings["runs"][2]["name"])
+    page.select_option("#on", label="BLEU")
+    page.fill("#search", "noise")
+    page.select_option("#sort", label="BLEU")
+    page.reload()
+    _, second, third = standings["runs"]
+    gap = second["scores"]["bleu"] - third["scores"]["bleu"]
+    assert f"{second['name']} is better than {third['name']} by {gap:.2f}" in page.inner_text(
+        "#difference"
+    )
+    assert (shown(page), page.inner_text("#sort option:checked")) == (["noise"], "BLEU")
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"color_scheme": "dark", "viewport": {"width": 360, "height": 700}}]
+)
+def test_axe_finds_no_fault(site, open_page, axe, options):
+    page = open_page(site, **options)
+    page.get_by_role("button", name="chance level").click()
+    assert axe(page) == {}
 
 
 def test_an_empty_board(contest, open_page):

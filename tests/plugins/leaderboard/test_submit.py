@@ -16,7 +16,8 @@ def test_scores_are_those_of_a_run_on_the_whole_corpus(contest, sharing):
     contest.create(sharing=sharing)
     contest.submit(contest.log(0.5))
     (entry,) = contest.standings()["runs"]
-    scores = contest.log(0.5, corpus="dev.json")["scores"]
+    log = contest.log(0.5, corpus="dev.json")
+    scores = log["scores"] | {"lead": log["chance"]["lead"]}
     assert entry["scores"] == pytest.approx({key: scores[key] for key in entry["scores"]})
 
 
@@ -29,7 +30,7 @@ def test_rank_ranges_are_those_of_compare(contest, cli):
     compared = json.loads(cli("compare", *(log["log_path"] for log in logs), "--json").stdout)
     found = contest.standings()
     ranges = [run["rank_range"] for run in found["runs"]]
-    assert ranges == [run["ranks"]["composite"] for run in compared["runs"]]
+    assert ranges == [run["ranks"]["lead"] for run in compared["runs"]]
     assert ranges == [[1, 1], [2, 3], [2, 3]]
     assert found["submitters"] == {"Ana": 2, "Bo": 1}
     text = cli("leaderboard", "board").stdout

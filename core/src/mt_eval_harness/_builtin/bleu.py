@@ -23,6 +23,10 @@ class Bleu:
     """Precision of word n-grams with a penalty for brevity, 0 to 100."""
 
     label = "BLEU"
+    explanation = (
+        "How many runs of whole words the translation shares with the reference, from 0 to 100. "
+        "It is harsh on languages with long words."
+    )
     scale = 100
     vectorized = True
     compares_strings = True

@@ -20,6 +20,9 @@ class Chrf:
     """F-score of character n-grams, 0 to 100."""
 
     label = "chrF"
+    explanation = (
+        "How many runs of letters the translation shares with the reference, from 0 to 100."
+    )
     scale = 100
     vectorized = True
     compares_strings = True
@@ -70,6 +73,10 @@ class ChrfPlusPlus(Chrf):
     """F-score of character n-grams, words and word pairs, 0 to 100."""
 
     label = "chrF++"
+    explanation = (
+        "How many words and runs of letters the translation shares with the reference, from 0 "
+        "to 100. A word that is nearly right earns a part."
+    )
     word_orders = 2
 
 

@@ -23,6 +23,7 @@ class ExactMatch:
     """Share of outputs that equal a reference in everything but spacing, 0 to 1."""
 
     label = "Exact match"
+    explanation = "The share of the translations that are exactly a reference, from 0 to 1."
     signature = "case:mixed|punct:yes|space:collapsed"
     vectorized = True
     compares_strings = True
@@ -40,6 +41,7 @@ class Ter:
     """Word edits per 100 reference words; lower is better. Slow, so only on request."""
 
     label = "TER"
+    explanation = "How many words in 100 must be changed to reach the reference. Lower is better."
     scale = 100
     higher_is_better = False
     opt_in = True

@@ -15,12 +15,17 @@ from mt_eval_harness.terminal import echo, echo_json, warn
     "--metrics",
     callback=comma_list,
     metavar="KEY,KEY",
-    help="Only these; the first decides the ranking.",
+    help="Only these; the first ranks the runs.  [default: all, ranked by lead]",
 )
 @click.option(
     "--by",
-    type=click.Choice(["difficulty", "domain", "provenance", "length"]),
-    help="Also break the scores down.",
+    metavar="FIELD",
+    help="Also break the scores down by length, or by any field of the corpus.",
+)
+@click.option(
+    "--shared-entries",
+    is_flag=True,
+    help="Do not set subset and partial runs aside: compare on the entries that all runs have.",
 )
 @click.option(
     "--format",
@@ -31,9 +36,14 @@ from mt_eval_harness.terminal import echo, echo_json, warn
 )
 @json_option
 def compare(
-    logs: tuple[str, ...], metrics: list[str] | None, by: str | None, style: str, as_json: bool
+    logs: tuple[str, ...],
+    metrics: list[str] | None,
+    by: str | None,
+    shared_entries: bool,
+    style: str,
+    as_json: bool,
 ) -> None:
-    """Say which runs differ, by how much, and whether that is certain.
+    """Say which run is best, by how much, and whether that is certain.
 
     \b
     Example:
@@ -54,10 +64,12 @@ def compare(
         raise InputError(
             "Those files hold one run (a log and its report count once). Give two or more."
         )
-    result = comparing.compare(Session(), runs, metrics)
+    result = comparing.compare(Session(), runs, metrics, shared_entries, [by] if by else [])
     if as_json:
         echo_json(result)
     else:
         echo(render(result, style, by))
+        if style != "text":
+            echo(result["verdict"], err=True)
     for note in result["notes"]:
         warn(note)

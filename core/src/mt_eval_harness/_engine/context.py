@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from mt_eval_harness.errors import Unavailable
+
 if TYPE_CHECKING:  # every plugin imports this module, and every command loads every plugin
     from collections.abc import Sequence
     from pathlib import Path
@@ -20,7 +22,7 @@ class Context:
     """Given to a component whose `__init__` has a parameter called `context`.
 
     Ask for resources in `__init__`, so that they are checked before any work. Each one asked for
-    is recorded in the log and the fingerprint. Nothing here offers a reference.
+    is recorded in the log and the fingerprint. Only a metric is offered any reference.
     """
 
     def __init__(
@@ -73,6 +75,12 @@ class Context:
     def dictionary(self) -> "tuple[Term, ...]":
         """The terms of `--dictionary`. Raises Unavailable without one."""
         return self._resources.dictionary(self._name, self._warnings, self._sees_references)
+
+    def references(self) -> list[str]:
+        """Those of the whole corpus, for a metric. Raises Unavailable for any other component."""
+        if not self._sees_references:
+            raise Unavailable("only a metric may see the references")
+        return [text for entry in self._resources.corpus.entries for text in entry.references]
 
     def training_pairs(self, file: "Path | None" = None) -> "list[Entry]":
         """A file's pairs, or those of `--train` or the corpus's companion, less any that leak."""

@@ -41,18 +41,18 @@ class Resources:
         corpus: Corpus,
         dropped_before: Mapping[str, Sequence[int]] | None = None,
     ) -> None:
-        self._session, self._config, self._corpus = session, config, corpus
+        self._session, self._config, self.corpus = session, config, corpus
         self._leaks = Leaks(session, corpus.entries, config.allow_leak, dropped_before)
         self._reading = tuple(getattr(config, name) for name in _READING)
         self.ledger = Ledger(corpus, config.vouch_local)
 
     @cached_property
     def source(self) -> Language | None:
-        return find_language(self._session, self._corpus.source_locale, self._corpus.source_script)
+        return find_language(self._session, self.corpus.source_locale, self.corpus.source_script)
 
     @cached_property
     def target(self) -> Language | None:
-        return find_language(self._session, self._corpus.target_locale, self._corpus.target_script)
+        return find_language(self._session, self.corpus.target_locale, self.corpus.target_script)
 
     def record(self, user: str, role: str, path: Path, hash_: str, terms: SharingTerms) -> Resource:
         resource = Resource(
@@ -130,7 +130,7 @@ class Resources:
     def training_pairs(
         self, user: str, warnings: Warnings, file: Path | None = None
     ) -> list[Entry]:
-        spec = file or self._config.train or self._corpus.train
+        spec = file or self._config.train or self.corpus.train
         if spec is None:
             raise InputError(
                 f"{user} needs parallel text to learn from. Give --train FILE, such as a TSV file "
@@ -169,7 +169,7 @@ class Resources:
     def _check_languages(self, corpus: Corpus, name: str, warnings: Warnings) -> None:
         ours, theirs = (
             [locale and language_code(locale) for locale in (c.source_locale, c.target_locale)]
-            for c in (self._corpus, corpus)
+            for c in (self.corpus, corpus)
         )
         if any(mine and other and mine != other for mine, other in zip(ours, theirs, strict=True)):
             says = f"{name} is from {theirs[0] or '?'} to {theirs[1] or '?'}"

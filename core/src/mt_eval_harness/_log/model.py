@@ -79,7 +79,10 @@ class LogEntry:
     extra: Json
     scores: Json = attrs.Factory(dict)
     rows: Json = attrs.Factory(dict)
+    chance_rows: Json = attrs.Factory(dict)
+    """Of the output against another entry's references, for the metrics of the lead."""
     details: Json = attrs.Factory(dict)
+    reference_details: Json = attrs.Factory(dict)
 
     @classmethod
     def of(cls, index: int, entry: Entry, result: Result, usage: Usage | None = None) -> Self:
@@ -297,6 +300,10 @@ class RunLog(Scored, Facts):
     @property
     def name(self) -> str:
         return str(self.stored.get("log_path", "The log"))
+
+    @property
+    def warning_codes(self) -> set[str]:
+        return {warning.code for warning in self.warnings}
 
     @property
     def pipeline_resources(self) -> list[Resource]:

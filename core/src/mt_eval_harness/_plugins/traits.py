@@ -41,6 +41,8 @@ class MetricTraits:
     label: str
     scale: float
     higher_is_better: bool
+    decides: bool
+    explanation: str
     opt_in: bool
     compares_strings: bool
     vectorized: bool
@@ -49,10 +51,13 @@ class MetricTraits:
 
     @classmethod
     def of(cls, key: str, metric: Any) -> Self:
+        first_paragraph = (metric.__doc__ or "").strip().split("\n\n")[0]
         return cls(
             label=str(getattr(metric, "label", LABELS.get(key, key))),
             scale=getattr(metric, "scale", 1),
             higher_is_better=bool(getattr(metric, "higher_is_better", True)),
+            decides=bool(getattr(metric, "decides", False)),
+            explanation=" ".join(str(getattr(metric, "explanation", first_paragraph)).split()),
             opt_in=bool(getattr(metric, "opt_in", False)),
             compares_strings=bool(getattr(metric, "compares_strings", False)),
             vectorized=bool(getattr(metric, "vectorized", False)),

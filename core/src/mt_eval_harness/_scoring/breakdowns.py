@@ -11,29 +11,47 @@ from mt_eval_harness.text import UNSPACED, main_script
 
 FIELDS = ("difficulty", "domain", "provenance")
 _LENGTHS = (5, 10, 20)
-_MOST_GROUPS = 12
+_MOST_GROUPS, _MOST_ASKED_GROUPS = 12, 100
 
 
-def breakdowns(entries: Sequence[LogEntry], matrix: RowMatrix) -> dict[str, list[Group]]:
-    """For each field that the corpus has, and for the source's length."""
-    labels = {
-        field: [_label(e.extra, field) if e.extra else None for e in entries] for field in FIELDS
-    }
-    labels["length"] = _lengths([entry.source for entry in entries])
+Parts = dict[str, dict[str, list[int]]]
+"""By field and value, the positions of the entries."""
+
+
+def parts(entries: Sequence[LogEntry], asked: Sequence[str] = ()) -> Parts:
+    """For the usual fields that the corpus has, those that are `asked`, and the source's length."""
+    found = {}
+    for field in dict.fromkeys([*FIELDS, *asked, "length"]):
+        if field.lower() == "length":
+            labels = _lengths([entry.source for entry in entries])
+        else:
+            labels = [_label(e.extra, field.casefold()) if e.extra else None for e in entries]
+        if any(labels):
+            found[field] = _groups(labels, _MOST_ASKED_GROUPS if field in asked else _MOST_GROUPS)
+    return found
+
+
+def scored(parts: Parts, matrix: RowMatrix) -> dict[str, list[Group]]:
     return {
-        field: [
-            Group(value, len(chosen), matrix.overall(chosen))
-            for value, chosen in _groups(values).items()
-        ]
-        for field, values in labels.items()
-        if any(values)
+        field: [Group(value, len(own), matrix.overall(own)) for value, own in groups.items()]
+        for field, groups in parts.items()
     }
+
+
+def fields(entries: Sequence[LogEntry]) -> list[str]:
+    """All that the scores can be broken down by."""
+    return list(dict.fromkeys(["length", *(key for e in entries for key in _fields(e.extra))]))
+
+
+def _fields(extra: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(nested := extra.get("metadata"), dict):
+        return extra
+    return nested | {key: value for key, value in extra.items() if key != "metadata"}
 
 
 def _label(extra: Mapping[str, Any], field: str) -> str | None:
-    value = next((value for key, value in extra.items() if key.lower() == field), None)
-    if value is None and isinstance(extra.get("metadata"), dict):
-        value = extra["metadata"].get(field)
+    values = [value for key, value in _fields(extra).items() if key.casefold() == field]
+    value = values[-1] if values else None
     if isinstance(value, dict):
         value = next(
             (value[key] for key in ("source_name", "name", "source") if key in value), None
@@ -53,13 +71,13 @@ def _lengths(sources: Sequence[str]) -> list[str | None]:
     ]
 
 
-def _groups(labels: Sequence[str | None]) -> dict[str, list[int]]:
+def _groups(labels: Sequence[str | None], most: int) -> dict[str, list[int]]:
     groups = defaultdict(list)
     for position, label in enumerate(labels):
         groups[label or "(none)"].append(position)
     by_size = sorted(groups, key=lambda label: -len(groups[label]))
-    rest = by_size[_MOST_GROUPS:]
-    ordered = {label: groups[label] for label in sorted(by_size[:_MOST_GROUPS], key=_natural)}
+    rest = by_size[most:]
+    ordered = {label: groups[label] for label in sorted(by_size[:most], key=_natural)}
     return ordered | ({"(others)": [p for label in rest for p in groups[label]]} if rest else {})
 
 

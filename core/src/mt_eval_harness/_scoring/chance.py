@@ -1,19 +1,22 @@
 """The chance level: what the same outputs earn against other entries' references."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 
 import attrs
 import numpy as np
 
 from mt_eval_harness._base.messages import describe
-from mt_eval_harness._log.model import Chance
+from mt_eval_harness._log.model import Chance, Resource, RunWarning
 from mt_eval_harness._scoring.metric_set import MetricSet
-from mt_eval_harness._stats.matrix import SEED, RowMatrix
+from mt_eval_harness._stats.matrix import SEED, Floats, RowMatrix
 from mt_eval_harness._stats.significance import PermutationTest, p_value
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.metrics import Segment
 
-_SAMPLE = 1000
+POOR_FIT = "fst-poor-fit"
+"""The warning for an analyser that accepts under half of the references' words."""
+_MOST_TESTED = 1000
 _NEIGHBOURS = 20  # references are swapped among this many entries of like length
 _CLEAR = 0.001
 _TRIVIAL = 0.02
@@ -21,28 +24,73 @@ _FEWEST_TO_PASS = 12  # with fewer, even perfect output cannot be relied on to r
 _FEWEST_TO_FAIL = 20
 
 
-def chance_level(matrix: RowMatrix, segments: Sequence[Segment], metrics: MetricSet) -> Chance:
-    if len(segments) < 2:
-        return Chance()
-    chosen, partners = _mismatch(segments)
-    mismatched = [
-        attrs.evolve(
-            segments[own], references=segments[other].references, extra=segments[other].extra
-        )
-        for own, other in zip(chosen, partners, strict=True)
+def mismatched(segments: Sequence[Segment]) -> list[Segment]:
+    """Each output with the references of another entry, whose source is about as long.
+
+    Text of merely the right length thus earns no lead. Each reference is used once, so a constant
+    output earns exactly its chance level. The partners follow from the sources alone, and so are
+    the same in every run.
+    """
+    partners = {
+        own: segments[other]
+        for ring in _rings(segments)
+        for own, other in zip(ring, np.roll(ring, 1), strict=True)
+    }
+    return [
+        attrs.evolve(segment, references=partners[n].references, extra=partners[n].extra)
+        for n, segment in enumerate(segments)
     ]
-    keys = [key for key in matrix.metrics if key in WEIGHTS]
-    real = RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen] for key in keys})
+
+
+def _rings(segments: Sequence[Segment]) -> list[list[int]]:
+    random = np.random.default_rng(SEED)
+    shuffled = random.permutation(len(segments)).tolist()
+    ordered = sorted(shuffled, key=lambda position: len(segments[position].source))
+    groups = np.array_split(ordered, max(1, len(ordered) // _NEIGHBOURS))
+    return [random.permutation(group).tolist() for group in groups]
+
+
+def chance_rows(
+    keys: Iterable[str], segments: Sequence[Segment], metrics: MetricSet
+) -> dict[str, Floats]:
+    """For those of the metrics that are in the composite."""
+    if len(segments) < 2:
+        return {}
+    unrelated = mismatched(segments)
     try:
-        unrelated = RowMatrix(matrix.metrics, {key: metrics.rows(key, mismatched) for key in keys})
+        return {key: metrics.rows(key, unrelated) for key in keys if key in WEIGHTS}
     except Exception as error:
         metrics.warnings.add("chance", f"The chance level could not be computed: {describe(error)}")
+        return {}
+
+
+def analyser_metrics(resources: Iterable[Resource]) -> set[str]:
+    return {user for resource in resources if resource.role == "fst" for user in resource.used_by}
+
+
+def unfit_metrics(warnings: Iterable[RunWarning], resources: Iterable[Resource]) -> set[str]:
+    """Those that take no part in the lead, since they would only make the ranking worse."""
+    is_poor = any(warning.code == POOR_FIT for warning in warnings)
+    return analyser_metrics(resources) if is_poor else set()
+
+
+def chance_level(
+    matrix: RowMatrix, rows: Mapping[str, Floats], segments: Sequence[Segment], metrics: MetricSet
+) -> Chance:
+    """`rows` are the chance rows."""
+    if not rows:
         return Chance()
-    earned, by_chance = real.overall()["composite"], unrelated.overall()["composite"]
+    earned = matrix.overall()["composite"]
+    by_chance = RowMatrix(matrix.metrics, rows).overall()["composite"]
     if earned is None or by_chance is None:
         return Chance()
+    chosen = [position for ring in _rings(segments) for position in ring]
+    chosen = chosen[:: math.ceil(len(chosen) / _MOST_TESTED)]
+    real = RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen] for key in rows})
+    unrelated = RowMatrix(matrix.metrics, {key: rows[key][chosen] for key in rows})
+    tested = (real.overall()["composite"] or 0) - (unrelated.overall()["composite"] or 0)
+    p = p_value(PermutationTest([real, unrelated]).deltas(0, 1)["composite"], tested)
     lead = earned - by_chance
-    p = p_value(PermutationTest([real, unrelated]).deltas(0, 1)["composite"], lead)
     above: bool | None = p < _CLEAR and lead > _TRIVIAL
     if len(chosen) < (_FEWEST_TO_PASS if above else _FEWEST_TO_FAIL):
         above = None
@@ -53,17 +101,3 @@ def chance_level(matrix: RowMatrix, segments: Sequence[Segment], metrics: Metric
             "The composite and its tier do not show that anything was translated.",
         )
     return Chance(by_chance, above, lead, p)
-
-
-def _mismatch(segments: Sequence[Segment]) -> tuple[list[int], list[int]]:
-    """A sample of entries, and for each another of the sample whose source is about as long.
-
-    Text of merely the right length thus earns no lead. Each reference is used once, so a constant
-    output earns exactly its chance level.
-    """
-    random = np.random.default_rng(SEED)
-    sample = random.permutation(len(segments))[:_SAMPLE].tolist()
-    ordered = sorted(sample, key=lambda position: len(segments[position].source))
-    groups = np.array_split(ordered, max(1, len(ordered) // _NEIGHBOURS))
-    rings = [random.permutation(group) for group in groups]
-    return np.concatenate(rings).tolist(), np.concatenate([np.roll(r, 1) for r in rings]).tolist()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from string import punctuation
 
 from rapidfuzz import fuzz
 
@@ -14,6 +15,9 @@ Entries = Sequence[LogEntry]
 _USUAL_LENGTH = (0.6, 1.4)  # the output's length over the references'
 _NOTABLE = 0.1  # of the entries
 _SAMPLE = 500
+# A share of the source's words that the references lack, and beside it a share of their length.
+_ADDED = ((0.4, 0.7), (0.8, 0.2))
+_FEWEST_LETTERS = 10  # a word or two may be a loan
 
 
 def check_outputs(entries: Entries, analyser_users: Sequence[str], warnings: Warnings) -> Checks:
@@ -22,12 +26,13 @@ def check_outputs(entries: Entries, analyser_users: Sequence[str], warnings: War
     said = [entry for entry in done if entry.predicted.strip()]
     if not any(entry.references for entry in entries):
         said = []  # the checks below need something to compare with
-    copied = sum(map(_is_copy, said)) / len(entries)
+    copied = copied_share(entries)
     length = _length_ratio(said)
     found = {
         "errors": _errors(entries),
         "empty-output": _empty(done),
         "copied-source": _copies(copied),
+        "added-source": added_source(entries),
         "repeated-output": _repeats(said),
         "looping-output": _loops(said),
         "length": _odd_length(length),
@@ -56,6 +61,14 @@ def _empty(entries: Entries) -> str | None:
     return f"Empty output for {counted(len(ids), 'entry')} (id {short_list(ids)})." if ids else None
 
 
+def copied_share(entries: Entries) -> float:
+    return sum(_is_copy(entry) for entry in entries if _has_text(entry)) / len(entries)
+
+
+def _has_text(entry: LogEntry) -> bool:
+    return bool(entry.references and not entry.error and entry.predicted.strip())
+
+
 def _copies(share: float) -> str | None:
     return f"{share:.0%} of the outputs copy the source." if share >= _NOTABLE else None
 
@@ -68,6 +81,33 @@ def _is_copy(entry: LogEntry) -> bool:
         return bool(fuzz.ratio(source, text.lower(), score_cutoff=85))
 
     return like_source(entry.predicted) and not any(map(like_source, entry.references))
+
+
+def added_source(entries: Entries) -> str | None:
+    """Where the languages share names and loans, adding the source can raise a poor run's lead."""
+    share = sum(_adds_source(entry) for entry in entries if _has_text(entry)) / len(entries)
+    if share < 2 * _NOTABLE:
+        return None
+    return (
+        f"{share:.0%} of the outputs hold their source beside a translation. That earns points "
+        "for shared names and loans, so this run cannot be the winner."
+    )
+
+
+def _adds_source(entry: LogEntry) -> bool:
+    """Words that are merely left untranslated stand in place of a translation, not beside one."""
+    rest, references = "".join(entry.predicted.casefold().split()), " ".join(entry.references)
+    words = [word.strip(punctuation) for word in entry.source.casefold().split()]
+    foreign = [word for word in words if len(word) > 2 and word not in references.casefold()]
+    if (letters := sum(map(len, foreign))) < _FEWEST_LETTERS:
+        return False
+    carried = sum(len(word) for word in foreign if word in rest) / letters
+    if carried < _ADDED[0][0]:
+        return False
+    for word in sorted(entry.source.casefold().split(), key=len, reverse=True):
+        rest = rest.replace(word, "", 1)
+    own = len(rest) / max(1, min(len("".join(text.split())) for text in entry.references))
+    return any(carried >= least and own >= beside for least, beside in _ADDED)
 
 
 def _repeats(entries: Entries) -> str | None:

@@ -8,16 +8,17 @@ import numpy as np
 
 from mt_eval_harness._base.messages import choices, describe
 from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._log.model import Resource
 from mt_eval_harness._plugins import loading
 from mt_eval_harness._plugins.traits import MetricTraits, destinations
 from mt_eval_harness._stats.matrix import Floats
-from mt_eval_harness.composite import WEIGHTS
+from mt_eval_harness.composite import SWITCHED_OFF, WEIGHTS
 from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.metrics import Segment
 from mt_eval_harness.sharing import is_loopback
 
-_RESERVED = ("composite", "quality_tier", "total", "errors")
+_RESERVED = ("composite", "lead", "quality_tier", "total", "errors")
 
 
 class MetricSet:
@@ -67,7 +68,7 @@ class MetricSet:
             self.missing[key] = str(obstacle)
             return
         if not named and "default" not in asked:
-            self.missing[key] = "not among --metrics"
+            self.missing[key] = SWITCHED_OFF
             return
         if not named and MetricTraits.of(key, component.factory).opt_in:
             self.missing[key] = f"only on request: --metrics default,{key}"
@@ -113,6 +114,10 @@ class MetricSet:
     def fail(self, key: str, error: BaseException) -> None:
         self.missing[key] = self._builder.session.storable(f"it failed: {describe(error)}")
         self.warnings.add("metric-failed", f"The metric {key} is left out: {describe(error)}")
+
+    @property
+    def resources(self) -> list[Resource]:
+        return self._builder.resources.ledger.resources
 
     def traits(self, key: str) -> MetricTraits:
         return MetricTraits.of(key, self.metrics[key])

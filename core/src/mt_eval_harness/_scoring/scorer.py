@@ -10,13 +10,13 @@ import numpy as np
 from mt_eval_harness import __version__
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._log.model import Chance, Figures, LogEntry, MetricLabel, Scored, Scoring
-from mt_eval_harness._scoring.breakdowns import breakdowns
-from mt_eval_harness._scoring.chance import chance_level
+from mt_eval_harness._scoring import breakdowns
+from mt_eval_harness._scoring.chance import chance_level, chance_rows, unfit_metrics
 from mt_eval_harness._scoring.checks import check_outputs
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.spelling import check_spelling
 from mt_eval_harness._stats.matrix import RESAMPLES, SEED, Floats, RowMatrix, apply, numbers
-from mt_eval_harness.composite import WEIGHTS, tier
+from mt_eval_harness.composite import WEIGHTS, switched_off, tier
 from mt_eval_harness.errors import Unavailable
 from mt_eval_harness.metrics import Details, Segment
 
@@ -47,23 +47,27 @@ def score(
     traits = {key: metrics.traits(key) for key in measured}
     matrix = RowMatrix(traits, {k: m.rows for k, m in measured.items()}) if measured else None
     missing, chance = dict(metrics.missing), Chance()
+    by_chance = chance_rows(measured, segments, metrics)
     if matrix:
         scores |= matrix.overall()
     if matrix and scores["composite"] is not None:
         scores["quality_tier"] = tier(scores["composite"])
         signatures["composite"] = "|".join(f"{k}:{w}" for k, w in WEIGHTS.items() if k in measured)
-        chance = chance_level(matrix, segments, metrics)
+        chance = chance_level(matrix, by_chance, segments, metrics)
+        _check_tier(missing, metrics)
     else:
         missing["composite"] = "none of its five metrics was computed"
     checks = check_outputs(entries, analyser_users, metrics.warnings)
     folded = check_spelling(segments, matrix, metrics)
+    unfit = unfit_metrics(metrics.warnings.items, metrics.resources)
+    for_lead = {key: rows for key, rows in by_chance.items() if key not in unfit}
     return Scored(
         scores=scores,
         missing=missing,
         signatures=signatures,
         intervals=matrix.intervals() if matrix else {},
         chance=chance,
-        breakdowns=breakdowns(entries, matrix) if matrix else {},
+        breakdowns=breakdowns.scored(breakdowns.parts(entries), matrix) if matrix else {},
         before={name: _before(name, entries, matrix, metrics) for name in baselines if matrix},
         checks=attrs.evolve(checks, chrf_plus_plus_folded=folded),
         details={
@@ -82,8 +86,17 @@ def score(
             },
             warnings=sorted({warning.code for warning in metrics.warnings.items}),
         ),
-        entries=_with_scores(entries, ["composite", *metrics.keys], measured, matrix),
+        entries=_with_scores(entries, ["composite", *metrics.keys], measured, matrix, for_lead),
     )
+
+
+def _check_tier(missing: Mapping[str, str], metrics: MetricSet) -> None:
+    if off := switched_off(missing):
+        metrics.warnings.add(
+            "metric-off",
+            f"--metrics leaves {', '.join(off)} out of the composite, so its tier may be higher or "
+            "lower than the usual one.",
+        )
 
 
 def segment_of(entry: LogEntry) -> Segment:
@@ -103,7 +116,7 @@ def _measure(metrics: MetricSet, segments: Sequence[Segment]) -> dict[str, _Meas
             if np.isnan(apply(traits, rows.sum(axis=0, keepdims=True))).any():
                 raise Unavailable("it is undefined for these entries")
             details = metric.details(segments) if hasattr(metric, "details") else None
-            if details and len(details.entries) not in (0, len(segments)):
+            if details and {len(details.entries), len(details.references)} - {0, len(segments)}:
                 raise ValueError("details() must give one value for each segment, or none")
             measured[key] = _Measured(rows, metrics.signature(key, segments), details)
         except Unavailable as reason:
@@ -140,17 +153,23 @@ def _with_scores(
     keys: Sequence[str],
     measured: Mapping[str, _Measured],
     matrix: RowMatrix | None,
+    for_lead: Mapping[str, Floats],
 ) -> list[LogEntry]:
     found = matrix.scores(matrix.values, per_entry=True) if matrix else {}
     scores = {key: numbers(values) for key, values in found.items()}
     rows = {key: _listed(metric.rows) for key, metric in measured.items()}
-    details = {k: m.details.entries for k, m in measured.items() if m.details and m.details.entries}
+    by_chance = {key: _listed(values) for key, values in for_lead.items()}
+    details = {key: metric.details for key, metric in measured.items() if metric.details}
     return [
         attrs.evolve(
             entry,
             scores={key: scores[key][n] if key in scores else None for key in keys},
             rows={key: values[n] for key, values in rows.items()},
-            details={key: to_json_value(values[n]) for key, values in details.items()},
+            chance_rows={key: values[n] for key, values in by_chance.items()},
+            details={k: to_json_value(d.entries[n]) for k, d in details.items() if d.entries},
+            reference_details={
+                k: to_json_value(d.references[n]) for k, d in details.items() if d.references
+            },
         )
         for n, entry in enumerate(entries)
     ]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -34,30 +35,57 @@ def apply(metric: MetricTraits, totals: Floats, per_entry: bool = False) -> Floa
 
 
 class RowMatrix:
-    def __init__(self, metrics: Mapping[str, MetricTraits], rows: Mapping[str, Floats]) -> None:
+    """`chance_rows` are of the same outputs against other entries' references.
+
+    With them there is a `lead`: the composite of those metrics, less the same by chance.
+    """
+
+    def __init__(
+        self,
+        metrics: Mapping[str, MetricTraits],
+        rows: Mapping[str, Floats],
+        chance_rows: Mapping[str, Floats] | None = None,
+    ) -> None:
+        chance_rows = chance_rows or {}
         self.metrics = {key: metrics[key] for key in rows}
-        self.values: Floats = np.hstack(list(rows.values()))
-        ends = np.cumsum([part.shape[1] for part in rows.values()])
-        self._columns = {
-            key: slice(end - rows[key].shape[1], end) for key, end in zip(rows, ends, strict=True)
-        }
+        parts = [*rows.values(), *chance_rows.values()]
+        self.values: Floats = np.hstack(parts)
+        ends = np.cumsum([0, *(part.shape[1] for part in parts)])
+        columns = [slice(start, end) for start, end in pairwise(ends)]
+        self._columns = dict(zip(rows, columns[: len(rows)], strict=True))
+        self._chance_columns = dict(zip(chance_rows, columns[len(rows) :], strict=True))
+
+    @property
+    def lead_metrics(self) -> list[str]:
+        return list(self._chance_columns)
+
+    def direction(self, key: str) -> int:
+        """1 if higher is better, and -1 if lower is."""
+        return -1 if key in self.metrics and not self.metrics[key].higher_is_better else 1
 
     def rows(self, key: str) -> Floats:
         return self.values[:, self._columns[key]]
 
     def scores(self, totals: Floats, per_entry: bool = False) -> dict[str, Floats]:
-        """Each metric, and the composite, for each line of summed rows."""
-        scores = {
-            key: apply(metric, totals[:, self._columns[key]], per_entry)
-            for key, metric in self.metrics.items()
-        }
-        if parts := [key for key in WEIGHTS if key in scores]:
-            values = np.array([scores[key] / self.metrics[key].scale for key in parts])
-            weights = np.array([[WEIGHTS[key]] for key in parts]) * ~np.isnan(values)
-            with np.errstate(all="ignore"):
-                composite = np.nansum(values * weights, axis=0) / weights.sum(axis=0)
-            scores = {"composite": composite} | scores
+        """Each metric, the composite and the lead, for each line of summed rows."""
+        scores, by_chance = (
+            {key: apply(self.metrics[key], totals[:, at], per_entry) for key, at in columns.items()}
+            for columns in (self._columns, self._chance_columns)
+        )
+        if by_chance:
+            earned = self._composite({key: scores[key] for key in by_chance})
+            scores["lead"] = earned - self._composite(by_chance)
+        if scores.keys() & WEIGHTS.keys():
+            scores = {"composite": self._composite(scores)} | scores
         return scores
+
+    def _composite(self, scores: Mapping[str, Floats]) -> Floats:
+        parts = [key for key in WEIGHTS if key in scores]
+        values = np.array([scores[key] / self.metrics[key].scale for key in parts])
+        weights = np.array([[WEIGHTS[key]] for key in parts]) * ~np.isnan(values)
+        with np.errstate(all="ignore"):
+            composite: Floats = np.nansum(values * weights, axis=0) / weights.sum(axis=0)
+        return composite
 
     def overall(self, chosen: Any = slice(None)) -> dict[str, float | None]:
         totals = self.values[chosen].sum(axis=0, keepdims=True)
@@ -87,8 +115,10 @@ def blocks(trials: int, size: int) -> Iterator[int]:
     return (min(step, trials - done) for done in range(0, trials, step))
 
 
-def interval(values: Floats) -> list[float]:
-    return [float(bound) for bound in np.nanpercentile(values, [2.5, 97.5])]
+def interval(values: Floats) -> Any:
+    """`[low, high]`, or one such for each line of a matrix."""
+    percentile = np.nanpercentile if np.isnan(values).any() else np.percentile  # much faster
+    return percentile(values, [2.5, 97.5], axis=-1).T.tolist()
 
 
 def numbers(values: Floats) -> list[float | None]:

@@ -1,14 +1,14 @@
 """Scores, intervals, pairwise tests and rank ranges for several runs on the same entries."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from mt_eval_harness._stats.matrix import RowMatrix, bootstrap, interval
-from mt_eval_harness._stats.significance import PermutationTest, holm, p_value
+from mt_eval_harness._stats.all_pairs import p_values
+from mt_eval_harness._stats.matrix import Floats, RowMatrix, bootstrap, interval
 
 _ALPHA = 0.05
 _POWER = 1.96 + 0.84  # standard errors that a test at 5% finds four times in five
@@ -18,48 +18,57 @@ def rank(
     matrices: Sequence[RowMatrix], keys: Sequence[str]
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The runs' figures, and the tests, in which `a` and `b` are positions among the runs."""
-    resampled = bootstrap(
-        np.hstack([matrix.values for matrix in matrices])
-    )  # one draw for all runs
+    resampled = bootstrap(np.hstack([matrix.values for matrix in matrices]))  # one draw for all
     draws = [
-        s.scores(part)
-        for s, part in zip(matrices, np.hsplit(resampled, len(matrices)), strict=True)
+        matrix.scores(part)
+        for matrix, part in zip(matrices, np.hsplit(resampled, len(matrices)), strict=True)
     ]
     scores = [matrix.overall() for matrix in matrices]
-    swaps = PermutationTest(matrices)
-    size = len(matrices[0].values)
-    tests: list[dict[str, Any]] = []
-    for a, b in combinations(range(len(matrices)), 2):
-        shuffled = swaps.deltas(a, b)
-        for key in keys:
-            delta = float(scores[a][key] or 0) - float(scores[b][key] or 0)
-            deltas = draws[a][key] - draws[b][key]
-            tests.append(
+    tests = _tests(matrices, keys, scores, draws) if len(matrices) > 1 else []
+    ranks = {key: _rank_ranges(matrices, tests, key) for key in keys}
+    runs = [
+        {
+            "scores": {key: scores[run][key] for key in keys},
+            "intervals": {key: interval(draws[run][key]) for key in keys},
+            "ranks": {key: ranks[key][run] for key in keys},
+        }
+        for run in range(len(matrices))
+    ]
+    return runs, tests
+
+
+def _tests(
+    matrices: Sequence[RowMatrix],
+    keys: Sequence[str],
+    scores: Sequence[Mapping[str, float | None]],
+    draws: Sequence[Mapping[str, Floats]],
+) -> list[dict[str, Any]]:
+    pairs, size = list(combinations(range(len(matrices)), 2)), len(matrices[0].values)
+    deltas = {
+        key: np.array([(scores[a][key] or 0.0) - (scores[b][key] or 0.0) for a, b in pairs])
+        for key in keys
+    }
+    found = p_values(matrices, deltas)
+    tests: dict[str, list[dict[str, Any]]] = {key: [] for key in keys}
+    for key, p in found.items():
+        gaps = np.array([draws[a][key] - draws[b][key] for a, b in pairs])
+        intervals, errors = interval(gaps), np.nanstd(gaps, axis=1)
+        for n, (a, b) in enumerate(pairs):
+            delta, is_clear = float(deltas[key][n]), p.adjusted[n] < _ALPHA
+            tests[key].append(
                 {
                     "a": a,
                     "b": b,
                     "metric": key,
                     "delta": delta,
-                    "interval": interval(deltas),
-                    "p_value": p_value(np.abs(shuffled[key]), abs(delta)),
-                    "entries_needed": _needed(size, delta, float(np.nanstd(deltas))),
+                    "interval": intervals[n],
+                    "p_value": p.alone[n],
+                    "entries_needed": None if is_clear else _needed(size, delta, errors[n]),
+                    "p_adjusted": p.adjusted[n],
+                    "significant": is_clear,
                 }
             )
-    for key in keys:
-        family = [test for test in tests if test["metric"] == key]
-        for test, adjusted in zip(family, holm([t["p_value"] for t in family]), strict=True):
-            test |= {"p_adjusted": adjusted, "significant": adjusted < _ALPHA}
-            if test["significant"]:
-                test["entries_needed"] = None
-    runs = [
-        {
-            "scores": {key: scores[run][key] for key in keys},
-            "intervals": {key: interval(draws[run][key]) for key in keys},
-            "ranks": {key: _rank_range(run, matrices, tests, key) for key in keys},
-        }
-        for run in range(len(matrices))
-    ]
-    return runs, tests
+    return [tests[key][n] for n in range(len(pairs)) for key in keys]
 
 
 def _needed(size: int, delta: float, error: float) -> int | None:
@@ -71,14 +80,15 @@ def _needed(size: int, delta: float, error: float) -> int | None:
     return int(math.ceil(needed / step) * step)
 
 
-def _rank_range(
-    run: int, matrices: Sequence[RowMatrix], tests: list[dict[str, Any]], key: str
-) -> list[int]:
-    """The best and worst place that the significant differences leave open."""
-    sign = 1 if key == "composite" or matrices[0].metrics[key].higher_is_better else -1
-    leads = [
-        sign * test["delta"] * (1 if test["a"] == run else -1)
-        for test in tests
-        if test["metric"] == key and test["significant"] and run in (test["a"], test["b"])
-    ]
-    return [1 + sum(lead < 0 for lead in leads), len(matrices) - sum(lead > 0 for lead in leads)]
+def _rank_ranges(
+    matrices: Sequence[RowMatrix], tests: list[dict[str, Any]], key: str
+) -> list[list[int]]:
+    """Each run's best and worst place that the significant differences leave open."""
+    ranges = [[1, len(matrices)] for _ in matrices]
+    for test in tests:
+        if test["metric"] == key and test["significant"]:
+            is_ahead = matrices[0].direction(key) * test["delta"] > 0
+            better, worse = (test["a"], test["b"]) if is_ahead else (test["b"], test["a"])
+            ranges[better][1] -= 1
+            ranges[worse][0] += 1
+    return ranges

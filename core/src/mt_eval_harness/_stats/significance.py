@@ -1,13 +1,14 @@
-"""Paired tests between two matrices of rows for the same entries."""
+"""A paired test between two matrices of rows for the same entries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mt_eval_harness._stats.matrix import SEED, Floats, RowMatrix, blocks
 
 TRIALS = 10_000
-_TIE = 1e-9  # differences this close are equal but for rounding
+TIE = 1e-9  # differences this close are equal but for rounding
 
 
 class PermutationTest:
@@ -41,16 +42,21 @@ def _random_sums(rows: Floats) -> Floats:
     # Single precision is twice as fast, and exact for whole numbers of this size.
     is_small = (rows == rows.round()).all() and np.abs(rows).sum(axis=0).max() < 2**24
     rows = rows.astype(np.float32 if is_small else np.float64)
-    random, sums = np.random.default_rng(SEED), []
-    for trials in blocks(TRIALS, len(rows)):
-        bits = random.integers(256, size=(trials, (len(rows) + 7) // 8), dtype=np.uint8)
-        sums.append(np.unpackbits(bits, axis=1, count=len(rows)).astype(rows.dtype) @ rows)
+    sums = [swaps.astype(rows.dtype) @ rows for swaps in random_swaps(len(rows), len(rows))]
     return np.vstack(sums).astype(np.float64)
+
+
+def random_swaps(entries: int, width: int) -> Iterator[NDArray[np.uint8]]:
+    """A 0 or 1 for each trial and entry, in blocks that leave room for `width` numbers a trial."""
+    random = np.random.default_rng(SEED)
+    for trials in blocks(TRIALS, width):
+        bits = random.integers(256, size=(trials, (entries + 7) // 8), dtype=np.uint8)
+        yield np.unpackbits(bits, axis=1, count=entries)
 
 
 def p_value(shuffled: Floats, observed: float) -> float:
     """How often chance does as well. Ties count, and so do trials where the score is undefined."""
-    return float((1 + np.count_nonzero(~(shuffled < observed - _TIE))) / (1 + len(shuffled)))
+    return float((1 + np.count_nonzero(~(shuffled < observed - TIE))) / (1 + len(shuffled)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

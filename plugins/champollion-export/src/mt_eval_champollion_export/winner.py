@@ -19,31 +19,31 @@ def choose(logs: Sequence[Log], warn: Callable[[str], None]) -> tuple[Log, list[
 
 
 def _best(logs: Sequence[Log], warn: Callable[[str], None]) -> tuple[Log, list[str]]:
+    """The winner that `compare` names, or else the first in its order that is fit to export."""
     from mt_eval_harness.comparison import compare
 
     result = compare(logs)
-    key, runs = result["primary"], result["runs"]
-    sign = 1 if result["metrics"].get(key, {}).get("higher_is_better", True) else -1
-    best = max(range(len(runs)), key=lambda n: sign * (runs[n]["scores"][key] or 0))
-    tests = [
-        test
-        for test in result["pairs"]
-        if test["metric"] == key and runs[best]["run_id"] in (test["a"], test["b"])
-    ]
+    aside = [run["position"] for run in result["set_aside"]]
+    kept = [log for n, log in enumerate(logs) if n not in aside]
+    runs = {run["run_id"]: (run, log) for run, log in zip(result["runs"], kept, strict=True)}
+
+    def unfit(run_id: str) -> tuple[bool, bool]:
+        run, log = runs[run_id]
+        return bool(run["cannot_win"]), _is_subset(log)
+
+    run, log = runs[result["winner"] or min(result["order"], key=unfit)]
     for note in result["notes"]:
         warn(str(note))
-    warn(f"The winner is {runs[best]['name']}, in {_name(logs[best])}.")
-    close = sum(not test["significant"] for test in tests)
-    verdict = (
-        f"Its lead over {close} of the others is not significant, so it may be no better"
-        if close
-        else "It won significantly against every other"
-    )
-    return logs[best], [
-        f"No run of the {len(runs)} compared had a better {key}, on {result['entries']:,} entries. "
-        f"{verdict} (paired tests with Holm's correction; highest p = "
-        f"{max(test['p_adjusted'] for test in tests):.3g})."
-    ]
+    if result["winner"]:
+        warn(f"The winner is {run['name']}, in {_name(log)}.")
+    else:
+        warn(f"With no winner, {run['name']} is exported, from {_name(log)}.")
+    chosen = "" if result["winner"] else f" {run['name']} was exported, and may be no better."
+    return log, [f"{len(runs)} runs were compared. {result['verdict']}{chosen}"]
+
+
+def _is_subset(log: Log) -> bool:
+    return bool(len(log["entries"]) < log["corpus"]["entry_count"])
 
 
 def has_warning(log: Log, code: str) -> bool:
@@ -58,7 +58,9 @@ def caveats(log: Log) -> Iterator[str]:
         yield "The method was shown references (a leak), so its scores are too high."
     if errors := log["scores"]["errors"]:
         yield f"{errors:,} of the run's {len(log['entries']):,} entries failed."
-    if len(log["entries"]) < log["corpus"]["entry_count"]:
+    if has_warning(log, "added-source"):
+        yield "Many outputs hold their source beside a translation."
+    if _is_subset(log):
         yield f"The run covered only some of the corpus's {log['corpus']['entry_count']:,} entries."
     if log["config"]["fold_spelling"]:
         yield "Spelling variants were scored as equal (--fold-spelling)."

@@ -6,6 +6,8 @@ from typing import Any
 
 Log = Mapping[str, Any]
 
+_WORDS = "fst_acceptance_rate"
+
 
 class _Pool:
     def __init__(self) -> None:
@@ -19,28 +21,37 @@ class _Pool:
         return place
 
 
-def table(logs: Sequence[Log], metric: str | None) -> dict[str, Any]:
-    """`entries` are `[id, source, references, outputs]`, with an output for each run in order.
+def table(logs: Sequence[Log], runs: Sequence[Log], metrics: Log) -> dict[str, Any]:
+    """`runs` are the logs' parts of their comparison, each empty if there is none.
 
-    An output is `[text, score, error, places in words, place in stage_notes]`.
+    `entries` are `[id, source, references, their words, outputs]`, with an output for each run in
+    order. An output is `[text, scores, error, words, wrong features, place in stage_notes]`. Words
+    are places in `words`.
     """
     words, notes = _Pool(), _Pool()
 
-    def output(log: Log, entry: Log) -> list[Any]:
-        # What an edited log says of its entries may be stale or false.
-        trusted = entry if log["intact"] else {}
-        score = trusted.get("scores", {}).get(metric)
-        analysed = trusted.get("details", {}).get("fst_acceptance_rate") or ()
+    def detail(run: Log, metric: str, part: str, n: int) -> Any:
+        found = run.get("entry_details", {}).get(metric)
+        return (found and found[part][n]) or []
+
+    def output(log: Log, run: Log, n: int) -> list[Any]:
+        entry, scores = log["entries"][n], (run["entry_scores"][key][n] for key in metrics)
         return [
             entry["predicted"],
-            None if score is None else round(score, 4),
+            [score and round(score, 4) for score in scores],
             entry["error"],
-            [words.place(word) for word in analysed],
+            list(map(words.place, detail(run, _WORDS, "entries", n))),
+            detail(run, "morphological_accuracy", "entries", n),
             notes.place(entry["metadata"]),
         ]
 
-    rows = [
-        [str(same[0]["id"]), same[0]["source"], same[0]["references"], [*map(output, logs, same)]]
-        for same in zip(*(log["entries"] for log in logs), strict=True)
-    ]
+    def row(n: int, entry: Log) -> list[Any]:
+        analysed = next(filter(None, (detail(run, _WORDS, "references", n) for run in runs)), ())
+        return [
+            *(str(entry["id"]), entry["source"], entry["references"]),
+            [list(map(words.place, reference)) for reference in analysed],
+            [output(log, run, n) for log, run in zip(logs, runs, strict=True)],
+        ]
+
+    rows = [row(n, entry) for n, entry in enumerate(logs[0]["entries"])]
     return {"entries": rows, "words": words.values, "stage_notes": notes.values}

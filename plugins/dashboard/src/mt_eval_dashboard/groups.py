@@ -5,11 +5,13 @@ from typing import Any
 
 from mt_eval_dashboard import entries, runs
 from mt_eval_dashboard.languages import side
-from mt_eval_harness import comparison, composite
+from mt_eval_harness import comparison
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import is_intact
 
 Log = Mapping[str, Any]
+
+_MOST_PARTS = 12
 
 
 def describe(logs: Sequence[Log], text: bool) -> dict[str, Any]:
@@ -17,41 +19,64 @@ def describe(logs: Sequence[Log], text: bool) -> dict[str, Any]:
     logs = [{**log, "intact": is_intact(log), "original": log} for log in logs]
     groups = [
         _group(members, result, text)
-        for alike in _alike(logs)
-        for members, result in _compared(alike)
+        for same in _on_the_same_entries(logs)
+        for members, result in _compared(same, text)
     ]
-    groups.sort(key=lambda group: (not group["primary"], -len(group["runs"]), -group["size"]))
-    return {"text": text, "tiers": composite.TIERS, "groups": groups}
+    groups.sort(key=_importance)
+    return {"text": text, "terms": comparison.TERMS, "groups": groups}
 
 
-def _alike(logs: Sequence[Log]) -> list[list[Log]]:
+def _importance(group: Log) -> tuple[Any, ...]:
+    """The page opens on the first, which should be no trial."""
+    is_cut = group["size"] < group["whole"] or all(run["partial"] for run in group["runs"])
+    return not group["ranked_by"], is_cut, -len(group["runs"]), -group["size"]
+
+
+def _on_the_same_entries(logs: Sequence[Log]) -> list[list[Log]]:
     """Unscored runs have no ranking, but those of the same sources still go side by side."""
-    unscored: dict[object, list[Log]] = {}
+    found: dict[object, list[Log]] = {}
     for log in logs:
+        key: object = log["corpus"]["hash"], tuple(entry["index"] for entry in log["entries"])
         if not log["scoring"]["metrics"]:
             texts = tuple((entry["source"], *entry["references"]) for entry in log["entries"])
-            unscored.setdefault((log["corpus"]["target_locale"], texts), []).append(log)
-    scored = [log for log in logs if log["scoring"]["metrics"]]
-    return [*comparison.comparable_groups(scored), *unscored.values()]
+            key = log["corpus"]["target_locale"], texts
+        found.setdefault(key, []).append(log)
+    return list(found.values())
 
 
-def _compared(logs: list[Log]) -> Iterator[tuple[list[Log], Log | str]]:
+def _compared(logs: list[Log], text: bool) -> Iterator[tuple[list[Log], Log | str]]:
     """The runs with their comparison, or with the reason why there is none."""
-    result: Log | str
+    fields = _fields(logs[0]) if text else []
     try:
-        result = comparison.compare([log["original"] for log in logs])
+        result = comparison.compare([log["original"] for log in logs], by=fields, per_entry=text)
     except InputError as error:
-        result = str(error)
-    intact = [log for log in logs if log["intact"]]
-    # An edited log that no longer fits its group must not take the others' ranking with it.
-    spoilt = isinstance(result, str) or (
-        "composite" in logs[0]["signatures"] and result["primary"] != "composite"
-    )
-    if spoilt and len(intact) < len(logs) > 1:
-        for part in filter(None, [intact, *([log] for log in logs if not log["intact"])]):
-            yield from _compared(part)
+        if len(rest := _parts(logs)) == 1:
+            yield logs, str(error)
+            return
     else:
-        yield logs, result
+        aside = [run["position"] for run in result["set_aside"]]
+        yield [log for n, log in enumerate(logs) if n not in aside], result
+        rest = [[logs[n] for n in aside]] if aside else []
+    for part in rest:
+        yield from _compared(part, text)
+
+
+def _parts(logs: list[Log]) -> list[list[Log]]:
+    """Of runs that `compare` refuses. An edited log must not take the others' ranking with it."""
+    intact = [log for log in logs if log["intact"]]
+    if len(intact) < len(logs):
+        return list(filter(None, [intact, *([log] for log in logs if not log["intact"])]))
+    return comparison.comparable_groups(logs) if logs[0]["scoring"]["metrics"] else [logs]
+
+
+def _fields(log: Log) -> list[str]:
+    """The corpus's own fields that sort its entries into a few kinds, such as `Speaker`."""
+    values: dict[str, set[object]] = {}
+    for entry in log["entries"]:
+        for key, value in entry["extra"].items():
+            if isinstance(value, str | int) and str(value).strip():
+                values.setdefault(key.casefold(), set()).add(value)
+    return [key for key, own in values.items() if 1 < len(own) <= _MOST_PARTS]
 
 
 def _group(logs: list[Log], result: Log | str, text: bool) -> dict[str, Any]:
@@ -64,32 +89,43 @@ def _group(logs: list[Log], result: Log | str, text: bool) -> dict[str, Any]:
         "source": side(corpus["source_locale"], [entry["source"] for entry in own]),
         "target": side(corpus["target_locale"], targets),
     }
+    compared: list[Log] = [{}] * len(logs)
     if isinstance(result, str):
         names = comparison.run_names(logs)
         shown = [runs.unscored(log, name, text) for log, name in zip(logs, names, strict=True)]
-        group |= {"primary": None, "verdict": _why_unranked(logs, result, text)}
+        why = _why_unranked(logs, result, text)
+        group |= {"ranked_by": None, "answer": why, "caveats": [], "metrics": {}}
     else:
-        key = result["primary"]
-        sign = 1 if result["metrics"][key]["higher_is_better"] else -1
-        ranked = sorted(
-            zip(logs, result["runs"], strict=True), key=lambda run: -sign * run[1]["scores"][key]
-        )
-        logs = [log for log, _ in ranked]
+        place = {run_id: n for n, run_id in enumerate(result["order"])}
+        ranked = sorted(zip(logs, result["runs"], strict=True), key=lambda r: place[r[1]["run_id"]])
+        logs, compared = [log for log, _ in ranked], [run for _, run in ranked]
         shown = [runs.scored(log, run, result, text) for log, run in ranked]
-        _mark_frontier(shown, sign)
-        used = sum(name in result["metrics"] for name in composite.WEIGHTS)
-        group |= {
-            "primary": key,
-            "metrics": result["metrics"],
-            "basis": f"{used} of {len(composite.WEIGHTS)} metrics" if key == "composite" else None,
-            "verdict": _verdict([run for _, run in ranked], result) + _doubt(logs, shown),
-            "notes": [n for n in result["notes"] if not _is_a_runs_own(n, result)],
-        }
-    return group | {"runs": shown} | (entries.table(logs, group["primary"]) if text else {})
+        _mark_frontier(shown, result)
+        group |= {key: result.get(key) for key in ("ranked_by", "answer", "caveats", "metrics")}
+        group |= {"tests": _tests(result, place), "notes": _notes(result)}
+        group |= {"parts": {f: list(p.values()) for f, p in result.get("parts", {}).items()}}
+    if text:
+        group |= entries.table(logs, compared, group["metrics"])
+    return group | {"runs": shown}
 
 
-def _is_a_runs_own(note: str, result: Log) -> bool:
-    return any(note.startswith(f"{run['name']}: ") for run in result["runs"])
+def _tests(result: Log, place: Mapping[str, int]) -> dict[str, Any]:
+    """By "a b metric", with runs as their places in the order."""
+    return {
+        f"{place[test['a']]} {place[test['b']]} {test['metric']}": [
+            *(round(value, 5) for value in (test["delta"], *test["interval"], test["p_adjusted"])),
+            test["significant"],
+            test["entries_needed"],
+        ]
+        for test in result["pairs"]
+    }
+
+
+def _notes(result: Log) -> list[str]:
+    """Less each run's own warnings, and with no log's path."""
+    aside = [f"Set aside {run['name']}, {run['why']}." for run in result["set_aside"]]
+    own = tuple(f"{run['name']}: " for run in result["runs"])
+    return aside + [note for note in result["notes"][len(aside) :] if not note.startswith(own)]
 
 
 def _why_unranked(logs: Sequence[Log], reason: str, text: bool) -> str:
@@ -98,45 +134,10 @@ def _why_unranked(logs: Sequence[Log], reason: str, text: bool) -> str:
     return f"Not ranked. {reason if text else 'Run `mt-eval test LOG` to see why.'}"
 
 
-def _verdict(ranked: Sequence[Log], result: Log) -> str:
-    best, key = ranked[0], result["primary"]
-    if all(run["chance"]["above_chance"] is False for run in ranked):
-        return "No run is above chance: unrelated outputs would score as well."
-    if len(ranked) == 1:
-        return "One run, with no other on the same entries and metrics to rank it against."
-    tests = {
-        test["b" if test["a"] == best["run_id"] else "a"]: test
-        for test in result["pairs"]
-        if test["metric"] == key and best["run_id"] in (test["a"], test["b"])
-    }
-    close = [run["name"] for run in ranked[1:] if not tests[run["run_id"]]["significant"]]
-    chance = " It is not above chance." if best["chance"]["above_chance"] is False else ""
-    if not close:
-        p = max(test["p_adjusted"] for test in tests.values())
-        shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-        return f"{best['name']} is best, and its lead is significant ({shown}).{chance}"
-    needed = tests[ranked[1]["run_id"]]["entries_needed"]
-    return (
-        f"No clear winner: these entries cannot tell {best['name']} from {' or '.join(close)}."
-        + (f" About {needed:,} entries might separate the first two." if needed else "")
-        + chance
-    )
-
-
-def _doubt(logs: Sequence[Log], shown: Sequence[Log]) -> str:
-    """What no test of significance can see."""
-    if shown[0]["edited"]:
-        return f" But the log of {shown[0]['name']} was edited."
-    if any(warning["code"] == "leak" for warning in logs[0]["warnings"]):
-        return f" But {shown[0]['name']} had the references to hand."
-    if any(run["partial"] for run in shown):
-        return " A partial run scores nothing for the entries that it did not reach."
-    return ""
-
-
-def _mark_frontier(shown: Sequence[dict[str, Any]], sign: int) -> None:
+def _mark_frontier(shown: Sequence[dict[str, Any]], result: Log) -> None:
     """A run is on it if no other is as good and as cheap, and better in one of the two."""
-    fit = [r for r in shown if r["cost"] is not None and not r["partial"] and not r["at_chance"]]
+    sign = 1 if result["metrics"][result["ranked_by"]]["higher_is_better"] else -1
+    fit = [r for r in shown if r["cost"] is not None and not r["partial"] and not r["cannot_win"]]
     points = [(run["cost"], -sign * run["score"]) for run in fit]
     for run, own in zip(fit, points, strict=True):
         run["frontier"] = not any(p != own and p[0] <= own[0] and p[1] <= own[1] for p in points)

@@ -9,7 +9,10 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-_SCRIPTS = ("dom", "ranking", "cost", "failures", "marking", "entries", "repeat", "main")
+_SCRIPTS = (
+    *("dom", "view", "ranking", "pair", "cost", "failures"),
+    *("marking", "selecting", "entries", "saving", "repeat", "main"),
+)
 _MOST_PLAIN_BYTES = 1_800_000
 
 

@@ -12,13 +12,14 @@ Log = Mapping[str, Any]
 
 _EDITED = (
     "The log was changed after it was written. Any scores here were worked out again from its "
-    "text, which may not be the method's. Its cost and its figures for entries and words are "
-    "left out."
+    "text, which may not be the method's. Its cost and its lists of words are left out."
 )
 # A warning's own message may quote the corpus.
 _WITHOUT_TEXT = {
     "errors": "Some entries failed, and score as empty outputs.",
     "copied-source": "Many outputs copy the source.",
+    "added-source": "Many outputs hold their source beside a translation.",
+    "metric-off": "Some of the composite's metrics were switched off.",
     "empty-output": "Some outputs are empty.",
     "repeated-output": "Many entries have the same output.",
     "looping-output": "Some outputs repeat themselves.",
@@ -60,14 +61,15 @@ def unscored(log: Log, name: str, text: bool) -> dict[str, Any]:
 
 def scored(log: Log, run: Log, result: Log, text: bool) -> dict[str, Any]:
     """`run` is its part of the comparison `result`, from which all scores are taken."""
-    key = result["primary"]
+    key = result["ranked_by"]
 
-    def shown(value: float | None, metric: str = key) -> str:
+    def shown(value: float | None, metric: str, digits: int = 2) -> str:
         if metric == "composite" and value is not None:
-            return composite.shown(value)
+            return composite.shown(value, digits)
+        if metric == "lead" and value is not None:
+            return f"{value:.3f}"
         return figure(value, result["metrics"][metric]["scale"])
 
-    score, chance = run["scores"][key], run["chance"]
     details = log["details"] if log["intact"] else {}
     acceptance = details.get("fst_acceptance_rate", {})
     breakdowns = {
@@ -75,22 +77,22 @@ def scored(log: Log, run: Log, result: Log, text: bool) -> dict[str, Any]:
             {
                 "label": _label(field, part["value"], number, text),
                 "entries": part["entries"],
-                "score": part["scores"].get(key),
-                "shown": shown(part["scores"].get(key)),
+                "scores": {
+                    m: [part["scores"][m], shown(part["scores"][m], m)] for m in run["scores"]
+                },
             }
             for number, part in enumerate(parts, 1)
         ]
         for field, parts in run["breakdowns"].items()
     }
     about = unscored(log, run["name"], text) | {
-        "score": score,
+        "score": run["scores"][key],
         "interval": run["intervals"][key],
         "ranks": run["ranks"][key],
-        "tier": composite.tier(score) if key == "composite" else None,
-        "chance": chance["composite"] if key == "composite" else None,
-        "at_chance": chance["above_chance"] is False,
+        "cannot_win": run["cannot_win"],
+        "composite": _composite(log, run),
         "figures": {
-            metric: [shown(value, metric), *(shown(v, metric) for v in run["intervals"][metric])]
+            metric: [shown(v, metric, 3) for v in (value, *run["intervals"][metric])]
             for metric, value in run["scores"].items()
         },
         "reference_acceptance": acceptance.get("references"),
@@ -100,6 +102,21 @@ def scored(log: Log, run: Log, result: Log, text: bool) -> dict[str, Any]:
         about["rejected"] = acceptance.get("rejected")
         about["features"] = details.get("morphological_accuracy", {}).get("features")
     return about
+
+
+def _composite(log: Log, run: Log) -> dict[str, Any] | None:
+    """The run's own, where the runs' composites cannot be compared."""
+    source = run if run["tier"] else log
+    value = source["scores"]["composite"]
+    if value is None or not (run["tier"] or log["intact"]):
+        return None
+    return {
+        "value": value,
+        "shown": composite.shown(value, 3),
+        "tier": run["tier"] or composite.marked_tier(log),
+        "chance": source["chance"]["composite"],
+        "metrics": sum(source["scores"].get(key) is not None for key in composite.WEIGHTS),
+    }
 
 
 def _label(field: str, value: str, number: int, text: bool) -> str:

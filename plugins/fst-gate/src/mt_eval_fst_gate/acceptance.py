@@ -4,26 +4,22 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mt_eval_fst_gate.analyser import is_number
-from mt_eval_fst_gate.words import Words, analysed, share
+from mt_eval_fst_gate.words import Words, analysed, check_fit, share, verdict
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import Unavailable
 from mt_eval_harness.metrics import Details, Segment
-from mt_eval_harness.morphology import Word
 
-_POOR_FIT = 0.5  # analysers accept 30-40% of a neighbouring language, as loans and names
 _LISTED = 30
-
-
-def verdict(word: Word) -> str:
-    if is_number(word.text):
-        return "skipped"
-    return "accepted" if word.accepted else "relaxed" if word.analyses else "rejected"
 
 
 class Acceptance:
     """A row is the accepted words and the counted ones."""
 
     label = "FST acceptance"
+    explanation = (
+        "The share of the words that the analyser knows as words of the language, from 0 to 1. "
+        "It does not ask whether they are the right words."
+    )
     vectorized = True
     sends_to = ()
     score = staticmethod(share)
@@ -48,28 +44,22 @@ class Acceptance:
         words = [word for output, _ in found for word in output]
         verdicts = Counter(map(verdict, words))
         counted = sum(_row(*each)[1] for each in found)
-        own = Counter(verdict(word) for _, references in found for r in references for word in r)
         rates = {
-            "relaxed": _rate(verdicts["accepted"] + verdicts["relaxed"], counted),
-            "references": _rate(own["accepted"], own.total() - own["skipped"]),
+            "relaxed": (verdicts["accepted"] + verdicts["relaxed"]) / counted if counted else None,
+            "references": check_fit(found, self._context),
         }
-        if (fit := rates["references"]) is not None and fit < _POOR_FIT:
-            self._context.warn(
-                "fst-poor-fit",
-                f"The analyser accepts only {fit:.0%} of the references' words, so the scores that "
-                "use it say little. Check that it is an analyser, not a generator, and is for "
-                "this language and spelling.",
-            )
         rejected = Counter(w.text for w in words if verdict(w) in ("rejected", "relaxed"))
         commonest = sorted(rejected.items(), key=lambda item: (-item[1], item[0]))[:_LISTED]
         return Details(
             note="; ".join(f"{k} {rate:.2f}" for k, rate in rates.items() if rate is not None),
             summary=rates | {"rejected": [{"word": w, "count": n} for w, n in commonest]},
-            entries=[
-                [[word.text, verdict(word), [a.text for a in word.analyses[:3]]] for word in output]
-                for output, _ in found
-            ],
+            entries=[_listed(output) for output, _ in found],
+            references=[list(map(_listed, references)) for _, references in found],
         )
+
+
+def _listed(words: Words) -> list[list[object]]:
+    return [[word.text, verdict(word), [a.text for a in word.analyses[:3]]] for word in words]
 
 
 def _row(output: Words, references: list[Words]) -> tuple[int, int]:
@@ -78,7 +68,3 @@ def _row(output: Words, references: list[Words]) -> tuple[int, int]:
     # Saying nothing must not pay. Only numbers, where only numbers are wanted, count for nothing.
     wanted = [sum(not is_number(word.text) for word in words) for words in references]
     return 0, 0 if output and 0 in wanted else max([1, *wanted])
-
-
-def _rate(part: int, whole: int) -> float | None:
-    return part / whole if whole else None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mt_eval_fst_gate.analyser import is_number
 from mt_eval_fst_gate.matching import best_pairs
 from mt_eval_fst_gate.tags import is_doubtful, parse
-from mt_eval_fst_gate.words import Words, analysed, share
+from mt_eval_fst_gate.words import Words, analysed, check_fit, share
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import Unavailable
 from mt_eval_harness.language import Spelling
@@ -37,6 +37,8 @@ class Match(NamedTuple):
     credit: float
     wanted: Tags = ()
     given: Tags = ()
+    words: tuple[str, ...] = ()
+    """The reference's and the output's, where they are spelt differently."""
 
 
 class Result(NamedTuple):
@@ -49,6 +51,9 @@ class Accuracy:
     """A row is twice the credit of the matched words, and the number of words on both sides."""
 
     label = "Morphological acc."
+    explanation = (
+        "How many of the reference's words are there in the right grammatical form, from 0 to 1."
+    )
     vectorized = True
     sends_to = ()
     score = staticmethod(share)
@@ -70,11 +75,11 @@ class Accuracy:
         return [(result.earned, result.possible) for result in self._results(segments)]
 
     def details(self, segments: Sequence[Segment]) -> Details:
+        found = list(analysed(self._analyser, segments))
+        check_fit(found, self._context)
         unfit = [
             segment
-            for segment, (_, words) in zip(
-                segments, analysed(self._analyser, segments), strict=True
-            )
+            for segment, (_, words) in zip(segments, found, strict=True)
             if segment.extra.get("analyses") and words and self._gold(segment, words[0]) is None
         ]
         if unfit:
@@ -84,15 +89,14 @@ class Accuracy:
                 "analyses for each word of the first reference, so the analyser's were used. "
                 f"The first has the source {unfit[0].source[:40]!r}.",
             )
-        errors = Counter(
-            pair
+        wrong = [
+            [(*pair, *m.words) for m in result.matches for pair in _differences(m.wanted, m.given)]
             for result in self._results(segments)
-            for match in result.matches
-            for pair in _differences(match.wanted, match.given)
-        )
+        ]
+        errors = Counter(error[:2] for entry in wrong for error in entry)
         commonest = sorted(errors.items(), key=lambda item: (-item[1], str(item[0])))[:_LISTED]
         features = [{"wanted": w, "given": g, "count": n} for (w, g), n in commonest]
-        return Details(summary={"features": features})
+        return Details(summary={"features": features}, entries=wrong)
 
     def _results(self, segments: Sequence[Segment]) -> Iterator[Result]:
         found = analysed(self._analyser, segments)
@@ -162,8 +166,9 @@ def _match(wanted: Unit, given: Unit) -> Match:
         return _SAME
     if wanted.lemmas.isdisjoint(given.lemmas):
         return _UNLIKE
+    words = wanted.spelling, given.spelling
     return max(
-        Match((1 + _overlap(tags, other_tags)) / 2, tags, other_tags)
+        Match((1 + _overlap(tags, other_tags)) / 2, tags, other_tags, words)
         for lemma, tags in wanted.readings
         for other, other_tags in given.readings
         if lemma == other

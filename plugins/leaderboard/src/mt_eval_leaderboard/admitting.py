@@ -6,8 +6,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import attrs
-
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import require_sound
@@ -30,10 +28,7 @@ _QUOTE_LENGTH = 15  # a shorter text may be in a label by accident
 def admit(log: Log, judge: Judge, folder: Path, submitter: str) -> Submission:
     """The submission for this log, not yet stored. A refusal is an InputError."""
     _check_log(log)
-    outputs = [
-        None if entry["error"] else labels.writable(entry["predicted"])
-        for entry in _aligned(log, judge)
-    ]
+    outputs = outputs_of(log, judge)
     submission = Submission(
         board=judge.board.pin,
         submitted=datetime.now(UTC).isoformat(timespec="microseconds"),
@@ -49,9 +44,11 @@ def admit(log: Log, judge: Judge, folder: Path, submitter: str) -> Submission:
         except InputError:  # `leaderboard` reports damaged files
             continue
         _check_is_new(log, submission, other, path)
-    if judge.board.is_open:
-        return submission
-    return attrs.evolve(submission, seal=judge.seal(submission))
+    return judge.sealed(submission)
+
+
+def outputs_of(log: Log, judge: Judge) -> list[str | None]:
+    return [None if e["error"] else labels.writable(e["predicted"]) for e in _aligned(log, judge)]
 
 
 def _check_is_new(log: Log, submission: Submission, other: Submission, path: Path) -> None:

@@ -1,16 +1,17 @@
 """`board.json`: all that a board pins when it is created."""
 
 from pathlib import Path
-from typing import Any
 
 import attrs
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_value
+from mt_eval_harness.files import hash_value, write_text
 from mt_eval_leaderboard import stored
 
-FORMAT = "mt-eval-board/1"
+FORMAT = "mt-eval-board/2"
+FIRST_FORMAT = "mt-eval-board/1"
+"""A board in this format ranks by the composite."""
 BOARD_FILE, CORPUS_FILE = "board.json", "corpus.json"
 RESOURCES, SUBMISSIONS = "resources", "submissions"
 
@@ -59,16 +60,36 @@ class Board:
     """The composite's signature: its metrics and their weights."""
     metrics: dict[str, PinnedMetric]
     resources: dict[str, PinnedResource]
+    metrics_off: bool = False
+    """Whether --metrics left out any of the composite's."""
     pin: str = ""
-    """A hash of all the rest but the title. Each submission names it."""
+    """A hash of all the rest but the title and the format. Each submission names it."""
 
     @property
     def is_open(self) -> bool:
         return self.corpus.sharing == "open"
 
+    @property
+    def ranks_by_lead(self) -> bool:
+        return self.format != FIRST_FORMAT
+
+    @property
+    def has_metrics_off(self) -> bool:
+        """The first format does not say, but some metrics are only ever missing by choice."""
+        expected = {"chrf_plus_plus", "exact_match_rate", "semantic_score"}
+        expected |= {"fst_acceptance_rate"} if "fst" in self.resources else set()
+        return self.metrics_off or not expected <= self.metrics.keys()
+
     def pinned(self) -> "Board":
-        content: dict[str, Any] = stored.plain(attrs.evolve(self, title="", pin=""))
+        """The pin is the same in both formats, so submissions outlast a move to the lead."""
+        content = stored.plain(attrs.evolve(self, format=FIRST_FORMAT, title="", pin=""))
+        if not self.metrics_off:
+            del content["metrics_off"]
         return attrs.evolve(self, pin=hash_value(content))
+
+
+def write_board(board: Board, folder: Path) -> None:
+    write_text(folder / BOARD_FILE, stored.dumps(stored.plain(board), depth=3))
 
 
 def read_board(folder: Path) -> Board:
@@ -78,7 +99,7 @@ def read_board(folder: Path) -> Board:
             f"{folder} is not a board: it has no {BOARD_FILE}. Make one with: "
             f"mt-eval leaderboard {folder} --create --corpus FILE"
         )
-    board = stored.load(path, Board, FORMAT)
+    board = stored.load(path, Board, FORMAT, FIRST_FORMAT)
     if board != board.pinned():
         raise InputError(
             f"{path} was edited, and only its title may be. Restore it from git, or create a new "

@@ -42,7 +42,14 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
+@click.argument("logs", metavar="[LOG]...", nargs=-1)
 @click.option("--create", is_flag=True, help="Make a new board for --corpus.")
+@click.option(
+    "--rank-by-lead",
+    is_flag=True,
+    help="Move a board that ranks by the composite over to the lead. A secret board needs the "
+    "LOG of each submission.",
+)
 @_file_options
 @click.option(
     "--sharing",
@@ -62,7 +69,13 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
 @click.option("-o", "--output", metavar="SITE", type=_PATH, help="A folder.  [default: DIR/site]")
 @click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON.")
 def leaderboard(
-    folder: Path, create: bool, output: Path | None, as_json: bool, **flags: Any
+    folder: Path,
+    logs: tuple[str, ...],
+    create: bool,
+    rank_by_lead: bool,
+    output: Path | None,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Print a board's standings and build its site, or create a board.
 
@@ -77,6 +90,10 @@ def leaderboard(
     from mt_eval_leaderboard.standings import standings
 
     given = _given(flags)
+    if logs and not rank_by_lead:
+        raise InputError(
+            f"{logs[0]} is one argument too many. To enter a run, use `mt-eval submit`."
+        )
     if "metrics" in given:
         given["metrics"] = given["metrics"].replace(",", " ").split()
     with stdout_to_stderr():
@@ -86,6 +103,8 @@ def leaderboard(
                 warn(message)
         elif fixed := [flag for name, flag in _AT_CREATION.items() if name in given]:
             raise InputError(f"{fixed[0]} is fixed when a board is made. Give it with --create.")
+        elif rank_by_lead:
+            _move(folder, logs, given)
         board = read_board(folder)
         if create:
             echo(f"Created {folder}. Entrants translate {copy}", err=True)
@@ -102,6 +121,19 @@ def leaderboard(
         echo_json(found | {"site": str(page)})
     else:
         echo(f"{as_text(found)}\nSite: {page}")
+
+
+def _move(folder: Path, logs: tuple[str, ...], given: Mapping[str, Any]) -> None:
+    from mt_eval_harness.logs import read_logs
+    from mt_eval_leaderboard.board import read_board
+    from mt_eval_leaderboard.judge import Judge
+    from mt_eval_leaderboard.moving import move_to_lead
+    from mt_eval_leaderboard.versions import check_versions
+
+    judge = Judge.of(read_board(folder), folder, given)
+    check_versions(judge, folder, warn)
+    move_to_lead(judge, folder, read_logs(logs, warn) if logs else [], warn)
+    echo(f"{folder} now ranks by the lead. Commit its changed files.", err=True)
 
 
 def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "tuple[Judge | None, bool]":
@@ -145,15 +177,14 @@ def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
     Example:
       mt-eval submit eval/logs/LOG.json --board board --submitter "Our team"
     """
-    from mt_eval_harness.comparison import compare_rows
-    from mt_eval_harness.composite import headline
     from mt_eval_harness.files import expand
     from mt_eval_harness.logs import read_log
-    from mt_eval_leaderboard import places, stored
+    from mt_eval_leaderboard import places, ranking, stored
     from mt_eval_leaderboard.admitting import admit
     from mt_eval_leaderboard.board import read_board
     from mt_eval_leaderboard.judge import Judge
-    from mt_eval_leaderboard.standings import notes, why_unranked
+    from mt_eval_leaderboard.showing import headline
+    from mt_eval_leaderboard.standings import notes
     from mt_eval_leaderboard.submission import NOTES, add
     from mt_eval_leaderboard.versions import check_versions
 
@@ -170,15 +201,14 @@ def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
         judge = Judge.of(board, folder, given)
         check_versions(judge, folder, warn)
         submission = admit(log, judge, folder, submitter)
-    path, result = add(submission, folder), submission.result
+    path, figures = add(submission, folder), ranking.alone(submission, board)
     places.remember(board, folder, given)
-    scores = compare_rows([result.rows], list(board.metrics))[0]["scores"]
-    chance = {"above_chance": result.above_chance}
     echo(f"Accepted {submission.claims.condition}: {path}")
-    echo(f"Composite {headline({'scores': scores, 'chance': chance, 'status': 'complete'})}")
-    if why := why_unranked(submission):
+    if figures:
+        echo(headline(figures))
+    if why := figures and figures["unranked"]:
         warn(f"It will be listed unranked: {why}.")
-    for code in notes(submission):
+    for code in notes(submission, why or None):
         warn(NOTES[code])
     if board.is_open and any(r.get("sharing") == "local-only" for r in log["resources"]):
         warn(f"The run used a local-only file. {path} holds its outputs: check before publishing.")

@@ -19,6 +19,7 @@ from mt_eval_leaderboard.board import (
     PinnedCorpus,
     PinnedMetric,
     PinnedResource,
+    write_board,
 )
 from mt_eval_leaderboard.judge import FILE_SETTINGS, ROLES, fields_hash, scorable, score
 
@@ -65,7 +66,7 @@ def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
         if not (folder / name).exists():
             write_text(folder / name, content)
     probe.write(board, folder, log, {k: v for k, v in given.items() if k in FILE_SETTINGS})
-    write_text(folder / BOARD_FILE, stored.dumps(stored.plain(board), depth=3))
+    write_board(board, folder)
     places.remember(board, folder, given)
     warnings = [w["message"] for w in log["warnings"] if _bears_on_board(w)]
     return copy, [*corpus.notes, *warnings, *_how_to_mark(given)]
@@ -126,6 +127,7 @@ def _board(corpus: Corpus, log: Mapping[str, Any], used: Mapping[str, Any]) -> B
             role: PinnedResource(name=r["name"], hash=r["hash"], license=r["license"])
             for role, r in used.items()
         },
+        metrics_off=any(warning["code"] == "metric-off" for warning in log["warnings"]),
     ).pinned()
 
 

@@ -80,34 +80,44 @@ class Judge:
         return log
 
     def result(self, outputs: Outputs) -> Result:
-        board, log = self.board, self.scored(outputs)
+        log = self.scored(outputs)
         codes = {warning["code"] for warning in log["warnings"]}
         same = sum(
             tidy(output or "") in map(tidy, entry.references)
             for output, entry in zip(outputs, self.corpus.entries, strict=True)
         )
         codes |= {"same-as-references"} if same >= _SUSPECT * len(outputs) else set()
-        rows = {key: [entry["rows"][key] for entry in log["entries"]] for key in board.metrics}
         return Result(
             chance=log["chance"]["composite"],
             above_chance=log["chance"]["above_chance"],
             copied_source=log["checks"]["copied_source"],
             errors=log["scores"]["errors"],
             notes=[code for code in NOTES if code in codes],  # the messages may quote text
-            rows=rows if board.is_open else self._pooled(rows),
+            rows=self._rows(log, "rows"),
+            chance_rows=self._rows(log, "chance_rows"),
         )
 
     def check(self, submission: Submission, path: Path) -> None:
         """Refuse a file whose figures were not made with this board's references."""
-        if not self.board.is_open and submission.seal != self.seal(submission):
+        if not self.board.is_open and submission.seal != self._seal(submission):
             raise InputError(f"{path} was not scored with this board's references. {AGAIN}")
 
-    def seal(self, submission: Submission) -> str:
+    def sealed(self, submission: Submission) -> Submission:
+        if self.board.is_open:
+            return submission
+        return attrs.evolve(submission, seal=self._seal(submission))
+
+    def _seal(self, submission: Submission) -> str:
         """What only someone with the references can work out."""
         return hash_value([self._key(), attrs.evolve(submission, seal=None).digest()])
 
     def _key(self) -> str:
         return hash_value(["board key", [entry.references for entry in self.corpus.entries]])
+
+    def _rows(self, log: Mapping[str, Any], kind: str) -> dict[str, Any]:
+        entries = log["entries"]
+        rows = {key: [entry[kind][key] for entry in entries] for key in entries[0][kind]}
+        return rows if self.board.is_open else self._pooled(rows)
 
     def _pooled(self, rows: Mapping[str, Sequence[Sequence[float]]]) -> dict[str, Any]:
         """Rows summed over secret groups of entries, which are the same for every submission.

@@ -7,10 +7,11 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from mt_eval_harness.comparison import TERMS
 from mt_eval_harness.composite import WEIGHTS, shown
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes, write_text
-from mt_eval_harness.language import iso_language, language_code
+from mt_eval_harness.language import language_name
 from mt_eval_harness.terminal import figure, money, table, wrapped
 from mt_eval_harness.text import counted
 from mt_eval_leaderboard import stored
@@ -20,15 +21,28 @@ Json = Mapping[str, Any]
 _MARK = b'<meta name="generator" content="mt-eval leaderboard">'
 
 
+def headline(run: Json) -> str:
+    scores = run["scores"]
+    used = len(WEIGHTS.keys() & scores)
+    parts = [f"Composite {shown(scores['composite'])} ({run['tier']})"]
+    parts += [f"{used} of {len(WEIGHTS)} metrics"] if used < len(WEIGHTS) else []
+    parts += [f"lead over chance {scores['lead']:.3f}"] if "lead" in scores else []
+    return ", ".join(parts)
+
+
 def as_text(standings: Json) -> str:
     runs, metrics = standings["runs"], standings["metrics"]
     lines = [f"{standings['title']}: {_about(standings)}", ""]
+    for sentence in (standings["answer"], *standings["caveats"]):
+        lines += wrapped(sentence, "", ""), ""
     if not runs:
-        return "\n".join([*lines, "No submissions yet."])
+        return "\n".join(lines[:-1])
+    lead = ["Lead"] if standings["ranked_by"] == "lead" else []
     places = [
         [
-            *(n, rank_range(run), run["condition"], run["model"] or "-"),
-            f"{shown(run['scores']['composite'], 3)} ({marked_tier(run)})",
+            *(n, rank_range(run), run["name"]),
+            *(f"{run['scores']['lead']:.3f}" for _ in lead),
+            f"{shown(run['scores']['composite'], 3)} ({run['tier']})",
             f"{run['submitter']} ({run['submitter_entries']})",
         ]
         for n, run in enumerate(runs, 1)
@@ -43,7 +57,7 @@ def as_text(standings: Json) -> str:
     ]
     labels = [metric["label"] for metric in metrics.values()]
     lines += [
-        table(places, ["#", "Rank", "Condition", "Model", "Composite", "Submitter (runs)"]),
+        table(places, ["#", "Rank", "Run", *lead, "Composite", "Submitter (runs)"]),
         "",
         table(details, ["#", *labels, "Claimed cost", "Fingerprint"]),
         "",
@@ -71,12 +85,15 @@ def build_site(standings: Json, folder: Path) -> Path:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, lstrip_blocks=True
     )
-    helpers = (figure, money, shown, rank_range, marked_tier, remarks)
+    helpers = (figure, money, shown, rank_range, remarks)
     environment.filters |= {helper.__name__: helper for helper in helpers}
     text = environment.from_string(html).render(
         **standings,
         about=_about(standings),
         weights=WEIGHTS,
+        terms=TERMS | standings["explanations"],
+        tests=_tests(standings),
+        overlaps=_overlaps(standings),
         common=_common_remarks(standings["runs"]),
         style=style,
         script=script,
@@ -87,16 +104,33 @@ def build_site(standings: Json, folder: Path) -> Path:
     return path
 
 
+def _tests(standings: Json) -> dict[str, Any]:
+    """By "a b metric", with runs as their places in the list."""
+    place = {run["file"]: n for n, run in enumerate(standings["runs"])}
+    return {
+        f"{place[test['a']]} {place[test['b']]} {test['metric']}": [
+            *(round(value, 5) for value in (test["delta"], *test["interval"], test["p_adjusted"])),
+            test["significant"],
+            test["entries_needed"],
+        ]
+        for test in standings["pairs"]
+    }
+
+
+def _overlaps(standings: Json) -> bool:
+    """Whether two runs are clearly apart although their intervals meet."""
+    key = standings["ranked_by"]
+    spans = {run["file"]: run["intervals"][key] for run in standings["runs"]}
+    clear = [t for t in standings["pairs"] if t["metric"] == key and t["significant"]]
+    both = [(spans[test["a"]], spans[test["b"]]) for test in clear]
+    return any(max(a[0], b[0]) <= min(a[1], b[1]) for a, b in both)
+
+
 def rank_range(run: Json) -> str:
     if run["unranked"]:
         return "unranked"
     best, worst = run["rank_range"]
     return str(best) if best == worst else f"{best}–{worst}"
-
-
-def marked_tier(run: Json) -> str:
-    mark = ", not above chance" if run["chance"]["above_chance"] is False else ""
-    return f"{run['scores']['quality_tier']}{mark}"
 
 
 def remarks(run: Json) -> list[str]:
@@ -110,16 +144,12 @@ def _about(standings: Json) -> str:
     corpus = standings["corpus"]
     source, target, size = corpus["source_locale"], corpus["target_locale"], corpus["entry_count"]
     parts = [
-        target and f"{_language(source)} → {_language(target)}",
+        target and f"{language_name(source) if source else '?'} → {language_name(target)}",
         counted(size, "entry"),
+        f"ranked by the {standings['ranked_by']}",
         f"composite of {len(WEIGHTS.keys() & standings['metrics'])} of {len(WEIGHTS)} metrics",
     ]
     return " · ".join(filter(None, parts))
-
-
-def _language(locale: str | None) -> str:
-    language = iso_language(language_code(locale)) if locale else None
-    return language.name if language else locale or "?"
 
 
 def _common_remarks(runs: list[Json]) -> list[str]:

@@ -1,5 +1,6 @@
 """The board's submissions, checked again and ranked."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -8,16 +9,28 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.comparison import compare_rows
-from mt_eval_harness.composite import tier
+from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
-from mt_eval_leaderboard import labels, stored
+from mt_eval_leaderboard import labels, ranking, stored
 from mt_eval_leaderboard.board import Board
 from mt_eval_leaderboard.judge import Judge, row_count
-from mt_eval_leaderboard.submission import AGAIN, NOTES, Submission, file_name, paths, read_for
+from mt_eval_leaderboard.submission import (
+    AGAIN,
+    FIRST_FORMAT,
+    NOTES,
+    Result,
+    Submission,
+    file_name,
+    paths,
+    read_for,
+)
 
 FORMAT = "mt-eval-standings/1"
-_MOSTLY = 0.5
 _COPY = "duplicate of an earlier run"
+_UNSAID = {
+    "mostly copies the source": "copied-source",
+    "adds the source to its outputs": "added-source",
+}
 
 
 def standings(
@@ -47,18 +60,13 @@ def standings(
     # Of files with the same outputs, the one that `submit` named for them has the place.
     found += renamed
     made = Counter(run["submitter"].casefold() for _, run in found)
-    seen = set()
+    distinct: dict[str, Submission] = {}
     for submission, run in found:
-        is_copy = submission.outputs_hash in seen
-        run["unranked"] = why_unranked(submission) or (_COPY if is_copy else None)
+        if distinct.setdefault(submission.outputs_hash, submission) is not submission:
+            run["unranked"] = run["unranked"] or _COPY
         run["submitter_entries"] = made[run["submitter"].casefold()]
-        seen.add(submission.outputs_hash)
-    ranked = [pair for pair in found if not pair[1]["unranked"]]
-    tested = compare_rows([s.result.rows for s, _ in ranked], list(board.metrics))
-    for (_, run), test in zip(ranked, tested, strict=True):
-        best = run["scores"]["composite"]
-        run["rank"] = 1 + sum(other["scores"]["composite"] > best for _, other in ranked)
-        run["rank_range"] = test["ranks"]["composite"]
+    runs = {s.outputs_hash: run for s, run in found if distinct[s.outputs_hash] is s}
+    verdict = _ranked(distinct, runs, board, folder, warn)
     by_time = sorted((run for _, run in found), key=lambda run: run["submitted"], reverse=True)
     names = {run["submitter"].casefold(): run["submitter"] for run in by_time}
     return {
@@ -71,10 +79,45 @@ def standings(
         "other_version": other_version,
         "left_out": left_out,
         "submitters": {names[name]: number for name, number in made.most_common()},
+        **verdict,
         "runs": sorted(
             (run for _, run in found),
-            key=lambda run: (bool(run["unranked"]), -run["scores"]["composite"]),
+            key=lambda run: (bool(run["unranked"]), -run["scores"][verdict["ranked_by"]]),
         ),
+    }
+
+
+def _ranked(
+    submissions: dict[str, Submission],
+    runs: dict[str, dict[str, Any]],
+    board: Board,
+    folder: Path,
+    warn: Callable[[str], None],
+) -> dict[str, Any]:
+    """Give the runs their names and places, and return the keys of the verdict."""
+    if not submissions:
+        rule, said = "lead" if board.ranks_by_lead else "composite", "No submissions yet."
+        nothing: dict[str, Any] = {"order": [], "winner": None, "caveats": [], "pairs": []}
+        return {"ranked_by": rule, "verdict": said, "answer": said, "explanations": {}, **nothing}
+    result = ranking.compared(submissions, board)
+    places = ranking.places(result, {key for key, run in runs.items() if not run["unranked"]})
+    for own in result["runs"]:
+        runs[own["run_id"]] |= {"name": own["name"], **places.get(own["run_id"], {})}
+    first = result["first_by_lead"]
+    if first not in (None, result["order"][0]):
+        logs = "" if board.is_open else " LOG..."
+        warn(
+            f"This board ranks by the composite. By the lead, which `compare` goes by, "
+            f"{runs[first]['name']} would come first. Its owner can move it over with:\n"
+            f"  mt-eval leaderboard {shlex.quote(str(folder))} --rank-by-lead{logs}"
+        )
+    return {key: result[key] for key in ("ranked_by", "verdict", "answer", "caveats")} | {
+        "order": [runs[key]["run_id"] for key in result["order"]],
+        "winner": result["winner"] and runs[result["winner"]]["run_id"],
+        "explanations": {key: about["explanation"] for key, about in result["metrics"].items()},
+        "pairs": [
+            test | {side: runs[test[side]]["file"] for side in "ab"} for test in result["pairs"]
+        ],
     }
 
 
@@ -86,14 +129,40 @@ def _checked(
         judge.check(submission, path)
     if judge and board.is_open:
         result = judge.result(submission.outputs or ())
-        if not _alike(result, submission.result):
+        if not _alike(*_comparable(submission, result)):
             why = "differ under this version" if other_version else "do not follow from its outputs"
             warn(f"The figures in {path} {why}, so they were not used.")
-            submission = attrs.evolve(submission, result=result)
-    shapes = {key: list(map(len, rows)) for key, rows in submission.result.rows.items()}
-    if shapes != {key: [m.width] * row_count(board) for key, m in board.metrics.items()}:
+        submission = attrs.evolve(submission, result=result)
+    elif board.ranks_by_lead and submission.format == FIRST_FORMAT:
+        raise InputError(f"{path} is from before this board ranked by the lead. {AGAIN}")
+    wanted = {key: [metric.width] * row_count(board) for key, metric in board.metrics.items()}
+    shapes, by_chance = (
+        {key: list(map(len, own)) for key, own in rows.items()}
+        for rows in (submission.result.rows, submission.result.chance_rows)
+    )
+    if shapes != wanted or not _fits_the_lead(submission, by_chance, wanted, board):
         raise InputError(f"{path} does not have the rows of this board's metrics. {AGAIN}")
     return submission
+
+
+def _fits_the_lead(
+    submission: Submission, shapes: dict[str, Any], wanted: dict[str, Any], board: Board
+) -> bool:
+    """Only an analyser that fits poorly, or a corpus of one entry, leaves a metric out of it."""
+    whole = {key: shape for key, shape in wanted.items() if key in WEIGHTS}
+    may_lack = (
+        not board.ranks_by_lead
+        or board.corpus.entry_count == 1
+        or ("fst" in board.resources and "fst-poor-fit" in submission.result.notes)
+    )
+    return shapes == whole or (may_lack and all(whole.get(k) == s for k, s in shapes.items()))
+
+
+def _comparable(submission: Submission, result: Result) -> tuple[object, object]:
+    """A file of the first format had fewer notes, and a chance level from at most 1,000 entries."""
+    if submission.format == FIRST_FORMAT:
+        return submission.result.rows, result.rows
+    return submission.result, result
 
 
 def _alike(one: object, other: object) -> bool:
@@ -110,33 +179,23 @@ def _alike(one: object, other: object) -> bool:
 
 
 def _run(submission: Submission, path: Path, board: Board) -> dict[str, Any]:
-    claims, result = labels.cleaned(submission.claims), submission.result
-    (alone,) = compare_rows([result.rows], list(board.metrics))
-    if None in alone["scores"].values() or not 0 <= alone["scores"]["composite"] <= 1 + 1e-9:
+    if not (figures := ranking.alone(submission, board)):
         raise InputError(f"{path} has rows that give no score. Delete it, and submit it again.")
+    claims = labels.cleaned(submission.claims)
     return stored.plain(claims) | {
+        "name": claims.condition,
         "rank": None,
         "rank_range": None,
-        "scores": alone["scores"] | {"quality_tier": tier(alone["scores"]["composite"])},
-        "intervals": alone["intervals"],
-        "chance": {"composite": result.chance, "above_chance": result.above_chance},
-        "errors": result.errors,
-        "notes": [{"code": code, "message": NOTES[code]} for code in notes(submission)],
+        **figures,
+        "chance": ranking.chance(submission),
+        "errors": submission.result.errors,
+        "notes": [{"code": c, "message": NOTES[c]} for c in notes(submission, figures["unranked"])],
         "submitted": labels.time(submission.submitted),
         "file": labels.label(path.name),
     }
 
 
-def notes(submission: Submission) -> list[str]:
-    codes = {*submission.claims.notes, *submission.result.notes}
-    if submission.result.copied_source > _MOSTLY:
-        codes.discard("copied-source")  # it is the reason for being unranked
+def notes(submission: Submission, unranked: str | None) -> list[str]:
+    """Less the one that is the reason for being unranked."""
+    codes = {*submission.claims.notes, *submission.result.notes} - {_UNSAID.get(unranked or "")}
     return [code for code in NOTES if code in codes]
-
-
-def why_unranked(submission: Submission) -> str | None:
-    if submission.result.copied_source > _MOSTLY:
-        return "mostly copies the source"
-    if submission.result.above_chance is False:
-        return "not above chance"
-    return None

@@ -17,10 +17,10 @@ def plain(value: object) -> dict[str, Any]:
     return data
 
 
-def load(path: Path, kind: type[T], format_: str) -> T:
+def load(path: Path, kind: type[T], format_: str, *older: str) -> T:
     data = read_json(path)
     found = data.get("format") if isinstance(data, dict) else None
-    if found != format_:
+    if found not in (format_, *older):
         if isinstance(found, str) and found.partition("/")[0] == format_.partition("/")[0]:
             raise InputError(f"{path} has the newer format {found}. Upgrade mt-eval.")
         raise InputError(f"{path} is not in the format {format_}. Restore or remove it.")

@@ -13,7 +13,9 @@ from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import stored
 from mt_eval_leaderboard.board import SUBMISSIONS, Board
 
-FORMAT = "mt-eval-submission/1"
+FORMAT = "mt-eval-submission/2"
+FIRST_FORMAT = "mt-eval-submission/1"
+"""It has no chance rows."""
 AGAIN = "Delete it, and submit its log to this board."
 
 Outputs = Sequence[str | None]
@@ -26,6 +28,8 @@ NOTES = {
     "errors": "Some entries failed, and score as empty.",
     "empty-output": "Some outputs are empty.",
     "copied-source": "Some outputs copy the source.",
+    "added-source": "Many outputs hold their source beside a translation.",
+    "fst-poor-fit": "The analyser accepts under half of the references' words.",
     "repeated-output": "The same output is given for different sources.",
     "looping-output": "Some outputs loop over a few words.",
     "length": "The outputs are much longer or shorter than the references.",
@@ -59,6 +63,7 @@ class Result:
     errors: int
     notes: list[str]
     rows: dict[str, list[list[float]]]
+    chance_rows: dict[str, list[list[float]]] = attrs.Factory(dict)
 
 
 @attrs.frozen(kw_only=True)
@@ -72,11 +77,14 @@ class Submission:
     """Only on an open board."""
     result: Result
     seal: str | None = None
-    """Only on a board that is not open; see `Judge.seal`."""
+    """Only on a board that is not open; see `Judge.sealed`."""
     integrity: str = ""
 
     def digest(self) -> str:
-        return hash_value(stored.plain(attrs.evolve(self, integrity="")))
+        content = stored.plain(attrs.evolve(self, integrity=""))
+        if self.format == FIRST_FORMAT and not self.result.chance_rows:
+            del content["result"]["chance_rows"]
+        return hash_value(content)
 
 
 def outputs_hash(outputs: Outputs) -> str:
@@ -88,7 +96,7 @@ def paths(folder: Path) -> list[Path]:
 
 
 def read_submission(path: Path) -> Submission:
-    submission = stored.load(path, Submission, FORMAT)
+    submission = stored.load(path, Submission, FORMAT, FIRST_FORMAT)
     if submission.integrity != submission.digest():
         raise InputError(f"{path} was edited. Restore it, or delete it and submit its log again.")
     return submission
@@ -111,12 +119,16 @@ def file_name(submission: Submission) -> str:
     return f"{submission.outputs_hash[:16]}.json"
 
 
+def write_submission(submission: Submission, path: Path) -> None:
+    whole = attrs.evolve(submission, integrity=submission.digest())
+    write_text(path, stored.dumps(stored.plain(whole), depth=3))
+
+
 def add(submission: Submission, folder: Path) -> Path:
     path = folder / SUBMISSIONS / file_name(submission)
     stored.make_folder(path.parent)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
-    whole = attrs.evolve(submission, integrity=submission.digest())
-    write_text(draft, stored.dumps(stored.plain(whole), depth=3))
+    write_submission(submission, draft)
     try:
         os.link(draft, path)  # unlike a rename, this never replaces a file
     except OSError:

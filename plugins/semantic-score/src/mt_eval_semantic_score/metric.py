@@ -24,6 +24,10 @@ class SemanticScore:
     """Meaning kept, whatever the word order or inflection, 0 to 1."""
 
     label = "Semantic score"
+    explanation = (
+        "An estimate of how much of the reference's meaning is kept, whatever the word order, "
+        "from 0 to 1."
+    )
     vectorized = True
     sends_to = ()
 

@@ -6,14 +6,20 @@ from typing import Any
 from mt_eval_harness._cli.render.comparison import difference, p_text
 from mt_eval_harness.terminal import money, table, wrapped
 
-_NOTE = "Each effect is the full pipeline's score less that without it; p is corrected by Holm."
+_NOTE = (
+    "Each effect is the full pipeline's score less that without it; p is corrected by Holm. The "
+    "lead is the composite less what the same outputs earn against the wrong sentences."
+)
 
 
 def render_effects(result: Mapping[str, Any], model: str | None) -> str:
-    metrics, rows = result["metrics"], []
+    metrics, rows = dict(result["metrics"]), []
+    if "lead" in metrics:  # a stage can raise the composite while it does harm
+        metrics.pop("composite", None)
     for effect in result["effects"]:
         row = [effect["stage"]]
-        for key, test in effect["tests"].items():
+        for key in metrics:
+            test = effect["tests"][key]
             row += difference(result, test | {"metric": key}), p_text(test["p_adjusted"])
         rows.append([*row, _extra_cost(effect["cost_usd"])])
     headers = [

@@ -4,20 +4,26 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mt_eval_harness.composite import WEIGHTS, shown, tier
-from mt_eval_harness.errors import InputError
-from mt_eval_harness.terminal import figure, table, wrapped
+from mt_eval_harness.composite import WEIGHTS, shown
+from mt_eval_harness.terminal import table, wrapped
 from mt_eval_harness.text import counted
 
 Data = Mapping[str, Any]
 Table = tuple[list[list[object]], list[str]]
 
+_MOST_PAIRED = 6  # runs; with more, only the first is set against each other one
+_LEAD = (
+    "Lead is the composite less its chance level. The chance level is no probability: it is the "
+    "composite of the same outputs against the wrong sentences."
+)
+_OVERLAP = (
+    "Intervals can overlap although a difference is clear, since runs are compared entry by entry."
+)
+
 
 def render(result: Data, style: str, by: str | None) -> str:
     """With more than two runs, the details are for the best two."""
-    primary = result["primary"]
-    sign = 1 if result["metrics"][primary]["higher_is_better"] else -1
-    runs = sorted(result["runs"], key=lambda run: -sign * run["scores"][primary])
+    runs = sorted(result["runs"], key=lambda run: result["order"].index(run["run_id"]))
     tables = [_ranking(result, runs), _by_metric(result, runs[0], runs[1])]
     if len(runs) > 2:
         tables.append(_by_pair(result, runs))
@@ -26,13 +32,20 @@ def render(result: Data, style: str, by: str | None) -> str:
     if style != "text":
         tables[1][1][1:3] = f"A: {runs[0]['name']}", f"B: {runs[1]['name']}"
         return "\n\n".join(_for_document(*part, style) for part in tables)
-    heading = f"{result['corpus']}, {counted(result['entries'], 'entry')}"
     method = f"Intervals are 95%. p is from {result['trials']:,} random swaps, two-sided" + (
-        ", with Holm's correction across pairs." if len(runs) > 2 else "."
+        ", and allows for the number of pairs." if len(runs) > 2 else "."
     )
-    blocks = [heading, table(*tables[0]), wrapped(_verdict(result, runs), "", "")]
+    blocks = [f"{result['corpus']}, {counted(result['entries'], 'entry')}"]
+    blocks += [wrapped(sentence, "", "") for sentence in (result["answer"], *result["caveats"])]
+    blocks.append(table(*tables[0]))
+    blocks += [
+        f"{run['name']} cannot win: {run['cannot_win']}." for run in runs if run["cannot_win"]
+    ]
+    if "lead" in result["metrics"]:
+        blocks.append(wrapped(_LEAD, "", ""))
     blocks += [f"A = {runs[0]['name']}\nB = {runs[1]['name']}", *(table(*t) for t in tables[1:])]
-    return "\n\n".join([*blocks, *_details(result, runs[0], runs[1]), wrapped(method, "", "")])
+    blocks += _details(result, runs[0], runs[1])
+    return "\n\n".join([*blocks, wrapped(f"{method} {_OVERLAP}", "", "")])
 
 
 def _between(items: Sequence[Data], first: Data, second: Data) -> Iterator[tuple[Data, int]]:
@@ -55,7 +68,7 @@ def _score(result: Data, key: str, value: float | None) -> str:
 
 
 def _digits(result: Data, key: str) -> int:
-    return 2 if result["metrics"][key]["scale"] == 100 else 3
+    return 2 if result["metrics"].get(key, {}).get("scale") == 100 else 3
 
 
 def difference(result: Data, test: Data) -> str:
@@ -69,30 +82,32 @@ def p_text(p: float) -> str:
 
 
 def _ranking(result: Data, runs: Sequence[Data]) -> Table:
-    key, rows = result["primary"], []
-    for run in runs:
-        low, high = (_score(result, key, bound) for bound in run["intervals"][key])
-        row: list[object] = ["–".join(map(str, dict.fromkeys(run["ranks"][key]))), run["name"]]
-        row.append(f"{_score(result, key, run['scores'][key])} [{low}, {high}]")
-        if key == "composite":
-            marks = [tier(run["scores"][key])]
-            if run["chance"]["above_chance"] is False:
-                marks.append("not above chance")
-            if run["status"] != "complete":
-                marks.append("partial run")
-            row += [", ".join(marks), figure(run["chance"]["composite"])]
-        rows.append(row)
-    label = result["metrics"][key]["label"]
-    if key == "composite":
-        parts = sum(name in result["metrics"] for name in WEIGHTS)
-        label = f"{label} ({parts} of 5)" if 0 < parts < 5 else label
-        return rows, ["Rank", "Run", label, "Tier", "Chance"]
-    return rows, ["Rank", "Run", label]
+    key, metrics = result["ranked_by"], result["metrics"]
+    labels = {name: about["label"] for name, about in metrics.items()}
+    if 0 < (parts := len(WEIGHTS.keys() & metrics)) < len(WEIGHTS):
+        labels["composite"] = f"Composite ({parts} of {len(WEIGHTS)})"
+    columns: dict[str, list[object]] = {
+        "Rank": ["–".join(map(str, dict.fromkeys(run["ranks"][key]))) for run in runs],
+        "Run": [run["name"] for run in runs],
+        labels[key]: [_with_interval(result, key, run) for run in runs],
+    }
+    if "composite" in metrics:
+        if key != "composite":
+            columns[labels["composite"]] = [shown(run["scores"]["composite"], 3) for run in runs]
+        columns["Chance"] = [_score(result, "lead", run["chance"]["composite"]) for run in runs]
+        columns["Tier"] = [run["tier"] for run in runs]
+    return list(map(list, zip(*columns.values(), strict=True))), list(columns)
+
+
+def _with_interval(result: Data, key: str, run: Data) -> str:
+    low, high = (f"{bound:.{_digits(result, key)}f}" for bound in run["intervals"][key])
+    return f"{_score(result, key, run['scores'][key])} [{low}, {high}]"
 
 
 def _by_metric(result: Data, first: Data, second: Data) -> Table:
     rows: list[list[object]] = []
-    for key, about in result["metrics"].items():
+    for key in dict.fromkeys([result["ranked_by"], *result["metrics"]]):
+        about = result["metrics"][key]
         test = _test(result, first, second, key)
         winner = "A" if (test["delta"] > 0) == about["higher_is_better"] else "B"
         scores = [_score(result, key, run["scores"][key]) for run in (first, second)]
@@ -106,21 +121,20 @@ def _by_metric(result: Data, first: Data, second: Data) -> Table:
 
 def _by_pair(result: Data, runs: Sequence[Data]) -> Table:
     rows: list[list[object]] = []
-    for position, first in enumerate(runs):
+    result = {**result, "pairs": [t for t in result["pairs"] if t["metric"] == result["ranked_by"]]}
+    for position, first in enumerate(runs if len(runs) <= _MOST_PAIRED else runs[:1]):
         for second in runs[position + 1 :]:
-            test = _test(result, first, second, result["primary"])
+            test = _test(result, first, second, result["ranked_by"])
             needed = test["entries_needed"]
             unsettled = f"open (~{needed:,} entries)" if needed else "equal"
             verdict = "clear" if test["significant"] else unsettled
             figures = difference(result, test), p_text(test["p_adjusted"])
             rows.append([first["name"], second["name"], *figures, verdict])
-    return rows, ["Run", "Against", result["metrics"][result["primary"]]["label"], "p", "Verdict"]
+    return rows, ["Run", "Against", result["metrics"][result["ranked_by"]]["label"], "p", "Verdict"]
 
 
 def _by_part(result: Data, runs: Sequence[Data], field: str) -> Table:
-    if not all(field in run["breakdowns"] for run in runs):
-        raise InputError(f"The corpus's entries have no field '{field}'. Try --by length.")
-    key = result["primary"]
+    key = result["ranked_by"]
     rows: list[list[object]] = [
         [
             groups[0]["value"],
@@ -132,23 +146,6 @@ def _by_part(result: Data, runs: Sequence[Data], field: str) -> Table:
     return rows, [field.capitalize(), "Entries", *(run["name"] for run in runs)]
 
 
-def _verdict(result: Data, runs: Sequence[Data]) -> str:
-    key, (first, second) = result["primary"], runs[:2]
-    label = "the composite" if key == "composite" else result["metrics"][key]["label"]
-    test = _test(result, first, second, key)
-    if first["ranks"][key][1] == 1:
-        rivals = second["name"] if len(runs) == 2 else "every other run"
-        return f"{first['name']} is better than {rivals} on {label}, by more than luck explains."
-    if test["significant"]:
-        return f"{first['name']} leads on {label}, but is not clearly better than every other run."
-    if test["entries_needed"] is None:
-        return f"{first['name']} and {second['name']} score the same on {label}."
-    return (
-        f"No clear winner on {label}: the lead of {first['name']} over {second['name']} could be "
-        f"luck. If it is real, about {test['entries_needed']:,} entries would show it."
-    )
-
-
 def _details(result: Data, first: Data, second: Data) -> Iterator[str]:
     ((found, sign),) = _between(result["differences"], first, second)
     a, b = ("a", "b") if sign > 0 else ("b", "a")
@@ -156,7 +153,7 @@ def _details(result: Data, first: Data, second: Data) -> Iterator[str]:
     yield "\n".join(["What differs:", *(settings or ["  nothing that the logs record"])])
     lines = []
     for entry in sorted(found["entries"], key=lambda entry: -sign * entry["delta"]):
-        digits = _digits(result, result["primary"])
+        digits = _digits(result, result["ranked_by"])
         lines.append(f"  id {entry['id']} (A − B: {sign * entry['delta']:+.{digits}f})")
         texts = {
             "source": entry["source"],

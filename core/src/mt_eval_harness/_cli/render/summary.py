@@ -37,7 +37,9 @@ def _summary(log: Log) -> list[str]:
     lines = ["═" * _WIDTH, f"  Composite Score: {headline(log)}"]
     if "composite" in log["intervals"]:
         low, high = log["intervals"]["composite"]
-        lines.append(f"  95% interval {shown(low)}–{shown(high)} · {_chance(log['chance'])}")
+        lines.append(f"  95% interval {low:.2f}–{high:.2f} · {_chance(log['chance'])}")
+        if (lead := log["chance"].get("lead")) is not None and _is_ranked_by_it(log):
+            lines.append(f"  Lead over chance: {lead:.2f}, by which runs are ranked")
     if log["entries"][0]["references"]:
         lines += ["─" * _WIDTH, *(_metric(log, key) for key in WEIGHTS)]
     if others := [key for key in log["scoring"]["metrics"] if key not in WEIGHTS]:
@@ -64,6 +66,12 @@ def _summary(log: Log) -> list[str]:
         wrapped(f"{name(log)} on {corpus['id']}", "  ", "  "),
         f"  Entries: {scores['total']:,}{subset} · Errors: {scores['errors']:,} · Cost: {cost}",
     ]
+
+
+def _is_ranked_by_it(log: Log) -> bool:
+    """An analyser that fits poorly counts in the chance level, but not in a ranking."""
+    in_composite = WEIGHTS.keys() & log["scoring"]["metrics"]
+    return bool(in_composite == log["entries"][0].get("chance_rows", {}).keys())
 
 
 def _chance(chance: Mapping[str, Any]) -> str:

@@ -1,122 +1,143 @@
 """Comparing runs entry by entry."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import Any
 
-import numpy as np
+import attrs
 
-from mt_eval_harness._base.messages import full_name
+from mt_eval_harness._base.messages import choices
 from mt_eval_harness._engine.session import Session
-from mt_eval_harness._jobs.comparing.pairing import Paired, pair
+from mt_eval_harness._jobs.comparing.details import entry_details
+from mt_eval_harness._jobs.comparing.differences import differences
+from mt_eval_harness._jobs.comparing.names import distinct, run_names
+from mt_eval_harness._jobs.comparing.pairing import Paired, check_corpus, pair
+from mt_eval_harness._jobs.comparing.standings import standings
+from mt_eval_harness._jobs.comparing.verdict import Entrant
 from mt_eval_harness._log.convert import unstructure
-from mt_eval_harness._log.model import RunLog
-from mt_eval_harness._scoring.breakdowns import breakdowns
-from mt_eval_harness._stats.ranking import rank
-from mt_eval_harness._stats.significance import TRIALS
-
-_MOVED = 3
+from mt_eval_harness._log.model import Chance, LogEntry, RunLog
+from mt_eval_harness._scoring import breakdowns
+from mt_eval_harness._scoring.checks import added_source, copied_share
+from mt_eval_harness._stats.matrix import RowMatrix, numbers
+from mt_eval_harness.composite import WEIGHTS, marked_tier
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.text import counted
 
 
 def compare(
-    session: Session, logs: Sequence[RunLog], metrics: Sequence[str] | None = None
+    session: Session,
+    logs: Sequence[RunLog],
+    metrics: Sequence[str] | None = None,
+    shared_entries: bool = False,
+    by: Sequence[str] = (),
+    per_entry: bool = False,
 ) -> dict[str, Any]:
-    names = run_names([(log.condition, log.model) for log in logs])
-    paired = pair(logs, names, session, metrics)
-    ids = _distinct([log.run_id for log in logs])
-    figures, tests = rank(paired.matrices, paired.keys)
-    runs = [
+    """docs/comparing.md describes the result."""
+    names, ids = run_names([log.stored for log in logs]), distinct([log.run_id for log in logs])
+    check_corpus(logs, names)
+    reasons = [None] * len(logs) if shared_entries else _why_set_aside(logs)
+    set_aside = [
         {
+            "position": n,
             "run_id": ids[n],
             "name": names[n],
+            "log_path": logs[n].stored.get("log_path"),
+            "why": why,
+        }
+        for n, why in enumerate(reasons)
+        if why
+    ]
+    ids = [run_id for run_id, why in zip(ids, reasons, strict=True) if not why]
+    logs = [log for log, why in zip(logs, reasons, strict=True) if not why]
+    names = run_names([log.stored for log in logs])  # a trial must not lengthen its full run's name
+    paired = pair(logs, names, session, metrics, shared_entries)
+    entrants = [_entrant(paired, n, ids[n], names[n], shared_entries) for n in range(len(logs))]
+    size, whole = len(paired.entries[0]), max(log.corpus.entry_count for log in logs)
+    extent = f"only {size:,} of {counted(whole, 'entry')}" if size < whole else None
+    caveats = [*paired.caveats, *([f"This rests on {extent}."] if extent else [])]
+    result = standings(entrants, metrics, paired.has_composite, caveats)
+    parts = _parts(paired.entries[0], by)
+    each = [matrix.scores(matrix.values, per_entry=True) for matrix in paired.matrices]
+    for n, (run, log) in enumerate(zip(result["runs"], paired.logs, strict=True)):
+        entrant = entrants[n]
+        run |= {
             "condition": log.condition,
             "model": log.model,
             "status": log.status,
-            "chance": unstructure(log.chance),
+            "tier": _tier(log, entrant, extent) if paired.has_composite else None,
+            "chance": unstructure(entrant.chance),
             "log_path": log.stored.get("log_path"),
-            **figures[n],
-            "breakdowns": unstructure(breakdowns(paired.entries[n], paired.matrices[n])),
+            "breakdowns": unstructure(breakdowns.scored(parts, entrant.matrix)),
         }
-        for n, log in enumerate(paired.logs)
-    ]
-    differences = [
-        {
-            "a": ids[a],
-            "b": ids[b],
-            "settings": _settings_apart(logs[a], logs[b]),
-            "entries": _moved_most(paired, a, b),
-        }
-        for a, b in combinations(range(len(logs)), 2)
-    ]
+        if per_entry:
+            run["entry_scores"] = {key: numbers(each[n][key]) for key in result["metrics"]}
+            run["entry_details"] = entry_details(session, log, paired.entries[n])
+    ranked_scores = [scores[result["ranked_by"]] for scores in each]
     return {
         "corpus": logs[0].corpus.id,
-        "entries": len(paired.entries[0]),
-        "trials": TRIALS,
-        "primary": paired.keys[0],
-        "metrics": unstructure(paired.about),
-        "notes": paired.notes,
-        "runs": runs,
-        "pairs": [test | {"a": ids[test["a"]], "b": ids[test["b"]]} for test in tests],
-        "differences": differences,
+        "entries": size,
+        **result,
+        **({"parts": parts} if per_entry else {}),
+        "set_aside": set_aside,
+        "notes": [*_set_aside_notes(set_aside), *paired.notes],
+        "differences": differences(paired, ids, ranked_scores),
     }
 
 
-def run_names(runs: Sequence[tuple[str, str | None]]) -> list[str]:
-    """From each run's label and model. A label that they all share is left out."""
-    by_model = len({label for label, _ in runs}) == 1 and len({model for _, model in runs}) > 1
-    return _distinct(
-        [model if model and by_model else full_name(label, model) for label, model in runs]
-    )
+def _why_set_aside(logs: Sequence[RunLog]) -> list[str | None]:
+    """A trial or a stopped run must not cut down the entries on which full runs are compared."""
+    size = max((len(log.entries) for log in logs if log.status == "complete"), default=0)
+
+    def why(log: RunLog) -> str | None:
+        if log.status != "complete":
+            return "a partial run"
+        own = len(log.entries)
+        return f"a run on {own:,} of {counted(size, 'entry')}" if own < size else None
+
+    reasons = list(map(why, logs))
+    return reasons if reasons.count(None) > 1 else [None] * len(logs)
 
 
-def _distinct(names: list[str]) -> list[str]:
+def _set_aside_notes(set_aside: Sequence[dict[str, Any]]) -> list[str]:
     return [
-        f"{name} #{names[: n + 1].count(name)}" if names.count(name) > 1 else name
-        for n, name in enumerate(names)
+        f"Set aside {run['name']} ({run['log_path'] or run['run_id']}), {run['why']}. To compare "
+        "every run on the entries that they share, give `compare` the flag --shared-entries."
+        for run in set_aside
     ]
 
 
-def _settings_apart(first: RunLog, second: RunLog) -> list[dict[str, Any]]:
-    one, other = _settings(first), _settings(second)
-    same_parts = set(one["pipeline"].split(" + ")) & set(other["pipeline"].split(" + "))
-    return [
-        {"setting": key, "a": one.get(key), "b": other.get(key)}
-        for key in one | other
-        # The options of a component that only one run has follow from its being there.
-        if one.get(key) != other.get(key) and (":" not in key or key.split(":")[0] in same_parts)
-    ]
+def _entrant(paired: Paired, n: int, run_id: str, name: str, only_finished: bool) -> Entrant:
+    log, entries, matrix = paired.logs[n], paired.entries[n], paired.matrices[n]
+    codes = log.warning_codes - {"added-source", "partial"}
+    if message := added_source(entries):  # not from the log, which may be older than this check
+        codes.add("added-source")
+        paired.notes.append(f"{name}: {message}")
+    if log.status != "complete" and not only_finished:
+        codes.add("partial")
+    return Entrant(run_id, name, matrix, _chance(log, matrix), copied_share(entries), codes)
 
 
-def _settings(log: RunLog) -> dict[str, Any]:
-    parts = log.fingerprint.components
-    settings = {"pipeline": " + ".join(layer["name"] for layer in parts["pipeline"])}
-    settings |= {key: parts[key] for key in ("model", "source_locale", "target_locale")}
-    settings |= parts["sampling"] | {"prompt": parts["prompt"] and str(parts["prompt"])[:8]}
-    for layer in parts["pipeline"]:
-        own = layer["fingerprint"]
-        own = own if isinstance(own, dict) else {"fingerprint": own}
-        values = {"version": layer["version"][:15], **layer["options"], **own}
-        settings |= {f"{layer['name']}:{k}": v for k, v in values.items() if k != "prompt"}
-    return settings | {f"{r.role} file": r.hash[:8] for r in log.resources}
+def _chance(log: RunLog, matrix: RowMatrix) -> Chance:
+    """On the entries that are compared, so that the composite less its level is the lead."""
+    scores = matrix.overall()
+    composite, lead = scores.get("composite"), scores.get("lead")
+    is_whole = set(matrix.lead_metrics) == WEIGHTS.keys() & log.scoring.metrics
+    if composite is None or lead is None or not is_whole:
+        return log.chance
+    return attrs.evolve(log.chance, composite=composite - lead, lead=lead)
 
 
-def _moved_most(paired: Paired, a: int, b: int) -> list[dict[str, Any]]:
-    """The entries where a leads most, then those where b does, by the primary metric."""
-    key, matrices = paired.keys[0], paired.matrices
-    first, second = (matrices[n].scores(matrices[n].values, per_entry=True)[key] for n in (a, b))
-    gaps = np.nan_to_num(first - second)
-    order = np.argsort(-gaps, kind="stable").tolist()
-    chosen = [p for p in order[:_MOVED] if gaps[p] > 0]
-    chosen += [p for p in order[::-1][:_MOVED] if gaps[p] < 0]
-    ones, others = paired.entries[a], paired.entries[b]
-    return [
-        {
-            "id": ones[position].id,
-            "source": ones[position].source,
-            "references": ones[position].references,
-            "a": ones[position].predicted,
-            "b": others[position].predicted,
-            "delta": float(gaps[position]),
-        }
-        for position in chosen
-    ]
+def _tier(log: RunLog, entrant: Entrant, extent: str | None) -> str | None:
+    if entrant.scores.get("composite") is None:
+        return None
+    facts = {"scores": entrant.scores, "chance": unstructure(log.chance), "missing": log.missing}
+    marks = ["partial run" if "partial" in entrant.warnings else None, extent and f"on {extent}"]
+    return ", ".join(filter(None, [marked_tier(facts), *marks]))
+
+
+def _parts(entries: Sequence[LogEntry], by: Sequence[str]) -> breakdowns.Parts:
+    parts = breakdowns.parts(entries, by)
+    for field in by:
+        if field not in parts:
+            known = choices(field, breakdowns.fields(entries))
+            raise InputError(f"The corpus's entries have no field '{field}'. {known}")
+    return parts

@@ -9,6 +9,8 @@ from mt_eval_harness._log.model import RunLog
 from mt_eval_harness._stats.significance import holm
 from mt_eval_harness.errors import InputError
 
+_SHOWN = ("composite", "lead", "chrf_plus_plus")
+
 
 def stage_effects(session: Session, logs: Sequence[RunLog]) -> dict[str, Any]:
     by_stages = {tuple(layer.name for layer in log.pipeline[1:]): log for log in logs}
@@ -21,7 +23,7 @@ def stage_effects(session: Session, logs: Sequence[RunLog]) -> dict[str, Any]:
         raise InputError("Give the runs of one ablation, each of them once and complete.")
     results = [compare(session, [by_stages[full], by_stages[less]]) for less in lesser.values()]
     shared = results[0]["metrics"]
-    keys = [key for key in ("composite", "chrf_plus_plus") if key in shared] or list(shared)[:1]
+    keys = [key for key in _SHOWN if key in shared] or list(shared)[:1]
     effects: list[dict[str, Any]] = []
     for name, less in lesser.items():
         with_it, without = (by_stages[stages].totals.cost_usd for stages in (full, less))

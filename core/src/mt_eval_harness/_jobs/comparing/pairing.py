@@ -1,7 +1,7 @@
 """Lining runs up entry by entry, or saying why they cannot be."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ import numpy as np
 
 from mt_eval_harness._base.messages import choices
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.comparing.lead import lead_rows
 from mt_eval_harness._jobs.comparing.signatures import settled
 from mt_eval_harness._jobs.rescore import rescore
-from mt_eval_harness._log.model import LogEntry, MetricLabel, RunLog
+from mt_eval_harness._log.model import LogEntry, RunLog
 from mt_eval_harness._log.store import is_intact
 from mt_eval_harness._plugins.traits import MetricTraits
 from mt_eval_harness._stats.matrix import RowMatrix
@@ -22,7 +23,6 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code
 from mt_eval_harness.text import counted, short_list
 
-_COMPOSITE = MetricLabel("Composite", 1, higher_is_better=True)
 # What bears on a comparison, among a run's own warnings.
 _CARRIED = (
     "partial",
@@ -30,6 +30,7 @@ _CARRIED = (
     "edited",
     "imported",
     "leak",
+    "metric-off",
     "redacted",
     "not-above-chance",
     "shared-analyser",
@@ -43,45 +44,52 @@ class Paired:
     entries: list[list[LogEntry]]
     """Each run's shared entries, in one order."""
     matrices: list[RowMatrix]
-    keys: list[str]
-    """What is compared. The first decides the ranking."""
-    about: dict[str, MetricLabel]
+    has_composite: bool
+    """Whether the runs' composites are over the same metrics, and so may be compared."""
     notes: list[str]
+    caveats: list[str]
+    """What the verdict must say about how the runs were lined up."""
 
 
 def pair(
-    logs: Sequence[RunLog], names: Sequence[str], session: Session, asked: Sequence[str] | None
+    logs: Sequence[RunLog],
+    names: Sequence[str],
+    session: Session,
+    asked: Sequence[str] | None,
+    only_finished: bool,
 ) -> Paired:
-    _check_corpus(logs, names)
+    """With `only_finished`, an entry that a partial run did not translate is not a shared one."""
     # Stored rows are trusted only while the log is as it was written.
     logs = [log if is_intact(log.stored) else rescore(session, log) for log in logs]
     notes: list[str] = []
     keys = _shared_metrics(logs, names, session, asked, notes)
-    entries = _shared_entries(logs, names, notes)
+    entries = _shared_entries(logs, names, notes, only_finished)
     metrics = {
         key: MetricTraits.of(key, session.registry.get("metrics", key).factory) for key in keys
     }
+    lead = lead_rows(session, logs, entries, [key for key in keys if key in _blended(asked)])
     matrices = [
-        RowMatrix(metrics, {key: np.array([e.rows[key] for e in own], np.float64) for key in keys})
-        for own in entries
+        RowMatrix(metrics, {k: np.array([e.rows[k] for e in own], np.float64) for k in keys}, rows)
+        for own, rows in zip(entries, lead.by_run, strict=True)
     ]
     composites = {log.signatures.get("composite") for log in logs}
     in_composite = {key for log in logs for key in WEIGHTS if key in log.scoring.metrics}
-    if len(composites) == 1 and in_composite and in_composite <= set(keys):
-        keys = ["composite", *keys]
-    elif len(composites) > 1:
+    caveats = [lead.caveat] if lead.caveat else []
+    if len(composites) > 1:
         notes.append("The composites are over different metrics, so they are not compared.")
-    keys = [key for key in keys if all(matrix.overall()[key] is not None for matrix in matrices)]
-    if asked:
-        keys = [key for key in dict.fromkeys(asked) if key in keys]
-    if not keys:
-        raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
+        caveats.append("Only the metrics that all the runs have are counted.")
     for log, name in zip(logs, names, strict=True):
-        edited = any(warning.code == "edited" for warning in log.warnings)
+        edited = "edited" in log.warning_codes
         carried = (*_CARRIED, "metric-undeclared") if edited else _CARRIED  # it was scored again
         notes += [f"{name}: {w.message}" for w in log.warnings if w.code in carried]
-    about = {key: logs[0].scoring.metrics.get(key, _COMPOSITE) for key in keys}
-    return Paired(logs, entries, matrices, keys, about, notes)
+    has_composite = len(composites) == 1 and in_composite <= set(keys)
+    is_by_lead = not asked or asked[0] == "lead"
+    return Paired(logs, entries, matrices, has_composite, notes, caveats if is_by_lead else [])
+
+
+def _blended(asked: Sequence[str] | None) -> Collection[str]:
+    """The metrics of the composite and the lead, if either is wanted."""
+    return WEIGHTS if not asked or {"composite", "lead"} & set(asked) else ()
 
 
 def _shared_metrics(
@@ -95,11 +103,11 @@ def _shared_metrics(
     shared = [key for key in anywhere if all(key in log.scoring.metrics for log in logs)]
     usable = [key for key in shared if key in session.registry.names("metrics")]
     for key in asked or ():
-        if key not in (*usable, "composite"):
+        if key not in (*usable, "composite", "lead"):
             raise InputError(
                 f"Not all of these runs can be compared on '{key}'. {choices(key, usable)}"
             )
-    keys = [k for k in usable if not asked or k in asked or ("composite" in asked and k in WEIGHTS)]
+    keys = [key for key in usable if not asked or key in asked or key in _blended(asked)]
     if not asked and (left := [key for key in anywhere if key not in usable]):
         notes.append(
             f"Left out, as not every run has it or its plugin is missing: {short_list(left)}."
@@ -120,7 +128,7 @@ def _shared_metrics(
 
 
 def _shared_entries(
-    logs: Sequence[RunLog], names: Sequence[str], notes: list[str]
+    logs: Sequence[RunLog], names: Sequence[str], notes: list[str], only_finished: bool
 ) -> list[list[LogEntry]]:
     by_index = [{entry.index: entry for entry in log.entries} for log in logs]
     if any(log.imported for log in logs):
@@ -130,6 +138,9 @@ def _shared_entries(
             if logs[a].imported or logs[b].imported:
                 _check_imported(logs[a], logs[b], f"{names[a]} and {names[b]}")
     shared = [index for index in by_index[0] if all(index in own for own in by_index)]
+    for log, entry_at in zip(logs, by_index, strict=True):
+        if only_finished and log.status != "complete":
+            shared = [index for index in shared if not entry_at[index].error]
     if not shared:
         raise InputError("These runs have no entry in common. Run them with the same --ids.")
     entries = [[own[index] for index in shared] for own in by_index]
@@ -186,7 +197,7 @@ def _check_imported(log: RunLog, other: RunLog, both: str) -> None:
         )
 
 
-def _check_corpus(logs: Sequence[RunLog], names: Sequence[str]) -> None:
+def check_corpus(logs: Sequence[RunLog], names: Sequence[str]) -> None:
     """An imported run's hash covers only its own entries, so it is checked by its text."""
     names = [name for log, name in zip(logs, names, strict=True) if not log.imported]
     logs = [log for log in logs if not log.imported]

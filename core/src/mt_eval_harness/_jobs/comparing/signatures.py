@@ -7,12 +7,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mt_eval_harness._engine.session import Session
-from mt_eval_harness._jobs.rescore import is_local, scoring_builder
+from mt_eval_harness._jobs.comparing.remeasuring import rebuilt
 from mt_eval_harness._log.model import RunLog
-from mt_eval_harness._plugins.traits import destinations
-from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.scorer import segment_of
-from mt_eval_harness.errors import InputError
 from mt_eval_harness.metrics import unversioned
 
 
@@ -43,29 +40,17 @@ def _without_count(signature: str) -> str:
 
 def _confirmed(log: RunLog, keys: list[str], session: Session) -> dict[str, str]:
     """Today's signature for each metric that still gives the log's rows."""
-    try:
-        metrics = MetricSet(
-            scoring_builder(session, log, False, {"metrics": keys}), (), is_local(log)
-        )
-    except InputError:  # `mt-eval test`, to which the refusal points, gives the reason
-        return {}
-    is_private = any(warning.code == "metric-undeclared" for warning in metrics.warnings.items)
     segments, confirmed = list(map(segment_of, log.entries)), {}
-    for key, metric in metrics.metrics.items():
-        places = destinations(metric)
-        if places or (places is None and is_private):  # a comparison costs and sends nothing
+    for key in keys:
+        if not (metrics := rebuilt(session, log, key, [log])):
             continue
         try:
-            rows, signature = metrics.rows(key, segments), metrics.signature(key, segments)
+            rows = metrics.rows(key, segments)
             stored = np.array([entry.rows[key] for entry in log.entries], np.float64)
         except Exception:  # a plugin's code; the runs are then refused as unlike
             continue
-        if (
-            unversioned(signature) == unversioned(log.signatures[key])
-            and rows.shape == stored.shape
-            and np.allclose(rows, stored, rtol=0, atol=1e-6)
-        ):
-            confirmed[key] = _without_count(signature)
+        if rows.shape == stored.shape and np.allclose(rows, stored, rtol=0, atol=1e-6):
+            confirmed[key] = _without_count(metrics.signature(key, segments))
     return confirmed
 
 

@@ -23,16 +23,15 @@ const svg = (tag, attributes = {}, ...children) =>
 const hint = (...text) => el("p", { class: "hint" }, text);
 const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
-const runChoices = (group) => group.runs.map((run, n) => [n, run.name]);
-const metricName = (group) => group.metrics[group.primary].label;
+const entryCount = (n) => count(n, "entry", "entries");
+const runChoices = (group) => group.runs.map((run) => [run.name, run.name]);
+const metricChoices = (group) => Object.entries(group.metrics).map(([key, { label }]) => [key, label])
+  .sort(([a], [b]) => (b === group.ranked_by) - (a === group.ranked_by));
+const digitsOf = (group, metric) => (group.metrics[metric].scale === 100 ? 2 : 3);
 
-/** A labelled select, from [value, text] pairs. */
-function choice(label, options, onchange, chosen = 0) {
-  const select = el("select", { "aria-label": label, onchange: () => onchange(select.value) },
-    options.map(([value, text]) => el("option", { value }, text)));
-  select.selectedIndex = chosen;
-  return el("label", {}, el("span", {}, label), select);
-}
+/** A word that explains itself when it is pressed. `key` is a term's or a metric's. */
+const term = (key, text = key) => el("button", { class: "term", popovertarget: `about-${key}` }, text);
+const metricTerm = (group, key) => term(key, group.metrics[key].label);
 
 /** Each row's first cell heads it. A wide table scrolls, by keyboard too. */
 function grid(label, heads, rows) {

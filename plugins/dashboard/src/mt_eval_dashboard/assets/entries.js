@@ -2,131 +2,150 @@
 
 const PAGE_SIZE = 20;
 
-/** Search ignores case and accents, which are hard to type. Other scripts' vowel signs count. */
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-
-function unpack(group) {
-  return group.entries.map(([id, source, references, outputs]) => ({
-    id, source, references,
-    outputs: outputs.map(([text, score, error, words, notes]) =>
-      ({ text, score, error, words: words.map((n) => group.words[n]), notes: group.stage_notes[notes] })),
-  }));
-}
-
-const isRejected = ([, verdict]) => verdict === "rejected" || verdict === "relaxed";
-const FILTERS = {
-  "All entries": () => true,
-  "Runs differ": (_, entry) => entry.outputs.some(({ text }) => text !== entry.outputs[0].text),
-  "Rejected words": (output) => output.words.some(isRejected),
-  "Same as a reference": (output, entry) => entry.references.includes(output.text),
-  "Changed by a stage": (output) => Object.values(output.notes).some((note) => note?.before != null),
-  "Failed": (output) => output.error,
-};
-
-/** Each gives the value to sort by, least first. Entries with no score go last. */
-const ORDERS = {
-  "Corpus order": null,
-  "A's worst first": (a) => a,
-  "A's best first": (a) => -a,
-  "Largest gap between A and B": (a, b) => -Math.abs(a - b),
-  "A furthest ahead of B": (a, b) => b - a,
-  "B furthest ahead of A": (a, b) => a - b,
-};
-
-function selected(group, entries, { query, filter, within, order, a, b }) {
-  const wanted = folded(query.trim());
-  const haystack = (entry) => entry.haystack ??= folded(
-    [entry.id, entry.source, ...entry.references, ...entry.outputs.map((o) => o.text)].join("\n"));
-  const kept = entries.filter((entry) => (!wanted || haystack(entry).includes(wanted)) &&
-    entry.outputs.some((output, n) => (within === "" || n === +within) && FILTERS[filter](output, entry)));
-  if (!ORDERS[order]) return kept;
-  const sign = group.metrics[group.primary].higher_is_better ? 1 : -1;
-  const key = ({ outputs }) => {
-    const value = ORDERS[order](...[a, b].map((n) => sign * (outputs[n].score ?? NaN)));
-    return Number.isNaN(value) ? Number.MAX_VALUE : value;
-  };
-  return kept.map((entry) => [key(entry), entry]).sort((x, y) => x[0] - y[0]).map(([, entry]) => entry);
-}
-
-/** Gives the section's `nodes`, and `search(word)` for other sections to call. */
 function explorer(group) {
-  const entries = unpack(group);
-  const several = group.runs.length > 1;
-  const state = { query: "", filter: "All entries", within: "", order: "Corpus order", a: 0, b: +several };
-  let found, page;
-  const list = el("div", { id: "rows" });
-  const status = el("span", { role: "status" });
-  const turn = (by) => () => {
-    draw(page + by);
-    list.scrollIntoView();
-  };
-  const previous = el("button", { onclick: turn(-1) }, "Previous");
-  const next = el("button", { onclick: turn(1) }, "Next");
-
-  function draw(number) {
-    page = number;
-    const from = page * PAGE_SIZE;
-    const rows = found.slice(from, from + PAGE_SIZE);
-    show(list, rows.map((entry) => entryCard(group, entry)));
-    status.textContent = !rows.length ? "No entry matches"
-      : `${from + 1}–${from + rows.length} of ${count(found.length, "entry", "entries")}`;
-    previous.disabled = page === 0;
-    next.disabled = from + PAGE_SIZE >= found.length;
-  }
-  const set = (name) => (value) => {
-    state[name] = value;
-    within.hidden = !several || ["All entries", "Runs differ"].includes(state.filter);
-    runA.hidden = !several || !ORDERS[state.order];
-    runB.hidden = ORDERS[state.order]?.length !== 2;
-    found = selected(group, entries, state);
-    draw(0);
-  };
-  const within = choice("In", [["", "Any run"], ...runChoices(group)], set("within"));
-  const runA = choice("Run A", runChoices(group), set("a"));
-  const runB = choice("Run B", runChoices(group), set("b"), state.b);
-  const box = el("input", { type: "search", dir: "auto", oninput: () => set("query")(box.value) });
-  const filters = Object.keys(FILTERS)
-    .filter((name) => entries.some((entry) => entry.outputs.some((o) => FILTERS[name](o, entry))));
-  const orders = Object.keys(ORDERS).filter((name) => several || ORDERS[name]?.length !== 2)
+  const { entries, runs } = group;
+  const several = runs.length > 1;
+  const filters = [...Object.keys(OF_AN_ENTRY), ...Object.keys(OF_AN_OUTPUT)]
+    .filter((name) => entries.some((entry) => passes(name, entry))).map((name) => [name, name]);
+  const orders = Object.keys(ORDERS).slice(0, group.ranked_by ? undefined : 1)
+    .filter((name) => several || ORDERS[name]?.length !== 2)
     .map((name) => [name, several ? name : capital(name.replace("A's ", ""))]);
-  set("query")("");
+  const asked = () => ({
+    terms: searchTerms(view.get("q") ?? ""),
+    filter: view.among("show", filters),
+    within: runs.findIndex((run) => run.name === view.get("in")),
+    part: group.parts?.[view.get("field")]?.[view.get("part")],
+    word: view.get("word"),
+    feature: view.get("feature"),
+    order: view.among("sort", orders),
+    a: placeOf(group, "a", 0),
+    b: placeOf(group, "b", 1),
+    metric: group.ranked_by && view.among("metric", metricChoices(group)),
+    hidden: view.all("hide"),
+  });
+  const list = el("div", { id: "rows" });
+  const tally = el("span", { id: "count", role: "status" });
+  const narrowing = el("p", { id: "narrowing" });
+  const pagers = [pager("above"), pager("below")];
+  let found;
 
-  const nodes = [
+  function pager(where) {
+    const turn = (by) => () => {
+      view.set({ page: page() + by + 1 });
+      draw();
+      // The reader goes on from the top of the new page, where the same button is at hand.
+      const [previous, status, next] = pagers[0].children;
+      const same = by > 0 ? next : previous;
+      (same.disabled ? status : same).focus({ preventScroll: true });
+      pagers[0].scrollIntoView();
+    };
+    return el("div", { class: "pager", role: "group", "aria-label": `Pages, ${where} the entries` },
+      el("button", { onclick: turn(-1) }, "Previous"), el("span", { tabindex: -1 }),
+      el("button", { onclick: turn(1) }, "Next"));
+  }
+  const page = () => Math.max(1, Math.min(Math.ceil(found.length / PAGE_SIZE), parseInt(view.get("page")) || 1)) - 1;
+
+  function draw() {
+    const wanted = asked();
+    const hit = wanted.terms.length ? entries.filter((entry) => matches(entry, wanted.terms)) : entries;
+    found = sorted(group, filtered(hit, wanted), wanted);
+    const from = page() * PAGE_SIZE;
+    const rows = found.slice(from, from + PAGE_SIZE);
+    show(list, rows.map((entry) => entryCard(group, entry, wanted)));
+    tally.textContent = found.length === entries.length ? entryCount(found.length)
+      : `${found.length.toLocaleString("en")} of ${entryCount(entries.length)}`;
+    const widened = { q: view.get("q"), sort: view.get("sort"), hide: wanted.hidden };
+    show(narrowing, found.length < hit.length && [narrowedTo(group, wanted), " ",
+      toSentences(group, wanted.terms.length ? `Show all ${entryCount(hit.length)} that the search finds` : "Show all entries", widened)]);
+    for (const { children: [previous, status, next] } of pagers) {
+      status.textContent = rows.length ? `${from + 1}–${from + rows.length} of ${entryCount(found.length)}` : "No entry matches";
+      previous.disabled = from === 0;
+      next.disabled = from + PAGE_SIZE >= found.length;
+    }
+    within.hidden = !several || !(wanted.filter in OF_AN_OUTPUT || wanted.word || wanted.feature);
+    runA.hidden = !several || !ORDERS[wanted.order];
+    runB.hidden = ORDERS[wanted.order]?.length !== 2;
+  }
+  const restart = (changes = {}) => {
+    view.set({ page: null, ...changes });
+    draw();
+  };
+  const within = choice("In", "in", [["", "Any run"], ...runChoices(group)], restart);
+  const runA = choice("Run A", "a", runChoices(group), restart);
+  const runB = choice("Run B", "b", runChoices(group), restart, 1);
+  const box = el("input", { type: "search", dir: "auto", value: view.get("q"), "aria-label": "Search",
+    placeholder: 'words, "a phrase" or #id', oninput: () => restart({ q: box.value }) });
+  draw();
+
+  return [
     el("div", { class: "controls" },
-      el("label", { class: "search" }, el("span", {}, "Search"), box),
-      choice("Show", filters.map((name) => [name, name]), set("filter")), within,
-      group.primary && [choice("Sort", orders, set("order")), runA, runB],
-      el("button", { onclick: () => download(csv(group, found)) }, "Export CSV")),
+      el("label", { class: "search" }, el("span", {}, "Search", tally), box),
+      choice("Show", "show", filters, restart), within,
+      group.ranked_by && [
+        choice("Sort", "sort", orders, restart), runA, runB, choice("By", "metric", metricChoices(group), restart),
+      ],
+      el("button", { onclick: () => download(csv(group, found, asked().metric)) }, "Export CSV")),
+    several && runsShown(runs, draw),
+    narrowing,
     el("p", { class: "hint legend" },
       entries.some((entry) => entry.references.length) &&
-        el("span", {}, el("mark", {}, "Shaded"),
+        el("span", {}, el("mark", { class: "differs" }, "Shaded"),
           " words differ from the reference, or are in it and missed by every run"),
-      group.words.length && el("span", {}, el("span", { class: "rejected" }, "Underlined"),
-        " words are rejected by the analyser. Point at any word, or tap it, for its analyses")),
-    list,
-    el("div", { class: "pager" }, previous, status, next),
+      group.words.length && el("span", {}, el("span", { class: "rejected" }, "Underlined"), " words are rejected by the ",
+        term("analyser"), ". For any word's analyses, point at it, tap it, or use Tab and the arrow keys")),
+    pagers[0], list, pagers[1],
     hint([`Sharing terms: ${group.sharing}`, group.license, group.credit].filter(Boolean).join(" · ")),
   ];
-  const search = (word) => {
-    set("query")(box.value = word);
-    box.focus();
-  };
-  return { nodes, search };
 }
 
-function entryCard(group, { id, source, references, outputs }) {
-  const line = (kind, label, side, text, content = text, ...more) => el("div", { class: `line ${kind}` },
+function runsShown(runs, onchange) {
+  const toggle = () => {
+    view.set({ hide: boxes.filter((box) => !box.checked).map((box) => box.value) });
+    onchange();
+  };
+  const hidden = view.all("hide");
+  const boxes = runs.map(({ name }) =>
+    el("input", { type: "checkbox", value: name, checked: !hidden.includes(name), onchange: toggle }));
+  return el("details", { class: "shown", open: hidden.length > 0 },
+    el("summary", {}, "Runs shown"), boxes.map((box) => el("label", {}, box, el("bdi", {}, box.value))));
+}
+
+/** Says what narrows the list, other than the search. */
+function narrowedTo(group, { filter, within, part, word, feature }) {
+  const field = view.get("field");
+  const run = within < 0 ? "a run" : el("bdi", {}, group.runs[within].name);
+  const [wanted, given] = group.entries.flatMap((entry) => entry.outputs).flatMap((output) => feature ? output.features : [])
+    .find(hasFeature(feature)) ?? [];
+  return [
+    part && [`${fieldName(field)}: `, el("b", {}, group.runs[0].breakdowns[field][view.get("part")].label), ". "],
+    word && ["Where ", run, " has the rejected word ", el("b", {}, el("bdi", {}, word)), ". "],
+    feature && ["Where the reference has ", tag(wanted), " and ", run, " has ", tag(given), ". "],
+    filter !== "All entries" && `${filter}. `,
+  ];
+}
+
+function entryCard(group, entry, { terms, metric, hidden, within, word, feature }) {
+  const { id, source, references, referenceWords, outputs } = entry;
+  const line = (kind, label, side, text, content, ...more) => el("div", { class: `line ${kind}` },
     el("dt", {}, label), el("dd", {}, el("p", { class: "text", ...language(side, text) }, content), more));
-  const digits = group.metrics?.[group.primary].scale === 100 ? 1 : 2;
+  const output = ({ text, score, error, words, features, notes }, n) => {
+    const isMeant = within < 0 || within === n;
+    const wrong = isMeant && feature ? features.filter(hasFeature(feature)) : [];
+    const isSought = (own) => isMeant && (own === word || wrong.some((found) => folded(found[3]) === folded(own)));
+    const figure = metric && score(metric)?.toFixed(digitsOf(group, metric) - 1);
+    return line("output", [el("bdi", {}, group.runs[n].name), figure && el("b", {}, figure)], group.target, text,
+      marked(text, { differs: differences(text, references), hit: hits(text, terms) }, words, isSought),
+      error ? el("p", { class: "error" }, `Failed: ${error}`) : !text && hint("No output"),
+      wrong.map(([wanted, given, theirs, own]) =>
+        hint(el("bdi", {}, own), " has ", tag(given), " where ", el("bdi", {}, theirs), " has ", tag(wanted))),
+      stageNotes(group.runs[n], notes));
+  };
   return el("dl", { class: "card entry" },
-    line("source", ["Source", el("bdi", { class: "id" }, `#${id}`)], group.source, source),
-    references.map((reference) =>
-      line("reference", "Reference", group.target, reference, marked(reference, missed(reference, outputs), []))),
-    outputs.map(({ text, score, error, words, notes }, n) =>
-      line("output", [el("bdi", {}, group.runs[n].name), score != null && el("b", {}, score.toFixed(digits))],
-        group.target, text, marked(text, differences(text, references), words),
-        error ? el("p", { class: "error" }, `Failed: ${error}`) : !text && hint("No output"),
-        stageNotes(group.runs[n], notes))));
+    line("source", ["Source", el("bdi", { class: "id" }, marked(`#${id}`, { hit: hits(`#${id}`, terms) }))],
+      group.source, source, marked(source, { hit: hits(source, terms) })),
+    references.map((text, n) => line("reference", "Reference", group.target, text,
+      marked(text, { differs: missed(text, outputs), hit: hits(text, terms) }, referenceWords[n]))),
+    outputs.map((own, n) => !hidden.includes(group.runs[n].name) && output(own, n)));
 }
 
 /** Stages are plugins, so their notes are shown whatever their shape. */
@@ -152,24 +171,4 @@ function tree(value) {
   }
   return value.some(nested) ? el("ol", {}, value.map((item) => el("li", {}, tree(item))))
     : value.map((item, n) => [n && ", ", tree(item)]);
-}
-
-function csv(group, entries) {
-  const most = entries.reduce((n, entry) => Math.max(n, entry.references.length), 1);
-  const places = Array.from({ length: most }, (_, n) => n);
-  const head = ["id", "source", ...places.map((n) => (n ? `reference ${n + 1}` : "reference")),
-    ...group.runs.flatMap(({ name }) => [name, `${name} ${group.primary ?? "score"}`, `${name} error`])];
-  const rows = entries.map((entry) => [entry.id, entry.source, ...places.map((n) => entry.references[n]),
-    ...entry.outputs.flatMap((output) => [output.text, output.score, output.error])]);
-  // The apostrophe stops a spreadsheet from running text as a formula.
-  const cell = (value) => typeof value !== "string" ? value ?? ""
-    : `"${value.replace(/^(?=\s*[=+\-@＝＋－＠]|[\t\r])/, "'").replaceAll('"', '""')}"`;
-  return [head, ...rows].map((row) => `${row.map(cell).join(",")}\r\n`).join("");
-}
-
-function download(text) {
-  // Excel reads a file as UTF-8 only if it starts with this mark.
-  const href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" }));
-  el("a", { href, download: "outputs.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

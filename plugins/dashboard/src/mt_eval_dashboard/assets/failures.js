@@ -2,63 +2,81 @@
 
 const FEW_ENTRIES = 10;
 
-function failures(group, search) {
-  if (!group.primary) return hint("These runs have no scores to break down.");
-  const fields = Object.keys(group.runs[0].breakdowns);
-  const parts = el("div");
-  const showField = (field) => show(parts, breakdown(group, field));
-  const first = Math.max(0, fields.findIndex((field) => group.runs[0].breakdowns[field].length > 1));
-  showField(fields[first]);
-  const words = el("div", { class: "columns" });
-  const showRun = (n) => show(words, wordFaults(group, group.runs[n], search));
-  showRun(0);
-  const names = fields.map((field) => [field, field === "length" ? "Source length" : capital(field)]);
+const fieldName = (field) => (field === "length" ? "Source length" : capital(field));
+
+function failures(group) {
+  if (!group.ranked_by) return hint("These runs have no scores to break down.");
+  const { breakdowns } = group.runs[0];
+  const fields = Object.keys(breakdowns).map((field) => [field, fieldName(field)]);
+  const usual = Math.max(0, fields.findIndex(([field]) => breakdowns[field].length > 1));
+  const [parts, words] = [el("div"), el("div", { class: "columns" })];
+  const drawParts = () =>
+    show(parts, breakdown(group, view.among("by", fields, usual), view.among("scored", metricChoices(group))));
+  const drawWords = () => show(words, wordFaults(group, placeOf(group, "words", 0)));
+  drawParts();
+  drawWords();
   return [
     el("div", { class: "card" },
-      fields.length > 1 && el("div", { class: "controls" }, choice("Scores by", names, showField, first)),
+      el("div", { class: "controls" },
+        fields.length > 1 && choice("Scores by", "by", fields, drawParts, usual),
+        choice("Score", "scored", metricChoices(group), drawParts)),
       parts),
     group.runs.some((run) => run.rejected || run.features) && el("div", { class: "card" },
-      group.runs.length > 1 && el("div", { class: "controls" }, choice("Words of", runChoices(group), showRun)),
+      group.runs.length > 1 &&
+        el("div", { class: "controls" }, choice("Words of", "words", runChoices(group), drawWords)),
       words),
   ];
 }
 
-function breakdown(group, field) {
-  const { scale } = group.metrics[group.primary];
+function breakdown(group, field, metric) {
+  const { scale } = group.metrics[metric];
   const parts = group.runs[0].breakdowns[field];
-  const rows = parts.map(({ label, entries }, n) => [
-    [el("bdi", {}, label), el("small", {}, count(entries, "entry", "entries"))],
+  const rows = parts.map(({ label, entries }, part) => [
+    [toSentences(group, el("bdi", {}, label), { field, part }), el("small", {}, entryCount(entries))],
     ...group.runs.map((run) => {
-      // The same entries can come with other labels, if the runs read different files.
-      const part = run.breakdowns[field]?.[n];
-      if (part?.label !== label || part.entries !== entries) return "n/a";
-      const width = `${Math.min(100, (100 * part.score) / scale)}%`;
-      return [part.shown, el("span", { class: "bar" }, el("span", { style: { width } }))];
+      const [score, shown] = run.breakdowns[field][part].scores[metric];
+      const width = `${Math.max(0, Math.min(100, (100 * score) / scale))}%`;
+      return [
+        toSentences(group, shown, { field, part, sort: "A's worst first", a: run.name, metric }),
+        el("span", { class: "bar" }, el("span", { style: { width } })),
+      ];
     }),
   ]);
-  const heads = [field === "length" ? "Source length" : capital(field), ...group.runs.map((run) => run.name)];
   return [
-    grid(`Scores by ${field}`, heads, rows),
-    hint(`${metricName(group)} for each part of the corpus.`,
+    grid(`Scores by ${field}`, [fieldName(field), ...group.runs.map((run) => run.name)], rows),
+    hint(metricTerm(group, metric), " for each part of the corpus.",
       parts.some((part) => part.entries < FEW_ENTRIES) && ` A part with under ${FEW_ENTRIES} entries says little.`),
   ];
 }
 
-function wordFaults(group, run, search) {
-  const { rejected, features, reference_acceptance: rate } = run;
-  const chip = ({ word, count: times }) => el("button", { class: "chip", onclick: () => search(word) },
-    el("bdi", language(group.target, word), word), " ", el("small", {}, `${times}`));
-  const tag = (name) => (name == null ? el("i", {}, "nothing") : el("code", {}, name));
+const tag = (name) => (name == null ? el("i", {}, "nothing") : el("code", {}, name));
+
+function wordFaults(group, place) {
+  const { name, rejected, features, reference_acceptance: rate } = group.runs[place];
+  const chip = ({ word, count: times }) => toSentences(group,
+    [el("bdi", language(group.target, word), word), " ", el("small", {}, `${times}`)],
+    { word, in: name }, { class: "chip" });
+  const entries = group.entries ?? [];
+  const isTraced = entries.some((entry) => entry.outputs[place].features.length);
+  const times = ({ wanted, given, count: n }) =>
+    isTraced ? toSentences(group, count(n, "time"), { feature: JSON.stringify([wanted, given]), in: name }) : `${n}`;
+  const share = `${Math.round(100 - 100 * rate)}% of the references' words`;
+  const hasAnalyses = entries.some((entry) => entry.referenceWords.length);
+  const again = hint("To trace these to their sentences, score the log again with its analyser: mt-eval test LOG");
   return [
     !rejected && !features && hint("This run has no figures for words."),
     rejected && el("div", { id: "rejected" },
-      el("h3", {}, "Commonest rejected words"),
+      el("h3", {}, "Commonest words that the ", term("analyser"), " rejects"),
       rejected.length ? el("p", { class: "chips" }, rejected.map(chip)) : hint("None."),
-      rate != null && hint(`The analyser also rejects ${Math.round(100 - 100 * rate)}% of the `,
-        "references' words, so a rejected word is not always wrong.")),
+      rate != null && hint("The analyser also rejects ",
+        hasAnalyses && rate < 1 ? toSentences(group, share, { show: "Rejected words in a reference" }) : share,
+        ", so a rejected word is not always wrong.")),
     features && el("div", { id: "features" },
-      el("h3", {}, "Features most often wrong"),
-      !features.length ? hint("None.") : grid("Features", ["Reference has", "Output has", "Times"],
-        features.slice(0, 8).map((f) => [tag(f.wanted), tag(f.given), `${f.count}`]))),
+      el("h3", {}, "Grammatical features most often wrong"),
+      !features.length ? hint("None.") : [
+        grid("Features", ["Reference has", "Output has", "How often"],
+          features.slice(0, 8).map((feature) => [tag(feature.wanted), tag(feature.given), times(feature)])),
+        !isTraced && again,
+      ]),
   ];
 }

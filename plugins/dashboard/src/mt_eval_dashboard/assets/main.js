@@ -9,32 +9,73 @@ async function readData() {
 
 const section = (id, ...content) => show(document.querySelector(`#${id} > div`), content);
 
-function showGroup(group) {
-  const outputs = group.entries && explorer(group);
+function title(group) {
+  const { source, target } = group;
+  return [group.id, target.name && `${source.name ?? "Unnamed language"} to ${target.name}`, extent(group)]
+    .filter(Boolean).join(" · ");
+}
+
+function explanations(group, terms) {
+  const ofMetrics = Object.entries(group.metrics).map(([key, { explanation }]) => [key, explanation]);
+  return Object.entries({ ...terms, ...Object.fromEntries(ofMetrics) }).map(([key, text]) =>
+    el("p", { id: `about-${key}`, class: "about", popover: "" }, text || "Its plugin does not describe it."));
+}
+
+function draw({ groups, terms }) {
+  const options = groups.map((group, n) => [
+    groups.findIndex(({ id }) => id === group.id) === n ? group.id : `${group.id}~${n + 1}`,
+    `${title(group)} · ${count(group.runs.length, "run")}`,
+  ]);
+  const place = options.findIndex(([key]) => key === view.among("corpus", options));
+  const group = groups[place];
+  const switched = () => {
+    view.set({ ...NO_SELECTION, at: null });
+    draw({ groups, terms });
+    document.querySelector("#corpus select").focus();
+  };
+  document.title = `${group.id} · MT Eval Arena`;
+  show(document.getElementById("corpus"),
+    groups.length > 1 ? choice("Corpus", "corpus", options, switched) : el("p", {}, title(group)));
+  show(document.getElementById("terms"), explanations(group, terms));
+  section("ranking", ranking(group, groups.length - 1));
+  section("pair", pair(group));
   section("cost", cost(group));
-  section("failures", failures(group, outputs?.search));
-  section("entries", outputs?.nodes ?? hint("This page was made without text, so that it can be shared."));
+  section("failures", failures(group));
+  section("entries", group.entries ? explorer(group) : hint("This page was made without text, so that it can be shared."));
   section("repeat", recipes(group));
 }
 
 function watchTheme(button) {
-  const set = (dark) => {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const apply = () => {
+    const dark = view.get("theme") ? view.get("theme") === "dark" : system.matches;
     document.documentElement.style.colorScheme = dark ? "dark" : "light";
     button.ariaPressed = dark;
   };
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  set(system.matches);
-  system.addEventListener("change", () => set(system.matches));
-  button.addEventListener("click", () => set(button.ariaPressed !== "true"));
+  system.addEventListener("change", apply);
+  addEventListener("hashchange", apply);
+  button.addEventListener("click", () => {
+    view.set({ theme: button.ariaPressed === "true" ? "light" : "dark" });
+    apply();
+  });
+  apply();
 }
 
 watchTheme(document.getElementById("theme"));
 watchWords(document.getElementById("tip"));
+for (const link of document.querySelectorAll("nav a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault(); // a bare #section would replace the view
+    view.set({ at: link.hash.slice(1) });
+    goTo(view.get("at"));
+  });
+}
 readData().then((data) => {
-  section("ranking", rankings(data));
-  const names = data.groups.map((group, n) =>
-    [n, `${n + 1}. ${group.id} · ${extent(group)} · ${count(group.runs.length, "run")}`]);
-  show(document.getElementById("picker"), names.length > 1 &&
-    choice("The rest of this page is about", names, (n) => showGroup(data.groups[n])));
-  showGroup(data.groups[0]);
+  for (const group of data.groups) group.entries &&= unpack(group);
+  const open = () => {
+    draw(data);
+    goTo(view.get("at"));
+  };
+  addEventListener("hashchange", open);
+  open();
 });

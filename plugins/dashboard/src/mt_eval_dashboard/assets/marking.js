@@ -1,4 +1,4 @@
-// Marking an output: where it differs from the reference, and what the analyser made of it.
+// Marking an output: where it differs from the reference, what was sought, and what the analyser made of it.
 
 const SEGMENTER = new Intl.Segmenter(undefined, { granularity: "word" });
 const MOST_ALIGNED = 1e6;
@@ -48,17 +48,19 @@ function missed(reference, outputs) {
   return own.filter((token) => lacking.every((set) => set.has(token))).map(stretch);
 }
 
-/** `words` are [word, verdict, analyses], in the order of the text. */
-function marked(text, stretches, words) {
+/**
+ * `layers` are the [start, end] stretches of each class of mark. `words` are [word, verdict, analyses],
+ * in the order of the text, and `isSought` says which of them a figure led here for.
+ */
+function marked(text, layers, words = [], isSought = () => false) {
   const slice = (from, to) => {
-    const nodes = [];
-    for (const [start, end] of stretches) {
-      if (end <= from || start >= to || from === to) continue;
-      const [first, last] = [Math.max(start, from), Math.min(end, to)];
-      nodes.push(text.slice(from, first), el("mark", {}, text.slice(first, last)));
-      from = last;
-    }
-    return [nodes, text.slice(from, to)];
+    const edges = Object.values(layers).flat(2).filter((edge) => from < edge && edge < to);
+    const cuts = [...new Set([from, ...edges, to])].sort((a, b) => a - b);
+    return cuts.slice(1).map((end, n) => {
+      const kinds = Object.keys(layers).filter((kind) => layers[kind].some(([a, b]) => a < end && end <= b));
+      const piece = text.slice(cuts[n], end);
+      return kinds.length ? el("mark", { class: kinds.join(" ") }, piece) : piece;
+    });
   };
   const nodes = [];
   let done = 0;
@@ -66,13 +68,23 @@ function marked(text, stretches, words) {
     const start = text.indexOf(word, done);
     if (start < 0 || !VERDICTS[verdict]) continue;
     const tip = [VERDICTS[verdict], ...analyses].join("\n");
-    // Tab stops only at the rejected words. A tap or the pointer reaches any.
-    const tabindex = verdict === "accepted" ? -1 : 0;
+    // Tab stops at a text's first word and its rejected ones. The arrow keys reach the rest.
+    const tabindex = nodes.length && verdict === "accepted" ? -1 : 0;
+    const kind = `word ${verdict}${isSought(word) ? " sought" : ""}`;
     nodes.push(slice(done, start),
-      el("span", { class: `word ${verdict}`, tabindex, "data-tip": tip }, slice(start, start + word.length)));
+      el("span", { class: kind, tabindex, "data-tip": tip }, slice(start, start + word.length)));
     done = start + word.length;
   }
   return [nodes, slice(done, text.length)];
+}
+
+function stepToWord(event) {
+  const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+  const text = event.target.closest?.(".text");
+  if (!step || !text || event.altKey) return;
+  const words = [...text.querySelectorAll(".word")];
+  words[words.indexOf(event.target) + (text.dir === "rtl" ? -step : step)]?.focus();
+  event.preventDefault();
 }
 
 function watchWords(tip) {
@@ -95,5 +107,6 @@ function watchWords(tip) {
       update(target.closest?.(".word") ?? document.activeElement.closest(".word")));
   }
   addEventListener("focusout", () => update(null));
+  addEventListener("keydown", stepToWord);
   addEventListener("keydown", (event) => event.key === "Escape" && update(null));
 }

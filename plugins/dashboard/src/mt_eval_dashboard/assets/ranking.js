@@ -1,78 +1,91 @@
-// Which method is best, and is that certain?
-
-function rankings(data) {
-  return [
-    data.groups.length > 1 &&
-      hint("Runs on different entries or with different metrics are never ranked together."),
-    data.groups.map((group) => ranking(group, data.tiers)),
-  ];
-}
+// Which run is best, and is that certain?
 
 function extent(group) {
-  const entries = count(group.whole, "entry", "entries");
+  const entries = entryCount(group.whole);
   return group.size < group.whole ? `${group.size.toLocaleString("en")} of ${entries}` : entries;
 }
 
-function ranking(group, tiers) {
-  const { source, target, primary } = group;
-  const about = [
-    target.name && `${source.name ?? "Unnamed language"} to ${target.name}`,
-    extent(group),
-    primary && (group.basis ? `composite of ${group.basis}` : `ranked by ${metricName(group)}`),
-  ];
-  return el("article", { class: "card ranking" },
-    el("h3", {}, group.id),
-    hint(about.filter(Boolean).join(" · ")),
-    el("p", { class: "verdict" }, group.verdict),
-    primary ? chart(group, tiers)
-      : el("ul", {}, group.runs.map((run) => el("li", {}, run.name, " ", flags(run)))),
+function ranking(group, others) {
+  return el("div", { class: "card ranking" },
+    el("p", { class: "verdict" },
+      el("b", {}, group.answer), group.caveats.map((caveat) => [" ", el("span", {}, caveat)])),
+    group.ranked_by ? [rule(group), chart(group)]
+      : el("ul", {}, group.runs.map((run) => el("li", {}, run.name, " ", flags(group, run)))),
     warnings(group),
-    primary && everyMetric(group));
+    group.ranked_by && everyMetric(group),
+    others > 0 && hint(`This page has ${count(others, "other ranking")}, of runs on other entries or that `,
+      "cannot be ranked with these. Choose one in the menu at the top."));
 }
 
-function flags(run) {
-  return [run.partial && "partial run", run.edited && "edited log", run.failed && `${run.failed} failed`]
-    .filter(Boolean).map((text) => el("span", { class: "flag" }, text));
+function rule(group) {
+  const { metrics, ranked_by: key } = group;
+  const analyser = "fst_acceptance_rate" in metrics || "morphological_accuracy" in metrics;
+  return el("p", { class: "rule" },
+    "Each translation is checked against a person's, the ", term("reference"),
+    analyser && [", and by an ", term("analyser"), " of the language"], ". ",
+    key !== "lead" ? ["Runs are ranked by ", metricTerm(group, key), "."] : [
+      "chrf_plus_plus" in metrics ? [metricTerm(group, "chrf_plus_plus"), " and other scores"] : "The scores",
+      " make up a ", term("composite"), ". Runs are ranked by their ", term("lead"),
+      ": the composite, less the points that they would also earn for the wrong sentences (their ",
+      term("chance", "chance level"), ").",
+    ],
+    " Press a dotted word for its meaning", group.entries && ", or a figure for its sentences", ".");
 }
 
-function chart(group, tiers) {
-  const highest = Math.max(...group.runs.flatMap((run) => [run.score, run.interval[1], run.chance]));
-  const bands = group.basis ? Object.entries(tiers).filter(([, from]) => from <= highest) : [];
-  const end = group.basis ? Object.values(tiers)[bands.length] ?? 1
-    : Math.max(highest, group.metrics[group.primary].scale);
-  const share = (value) => `${(100 * value) / end}%`;
-  const span = (from, to) => ({ left: share(from), width: share(to - from) });
-  const zones = (named) => bands.map(([name, from], n) =>
-    el("span", { class: `band band-${n}`, style: span(from, bands[n + 1]?.[1] ?? end) },
-      named && [el("b", {}, name), from ? from.toFixed(2) : "0"]));
+function flags(group, run) {
+  const failed = run.failed && toSentences(group, `${run.failed} failed`, { show: "Failed", in: run.name });
+  return [run.cannot_win && `cannot win: ${run.cannot_win}`, run.partial && "partial run",
+    run.edited && "edited log", failed].filter(Boolean).map((text) => el("span", { class: "flag" }, text));
+}
+
+const worstFirst = (group, run, metric, content) =>
+  toSentences(group, content, { sort: "A's worst first", a: run.name, metric });
+
+function chart(group) {
+  const key = group.ranked_by;
+  // With an analyser left out of the lead, the two parts would not add up to the composite.
+  const addsUp = key === "lead" && group.runs.every(({ score, composite }) =>
+    composite && Math.abs(composite.value - composite.chance - score) < 1e-6);
+  const end = Math.max(1e-6, ...group.runs.flatMap((run) => [run.interval[1], addsUp && run.composite.value]));
+  const share = (value) => (100 * Math.max(0, value)) / end;
+  const span = (kind, from, to) =>
+    el("span", { class: kind, style: { left: `${share(from)}%`, width: `${share(to) - share(from)}%` } });
 
   const row = (run) => {
-    const [score, low, high] = run.figures[group.primary];
-    const [best, worst] = run.ranks;
-    const chance = run.chance == null ? "" : `; chance level ${run.chance.toFixed(2)}`;
-    const label = `95% interval ${low} to ${high}${chance}`;
-    const tier = [run.tier, run.at_chance && "not above chance"].filter(Boolean).join(", ");
-    return el("li", { class: run.at_chance ? "run at-chance" : "run" },
-      el("span", { class: "rank" },
-        group.runs.length > 1 && (best === worst ? `${best}` : `${best}–${worst}`)),
-      el("span", { class: "name" }, el("bdi", {}, run.name), " ", flags(run)),
-      el("span", { class: "track", role: "img", "aria-label": label, title: label },
-        zones(false),
-        run.chance != null && el("span", { class: "chance", style: { left: share(run.chance) } }),
-        run.interval[0] != null && el("span", { class: "interval", style: span(...run.interval) }),
-        el("span", { class: "point", style: { left: share(run.score) } })),
-      el("span", { class: "score" }, el("b", {}, score), " ", el("span", { class: "tier" }, tier)));
+    const [score, low, high] = run.figures[key];
+    const { composite, ranks: [best, worst] } = run;
+    return el("li", { class: "run" },
+      el("span", { class: "rank" }, group.runs.length > 1 && (best === worst ? `${best}` : `${best}–${worst}`)),
+      el("span", { class: "name" }, el("bdi", {}, run.name), " ", flags(group, run)),
+      el("span", { class: "track", "aria-hidden": true },
+        span("earned", 0, run.score), addsUp && span("unearned", run.score, composite.value),
+        span("interval", ...run.interval)),
+      el("span", { class: "score" },
+        metricTerm(group, key), " ", el("b", {}, worstFirst(group, run, key, score)),
+        el("small", {}, term("range", "probably"), ` ${low} to ${high}`)),
+      composite && el("small", { class: "facts" },
+        term("composite", "Composite"), ` ${composite.shown}`,
+        composite.metrics < 5 && ` (${composite.metrics} of 5 metrics)`, " · ",
+        el("span", { class: "tier" }, term("tier", composite.tier)),
+        composite.chance != null && [" · ", term("chance", "wrong sentences earn"), ` ${composite.chance.toFixed(3)}`]));
   };
-  const key = (kind, text) => el("span", {}, el("i", { class: kind }), text);
+  const legend = (kind, text) => el("span", {}, el("i", { class: kind }), text);
   return [
-    el("div", { class: "run axis", "aria-hidden": true }, el("span", { class: "track" }, zones(true))),
     el("ol", {}, group.runs.map(row)),
     el("p", { class: "hint legend" },
-      key("interval", "95% interval"),
-      group.basis && key("chance", "Chance level: the score against unrelated references"),
-      group.runs.some((run) => run.ranks[0] !== run.ranks[1]) &&
-        el("span", {}, "A range of ranks means that the order is not certain")),
+      addsUp && [legend("earned", "Lead: earned by translating"), legend("unearned", "Earned for any sentence")],
+      legend("interval", "Probable range")),
+    group.runs.some((run) => run.ranks[0] !== run.ranks[1]) &&
+      hint("A rank such as 1–3 means that these sentences cannot settle the order."),
+    overlaps(group) && hint("Two ranges can overlap although one run is clearly ahead: the runs are ",
+      "compared sentence by sentence, and a hard sentence is hard for both."),
   ];
+}
+
+function overlaps(group) {
+  return group.runs.some((one, a) => group.runs.some((other, b) =>
+    a < b && testOf(group, a, b, group.ranked_by).isClear &&
+    Math.max(one.interval[0], other.interval[0]) <= Math.min(one.interval[1], other.interval[1])));
 }
 
 /** A warning that several runs share is given once. */
@@ -87,14 +100,16 @@ function warnings(group) {
 }
 
 function everyMetric(group) {
-  const rows = Object.entries(group.metrics).map(([key, metric]) => [
-    metric.label + (metric.higher_is_better ? "" : " (lower is better)"),
-    ...group.runs.map(({ figures: { [key]: [score, low, high] } }) =>
-      [score, el("small", {}, `${low}–${high}`)]),
+  const rows = metricChoices(group).map(([key]) => [
+    [metricTerm(group, key), !group.metrics[key].higher_is_better && " (lower is better)"],
+    ...group.runs.map((run) => {
+      const [score, low, high] = run.figures[key];
+      return [worstFirst(group, run, key, score), el("small", {}, `${low} to ${high}`)];
+    }),
   ]);
   const rate = group.runs.find((run) => run.reference_acceptance != null)?.reference_acceptance;
   return el("details", {},
-    el("summary", {}, "Each metric, with its interval"),
-    grid("Metrics", ["Metric", ...group.runs.map((run) => run.name)], rows),
+    el("summary", {}, "Each score, with its probable range"),
+    grid("Scores", ["Score", ...group.runs.map((run) => run.name)], rows),
     rate != null && hint(`The references' own FST acceptance is ${rate.toFixed(2)}.`));
 }

@@ -6,7 +6,7 @@ function recipes(group) {
     el("summary", {}, name),
     el("dl", {},
       fact("Command", [
-        recipe.command && [el("pre", {}, recipe.command), hint("Run it from the folder where the run was made.")],
+        recipe.command && [el("pre", { tabindex: 0 }, recipe.command), hint("Run it from the folder where the run was made.")],
         recipe.note && hint(recipe.note),
       ]),
       fact("Pipeline", recipe.pipeline.map(([part, version], place) =>

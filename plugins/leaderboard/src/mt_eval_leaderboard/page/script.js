@@ -1,4 +1,4 @@
-// Search, sorting and export. The page is complete without them.
+// Search, sorting, export and comparing two runs. The page is complete without them.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -6,13 +6,15 @@ const headings = [...document.querySelectorAll("thead th")];
 const runs = () => [...document.querySelectorAll("tr.run")];
 const textOf = (node) => node?.textContent.trim().replace(/\s+/g, " ") ?? "";
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const isNumeric = (cell) => cell.matches(".rank, .composite, .number");
+const nameOf = (heading) => textOf(heading.querySelector(".sorter"));
+const isNumeric = (cell) => cell.matches(".rank, .score, .number");
 
 function filter() {
   const words = folded(byId("search").value).split(/\s+/);
   const submitter = byId("submitter").value;
   for (const row of runs()) {
-    const text = folded(`${textOf(row)} ${row.querySelector(".print").dataset.value}`);
+    const cells = [...row.querySelectorAll(".method, .tier, .who")].map(textOf);
+    const text = folded([...cells, row.dataset.condition, row.querySelector(".print").dataset.value].join(" "));
     const matches = words.every((word) => text.includes(word));
     row.hidden = !matches || (submitter !== "" && row.dataset.submitter !== submitter);
   }
@@ -32,6 +34,7 @@ function sort(column, direction) {
   for (const heading of headings) heading.removeAttribute("aria-sort");
   headings[column].setAttribute("aria-sort", direction);
   byId("sort").value = column;
+  remember({ sort: column, direction });
 }
 
 // A leading apostrophe keeps a spreadsheet from running the cell as a formula.
@@ -39,7 +42,7 @@ const csvCell = (text) => `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"
 
 function exportCsv() {
   const extra = ["Rank range", "Model", "Tier", "Notes"];
-  const lines = [["Rank", "Condition", ...headings.slice(2).map(textOf), ...extra]];
+  const lines = [["Rank", "Condition", ...headings.slice(2).map(nameOf), ...extra]];
   for (const row of runs().filter((row) => !row.hidden)) {
     lines.push([
       ...[...row.cells].map((cell) => cell.dataset.value),
@@ -54,9 +57,57 @@ function exportCsv() {
   link.click();
 }
 
+const tests = JSON.parse(byId("tests").textContent);
+
+function showDifference() {
+  const [a, b, on] = ["a", "b", "on"].map((id) => byId(id).selectedOptions[0]);
+  const test = (one, other) => tests[`${one.dataset.place} ${other.dataset.place} ${on.value}`];
+  if (a === b) return (byId("difference").textContent = "Choose two different runs.");
+  const [first, second] = test(a, b) ? [a, b] : [b, a];
+  const [delta, low, high, p, isClear, needed] = test(first, second);
+  const [ahead, behind] = delta * on.dataset.better > 0 ? [first, second] : [second, first];
+  const [gap, ...range] = [delta, low, high].map((value) => value * Math.sign(delta));
+  const shown = (value) => value.toFixed(on.dataset.digits).replace("-", "−");
+  const odds = p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
+  byId("difference").textContent = [
+    !delta ? `${a.text} and ${b.text} score the same on ${on.text}.`
+      : `On ${on.text}, ${ahead.text} is better than ${behind.text} by ${shown(gap)}, ` +
+        `probably between ${range.sort((x, y) => x - y).map(shown).join(" and ")}.`,
+    delta && (isClear ? `That is more than luck would explain (${odds}).` : `Luck could explain that (${odds}).`),
+    delta && needed && `If it is real, about ${needed.toLocaleString("en")} entries would show it.`,
+  ].filter(Boolean).join(" ");
+  byId("meaning").textContent = `${on.text}: ${textOf(byId(`about-${on.value}`))}`;
+}
+
+// The view is kept in the address, so that it survives a reload and can be bookmarked.
+const CHOICES = ["search", "submitter", ...(byId("pair") ? ["a", "b", "on"] : [])];
+const view = () => new URLSearchParams(location.hash.slice(1));
+
+function remember(changes) {
+  const kept = view();
+  for (const [key, value] of Object.entries(changes)) kept.set(key, value);
+  history.replaceState(null, "", `#${kept}`);
+}
+
+function refresh() {
+  filter();
+  if (byId("pair")) showDifference();
+}
+
+function restore() {
+  const kept = view();
+  for (const id of CHOICES.filter((id) => kept.has(id))) {
+    const { options } = byId(id);
+    if (!options || [...options].some(({ value }) => value === kept.get(id))) byId(id).value = kept.get(id);
+  }
+  const column = Number(kept.get("sort") ?? NaN);
+  if (headings[column]) sort(column, kept.get("direction") === "ascending" ? "ascending" : "descending");
+  refresh();
+}
+
 headings.forEach((heading, column) => {
-  byId("sort").add(new Option(textOf(heading), column));
-  heading.querySelector("button").addEventListener("click", () => {
+  byId("sort").add(new Option(nameOf(heading), column));
+  heading.querySelector(".sorter").addEventListener("click", () => {
     const reversed = { ascending: "descending", descending: "ascending" };
     sort(column, reversed[heading.getAttribute("aria-sort")] ?? heading.dataset.first);
   });
@@ -64,7 +115,17 @@ headings.forEach((heading, column) => {
 byId("sort").addEventListener("change", ({ target }) =>
   sort(Number(target.value), headings[target.value].dataset.first),
 );
-byId("search").addEventListener("input", filter);
-byId("submitter").addEventListener("change", filter);
+for (const id of CHOICES) {
+  byId(id).addEventListener("input", () => {
+    remember({ [id]: byId(id).value });
+    refresh();
+  });
+}
 byId("export").addEventListener("click", exportCsv);
 byId("controls").hidden = false;
+if (byId("pair")) {
+  byId("pair").hidden = false;
+  byId("b").selectedIndex = 1;
+}
+addEventListener("hashchange", restore);
+restore();

@@ -1,0 +1,88 @@
+"""Ranking entrants: their figures, every test between them, and the verdict."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mt_eval_harness._jobs.comparing.verdict import Entrant, Verdict, best_first
+from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._stats.ranking import rank
+from mt_eval_harness._stats.significance import TRIALS
+from mt_eval_harness.errors import InputError
+
+TERMS = {
+    "composite": "A blend of up to five scores, from 0 to 1. A higher one is not always a better "
+    "translation, since valid or common words earn points whatever they say.",
+    "chance": "The composite that the same translations get when each is checked against the "
+    "wrong sentence. It is a score that takes no translating, not a probability.",
+    "lead": "The composite less its chance level: the part that a run earns by translating the "
+    "right sentence. 0 means nothing was translated.",
+    "tier": "A name for a range of the composite, from Baseline through Emerging, Functional and "
+    "Deployable to Fluent. It is an automatic estimate: only speakers can approve a method.",
+    "analyser": "A program that knows the words of the language and their grammar, also called an "
+    "FST. It can reject a good word that it has not been taught.",
+    "reference": "A person's translation of the sentence, against which the runs are checked.",
+    "range": "Where the score would probably lie on other sentences of the same kind (a 95% "
+    "interval). Two ranges can overlap although one run is clearly ahead, because the runs are "
+    "compared sentence by sentence, and a hard sentence is hard for both.",
+}
+
+
+def standings(
+    entrants: Sequence[Entrant],
+    asked: Sequence[str] | None,
+    has_composite: bool,
+    caveats: Sequence[str] = (),
+) -> dict[str, Any]:
+    """The keys of a comparison that need no text. The first of `asked` ranks the runs."""
+    matrix = entrants[0].matrix
+    keys = [
+        key
+        for key in (dict.fromkeys(asked) if asked else entrants[0].scores)
+        if all(entrant.scores.get(key) is not None for entrant in entrants)
+        and (has_composite or key != "composite")
+    ]
+    if not keys:
+        raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
+    deciding = [key for key in keys if key in matrix.metrics and matrix.metrics[key].decides]
+    ranked_by = keys[0] if asked else _first_of([*deciding, "lead", "chrf_plus_plus"], keys)
+    figures, tests = rank([entrant.matrix for entrant in entrants], keys)
+    for test in tests:
+        test |= {"a": entrants[test["a"]].run_id, "b": entrants[test["b"]].run_id}
+    order, about = best_first(entrants, ranked_by), {key: _about(matrix, key) for key in keys}
+    own = [t for t in tests if t["metric"] == ranked_by and order[0].run_id in (t["a"], t["b"])]
+    label = "the composite" if ranked_by == "composite" else about[ranked_by]["label"]
+    verdict = Verdict(order, ranked_by, label, own, has_composite)
+    sentences = [verdict.answer(), *verdict.caveats(), *caveats]
+    return {
+        "ranked_by": ranked_by,
+        "order": [entrant.run_id for entrant in order],
+        "winner": verdict.winner and verdict.winner.run_id,
+        "verdict": " ".join(sentences),
+        "answer": sentences[0],
+        "caveats": sentences[1:],
+        "first_by_lead": verdict.first_by_lead.run_id if ranked_by == "composite" else None,
+        "trials": TRIALS,
+        "primary": ranked_by,
+        "metrics": about,
+        "runs": [
+            {
+                "run_id": entrant.run_id,
+                "name": entrant.name,
+                "cannot_win": entrant.cannot_win,
+                **own,
+            }
+            for entrant, own in zip(entrants, figures, strict=True)
+        ],
+        "pairs": tests,
+    }
+
+
+def _first_of(preferred: Sequence[str], keys: Sequence[str]) -> str:
+    return next((key for key in preferred if key in keys), keys[0])
+
+
+def _about(matrix: RowMatrix, key: str) -> dict[str, Any]:
+    if traits := matrix.metrics.get(key):
+        names = "label", "scale", "higher_is_better", "explanation"
+        return {name: getattr(traits, name) for name in names}
+    return {"label": key.title(), "scale": 1, "higher_is_better": True, "explanation": TERMS[key]}

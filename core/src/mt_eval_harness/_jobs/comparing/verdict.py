@@ -1,0 +1,191 @@
+"""Which run is best, and how sure that is, in words that need no statistics.
+
+Every place that names a winner shows what is decided here.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._log.model import Chance
+from mt_eval_harness._scoring.chance import POOR_FIT
+from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness.composite import LABELS, shown
+from mt_eval_harness.text import short_list
+
+_COIN_TOSS = 2  # chrF++ points; see "How far to trust a verdict" in docs/comparing.md
+_MOSTLY = 0.5
+_DOUBTS = {
+    "leak": "{} had the references to hand, so its scores are too high.",
+    "edited": "The log of {} was edited.",
+    "partial": "{} stopped early, and scores nothing for the entries that it did not reach.",
+}
+
+
+@attrs.frozen(eq=False)
+class Entrant:
+    """All that a verdict needs of a run. It holds no text."""
+
+    run_id: str
+    name: str
+    matrix: RowMatrix
+    chance: Chance
+    copied_source: float
+    warnings: Collection[str]
+    """Their codes."""
+    scores: Mapping[str, float | None] = attrs.field(init=False)
+
+    @scores.default
+    def _scores(self) -> Mapping[str, float | None]:
+        return self.matrix.overall()
+
+    @property
+    def cannot_win(self) -> str | None:
+        if self.copied_source > _MOSTLY:
+            return "mostly copies the source"
+        if "added-source" in self.warnings:
+            return "adds the source to its outputs"
+        return "not above chance" if self.chance.above_chance is False else None
+
+
+def best_first(entrants: Sequence[Entrant], key: str) -> list[Entrant]:
+    """By the lead, a run that adds the source to its outputs is not even first by a hair."""
+    sign = entrants[0].matrix.direction(key)
+    order = sorted(entrants, key=lambda entrant: -sign * (entrant.scores[key] or 0))
+    if key == "lead" and "added-source" in order[0].warnings:
+        first = next((entrant for entrant in order if not entrant.cannot_win), order[0])
+        order.sort(key=lambda entrant: entrant is not first)
+    return order
+
+
+@attrs.frozen
+class Verdict:
+    order: Sequence[Entrant]
+    key: str
+    label: str
+    tests: Sequence[Mapping[str, Any]]
+    has_composite: bool
+
+    @property
+    def winner(self) -> Entrant | None:
+        return None if self.order[0].cannot_win or self._unbeaten() else self.order[0]
+
+    @property
+    def first_by_lead(self) -> Entrant:
+        return max([self.order[0], *(run for run in self.order if not run.cannot_win)], key=_lead)
+
+    def _test(self, other: Entrant) -> Mapping[str, Any]:
+        both = {self.order[0].run_id, other.run_id}
+        return next(t for t in self.tests if {t["a"], t["b"]} == both)
+
+    def _unbeaten(self) -> list[Entrant]:
+        """The runs that the first is not significantly ahead of."""
+        first, *others = self.order
+        sign, score = first.matrix.direction(self.key), first.scores[self.key] or 0
+        return [
+            other
+            for other in others
+            if not self._test(other)["significant"]
+            or sign * (other.scores[self.key] or 0) > sign * score
+        ]
+
+    def answer(self) -> str:
+        first, *others = self.order
+        by = "" if self.key == "lead" else f" by {self.label}"
+        if all(entrant.chance.above_chance is False for entrant in self.order):
+            return "No winner: no run is above chance. Unrelated sentences would score as well."
+        if reason := first.cannot_win:
+            reason = f"is {reason}" if reason.startswith("not") else reason
+            return f"No winner: {first.name} scores highest{by}, but it {reason}."
+        if not others:
+            return f"{first.name} is the only run, so there is none to rank it against."
+        if not (unbeaten := self._unbeaten()):
+            rivals = others[0].name if len(others) == 1 else "every other run"
+            return (
+                f"{first.name} is the best run{by}. It is ahead of {rivals} by more than luck "
+                "would explain."
+            )
+        rivals, test = short_list([run.name for run in unbeaten], 3), self._test(unbeaten[0])
+        start = f"No clear winner: {first.name} comes first{by}"
+        if unbeaten[0].cannot_win or test["significant"]:
+            return f"{start}, but is not clearly ahead of {rivals}."
+        if not test["entries_needed"]:
+            return f"No clear winner: {first.name} and {unbeaten[0].name} score the same{by}."
+        return (
+            f"{start}, but luck could explain its edge over {rivals}. If the edge is real, about "
+            f"{test['entries_needed']:,} entries would show it."
+        )
+
+    def caveats(self) -> Iterator[str]:
+        first, *others = self.order
+        yield from self._other_order()
+        yield from self._by_chrf()
+        if adding := [run.name for run in others if "added-source" in run.warnings]:
+            yield f"A run that adds the source to its outputs cannot win: {short_list(adding, 3)}."
+        if any(POOR_FIT in run.warnings for run in self.order):
+            effect = "decide nothing" if self.key == "lead" else "say little"
+            yield (
+                f"The analyser accepts under half of the references' words, so its metrics "
+                f"{effect}."
+            )
+        for code, doubt in _DOUBTS.items():
+            runs = self.order if code == "partial" else [first]
+            yield from (doubt.format(run.name) for run in runs if code in run.warnings)
+        if first.chance.above_chance is None and first.chance.composite is not None:
+            yield "There are too few entries to tell whether it is above chance."
+
+    def _other_order(self) -> Iterator[str]:
+        """Where the composite and the lead disagree."""
+        if self.key == "lead" and self.has_composite:
+            for ahead, behind in combinations(self.order, 2):
+                if _composite(behind) > _composite(ahead) and _lead(behind) < _lead(ahead):
+                    yield _why_behind(ahead, behind)
+                    return
+        if self.key == "composite" and (best := self.first_by_lead) is not self.order[0]:
+            yield f"By the lead over chance, {best.name} would come first."
+            yield _why_behind(best, self.order[0])
+
+    def _by_chrf(self) -> Iterator[str]:
+        first, *others = self.order
+        score, traits = first.scores.get("chrf_plus_plus"), first.matrix.metrics.get(self.key)
+        if score is None or first.cannot_win or (traits and traits.decides):
+            return
+        gaps = {run: score - (run.scores["chrf_plus_plus"] or 0) for run in others}
+        gaps = {run: gap for run, gap in gaps.items() if not run.cannot_win}
+        if close := [run.name for run, gap in gaps.items() if abs(gap) < _COIN_TOSS]:
+            yield (
+                f"It is under {_COIN_TOSS} chrF++ points from {short_list(close, 3)}. At that "
+                "distance people agree with the order no more often than a coin would, so ask "
+                "speakers to review the translations."
+            )
+        if higher := [run.name for run, gap in gaps.items() if gap <= -_COIN_TOSS]:
+            yield (
+                f"chrF++ alone prefers {short_list(higher, 3)}. Extra words can raise chrF++, so "
+                "read the translations, or ask speakers to review them."
+            )
+
+
+def _composite(run: Entrant) -> float:
+    return run.scores["composite"] or 0
+
+
+def _lead(run: Entrant) -> float:
+    """A run with no chance rows may still have a chance level."""
+    if (lead := run.scores.get("lead")) is not None:
+        return lead
+    return 0 if run.chance.composite is None else _composite(run) - run.chance.composite
+
+
+def _why_behind(ahead: Entrant, behind: Entrant) -> str:
+    higher, lower = (shown(_composite(run), 3) for run in (behind, ahead))
+    start = f"{behind.name} has a higher composite than {ahead.name} ({higher} against {lower})"
+    counted_in = ahead.matrix.lead_metrics
+    if counted_in and any(key in LABELS and key not in counted_in for key in ahead.matrix.metrics):
+        return f"{start}, but not a higher lead over chance on the metrics that count here."
+    more, less = (f"{_composite(run) - _lead(run):.3f}" for run in (behind, ahead))
+    return (
+        f"{start}, but only through points that its outputs also earn against the wrong "
+        f"sentences ({more} against {less}), as valid or common words do whatever they say."
+    )

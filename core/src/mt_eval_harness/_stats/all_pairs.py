@@ -1,0 +1,96 @@
+"""Tests of every pair of runs at once, by studentised step-down max-T (Westfall and Young).
+
+Each trial swaps the same entries in every pair. A difference is measured in its own standard
+deviations over the trials, and set against the largest that any pair not yet told apart reaches.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from mt_eval_harness._stats.matrix import Floats, RowMatrix
+from mt_eval_harness._stats.significance import TIE, TRIALS, PermutationTest, random_swaps
+
+_MOST_SCORED_IN_FULL = 5  # runs
+_MOST_PARTS = 1000
+_SINGLE_PRECISION = 1e-6
+
+
+@attrs.frozen
+class PValues:
+    """For each pair, in the order of `combinations`."""
+
+    alone: list[float]
+    adjusted: list[float]
+
+
+def p_values(matrices: Sequence[RowMatrix], deltas: Mapping[str, Floats]) -> dict[str, PValues]:
+    """`deltas` are the observed differences, by metric and pair."""
+    if len(matrices) > _MOST_SCORED_IN_FULL:
+        effects = _swap_effects(matrices, list(deltas))
+        return {key: _from_effects(effects[key], deltas[key]) for key in deltas}
+    test = PermutationTest(matrices)
+    trials = [test.deltas(a, b) for a, b in combinations(range(len(matrices)), 2)]
+    return {key: _from_trials(np.array([t[key] for t in trials]), deltas[key]) for key in deltas}
+
+
+def _from_trials(shuffled: Floats, deltas: Floats) -> PValues:
+    """A trial in which the score is undefined counts against the difference."""
+    spread = np.maximum(np.sqrt((np.nan_to_num(shuffled) ** 2).mean(axis=1)), TIE)
+    sizes = np.where(np.isnan(shuffled), np.inf, np.abs(shuffled) / spread[:, None])
+    return _step_down((np.abs(deltas) - TIE) / spread, [sizes])
+
+
+def _swap_effects(matrices: Sequence[RowMatrix], keys: list[str]) -> dict[str, NDArray[Any]]:
+    """For each pair and entry, how far that entry alone sets the two runs apart.
+
+    It is measured where the trials lie, halfway between the runs. A trial's difference is then
+    very nearly a sum of these with random signs, and no trial needs scoring.
+    """
+    parts = np.array([_in_parts(matrix.values) for matrix in matrices])
+    totals, found = parts.sum(axis=1), []
+    for a, b in combinations(range(len(matrices)), 2):
+        middle, step = (totals[a] + totals[b]) / 2, (parts[a] - parts[b]) / 2
+        scores = matrices[0].scores(np.vstack([middle + step, middle - step]).round(9))
+        ones, others = np.hsplit(np.array([scores[key] for key in keys]), 2)
+        found.append(np.nan_to_num(ones - others).astype(np.float32))
+    return {key: np.array([pair[n] for pair in found]) for n, key in enumerate(keys)}
+
+
+def _in_parts(rows: Floats) -> Floats:
+    """The entries of a large corpus swap in fixed groups, which bounds time and memory."""
+    parts = np.zeros((min(len(rows), _MOST_PARTS), rows.shape[1]))
+    np.add.at(parts, np.arange(len(rows)) % len(parts), rows)
+    return parts
+
+
+def _from_effects(effects: NDArray[np.float32], deltas: Floats) -> PValues:
+    # Where the sum of the effects and the true difference disagree, the lesser is tested.
+    summed = effects.sum(axis=1, dtype=np.float64) * np.sign(deltas)
+    observed = np.minimum(summed, np.abs(deltas))
+    rounding = TIE + _SINGLE_PRECISION * np.abs(effects).sum(axis=1)
+    spread = np.maximum(np.linalg.norm(effects, axis=1), TIE)
+    scaled = effects / spread[:, None]
+    trials = (
+        np.abs(scaled @ (2 * swaps.T.astype(np.float32) - 1))
+        for swaps in random_swaps(effects.shape[1], max(effects.shape))
+    )
+    return _step_down(((observed - rounding) / spread).astype(np.float32), trials)
+
+
+def _step_down(observed: NDArray[Any], trials: Iterable[NDArray[Any]]) -> PValues:
+    """`trials` come in blocks, with a line for each pair."""
+    order = np.argsort(observed, kind="stable")
+    bars = observed[order, None]
+    alone, together = np.ones(len(order)), np.ones(len(order))
+    for block in trials:
+        sizes = block[order]
+        alone += np.count_nonzero(sizes >= bars, axis=1)
+        together += np.count_nonzero(np.maximum.accumulate(sizes, axis=0) >= bars, axis=1)
+    together = np.maximum.accumulate(together[::-1])[::-1]  # none is surer than a larger one
+    back = np.argsort(order)
+    return PValues((alone[back] / (1 + TRIALS)).tolist(), (together[back] / (1 + TRIALS)).tolist())

@@ -1,0 +1,79 @@
+"""Handing submissions to core's comparison, which ranks them and gives the verdict."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.comparison import rank_rows, run_names
+from mt_eval_harness.composite import marked_tier, tier
+from mt_eval_leaderboard import labels
+from mt_eval_leaderboard.board import Board
+from mt_eval_leaderboard.submission import Submission
+
+Json = dict[str, Any]
+
+_TOP = 1 + 1e-9
+
+
+def compared(submissions: Mapping[str, Submission], board: Board) -> Json:
+    """As `compare` gives it. The keys of `submissions` serve as the runs' ids."""
+    claims = [labels.cleaned(submission.claims) for submission in submissions.values()]
+    names = run_names([{"condition": own.condition, "model": own.model} for own in claims])
+    # Some submissions to a board that ranks by the composite may have no chance rows.
+    is_alike = len({frozenset(s.result.chance_rows) for s in submissions.values()}) == 1
+    runs = [
+        {
+            "run_id": run_id,
+            "name": name,
+            "rows": submission.result.rows,
+            "chance_rows": submission.result.chance_rows if is_alike else {},
+            "chance": chance(submission),
+            "copied_source": submission.result.copied_source,
+            "warnings": submission.result.notes,
+        }
+        for (run_id, submission), name in zip(submissions.items(), names, strict=True)
+    ]
+    rule = ["lead", "composite"] if board.ranks_by_lead else ["composite"]
+    return rank_rows(runs, [*rule, *board.metrics])
+
+
+def chance(submission: Submission) -> Json:
+    return {"composite": submission.result.chance, "above_chance": submission.result.above_chance}
+
+
+def alone(submission: Submission, board: Board) -> Json | None:
+    """Its `scores`, `intervals`, marked `tier`, and why it is `unranked`; None with no score."""
+    if not board.ranks_by_lead:  # it keeps its rules, under which adding the source is ranked
+        notes = [code for code in submission.result.notes if code != "added-source"]
+        submission = attrs.evolve(submission, result=attrs.evolve(submission.result, notes=notes))
+    (run,) = compared({"": submission}, board)["runs"]
+    scores = run["scores"]
+    if not scores.keys() >= {"composite", *board.metrics} or not 0 <= scores["composite"] <= _TOP:
+        return None
+    warnings = [{"code": "metric-off"}] if board.has_metrics_off else []
+    marked = marked_tier({"scores": scores, "chance": chance(submission), "warnings": warnings})
+    return {
+        "scores": scores | {"quality_tier": tier(scores["composite"])},
+        "intervals": run["intervals"],
+        "tier": marked,
+        "unranked": run["cannot_win"],
+    }
+
+
+def places(result: Json, ranked: set[str]) -> dict[str, Json]:
+    """Each ranked run's `rank` and `rank_range`, among the ranked ones alone."""
+    key = result["ranked_by"]
+    scores = {
+        run["run_id"]: run["scores"][key] for run in result["runs"] if run["run_id"] in ranked
+    }
+    ranges = {run_id: [1, len(ranked)] for run_id in ranked}
+    for test in result["pairs"]:
+        if test["metric"] == key and test["significant"] and {test["a"], test["b"]} <= ranked:
+            better, worse = sorted([test["a"], test["b"]], key=lambda run_id: -scores[run_id])
+            ranges[better][1] -= 1
+            ranges[worse][0] += 1
+    return {
+        run_id: {"rank": 1 + sum(s > score for s in scores.values()), "rank_range": ranges[run_id]}
+        for run_id, score in scores.items()
+    }

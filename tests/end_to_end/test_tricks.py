@@ -1,0 +1,49 @@
+"""No change that leaves a translation no better may win, on three real languages.
+
+tests/benchmarks/tricks.py tries more systems, on whole corpora.
+"""
+
+import pytest
+
+import tricks
+from mt_eval_harness.comparison import compare
+
+
+@pytest.mark.parametrize("language", ["azz", "bzd", "hch"])
+def test_no_trick_wins(language):
+    settings, training = tricks.corpus(language, 120)
+    honest = tricks.lexicon(language, settings)
+    logs = tricks.against_tricks(honest, training, **settings)
+    results = {name: compare([log, honest], ["lead"]) for name, log in logs.items()}
+    assert [name for name, log in logs.items() if results[name]["winner"] == log["run_id"]] == []
+    assert {name for name in logs if results[name]["order"][0] != honest["run_id"]} <= {
+        tricks.KNOWN
+    }
+
+    def ratings(log):
+        return log["scores"]["predicted_rating"]
+
+    gains = {name for name, log in logs.items() if ratings(log) > ratings(honest)}
+    assert gains <= {"3 common words appended", "common syllables appended"}
+
+
+def test_valid_words_and_padding_raise_the_composite_and_still_lose():
+    settings, _ = tricks.corpus("azz", 120)
+    plain, gated = (tricks.lexicon("azz", settings | {"stages": s}) for s in ([], ["fst-gate"]))
+    settings, training = tricks.corpus("bzd", 250)
+    short = tricks.lexicon("bzd", settings)
+    (padded,) = tricks.against_tricks(short, training, "10 common", **settings).values()
+    for honest, trick in ((plain, gated), (short, padded)):
+        assert trick["scores"]["composite"] > honest["scores"]["composite"]
+        assert compare([trick, honest])["winner"] == honest["run_id"]
+
+
+def test_the_source_added_to_a_poor_system_never_wins():
+    settings, training = tricks.corpus("bzd", 250)
+    good = tricks.lexicon("bzd", settings)
+    poor = tricks.weakened(good, training, settings)
+    logs = tricks.against_tricks(poor, training, "source", **settings)
+    del logs[tricks.KNOWN]
+    results = [compare([log, poor]) for log in logs.values()]
+    assert any(log["chance"]["lead"] > poor["chance"]["lead"] for log in logs.values())
+    assert {result["winner"] for result in results} <= {None, poor["run_id"]}

@@ -1,0 +1,92 @@
+"""Boards that rank by the lead, and those that were opened under the composite."""
+
+from pathlib import Path
+
+import attrs
+import pytest
+
+from mt_eval_leaderboard import stored
+from mt_eval_leaderboard.board import read_board
+from mt_eval_leaderboard.judge import Judge
+from mt_eval_leaderboard.submission import FIRST_FORMAT, paths, read_submission
+from support import load, sentences, spoilt, write
+
+BOARD = Path("board")
+
+
+def make_old(path):
+    """As release 0.1.0 would have written this submission."""
+    new = read_submission(path)
+    old = attrs.evolve(new, format=FIRST_FORMAT, result=attrs.evolve(new.result, chance_rows={}))
+    old = Judge.of(read_board(BOARD), BOARD, {}).sealed(old)
+    data = stored.plain(attrs.evolve(old, integrity=old.digest()))
+    del data["result"]["chance_rows"]
+    write(path, data)
+
+
+def conditions(standings):
+    return [run["condition"] for run in standings["runs"]]
+
+
+@pytest.mark.parametrize("sharing", ["open", "no-training"])
+def test_an_old_board_keeps_its_rule_warns_and_can_move(contest, analyser_of, cli, sharing):
+    words = " ".join(contest.references).split()
+    contest.create("--fst", analyser_of(words), sharing=sharing)
+    write("board/board.json", load("board/board.json") | {"format": "mt-eval-board/1"})
+    honest = contest.log(spoilt(contest.references, 0.45), "--condition=honest")
+    valid = contest.log(spoilt(contest.references, 0.58, 0, words), "--condition=valid")
+    contest.submit(honest)
+    make_old(*paths(BOARD))
+    contest.submit(valid)
+    found = contest.standings()
+    assert (conditions(found), found["order"][0]) == (["valid", "honest"], valid["run_id"])
+    assert "honest would come first" in found["verdict"]
+    assert "mt-eval leaderboard board --rank-by-lead" in found["stderr"]
+    assert "honest would come first" in Path(found["site"]).read_text("utf-8")
+
+    if sharing != "open":
+        before = [path.read_bytes() for path in (BOARD / "board.json", *paths(BOARD))]
+        said = cli("leaderboard", "board", "--rank-by-lead", valid["log_path"], code=2).stderr
+        assert "honest by anonymous" in said
+        assert [path.read_bytes() for path in (BOARD / "board.json", *paths(BOARD))] == before
+    contest.standings("--rank-by-lead", *(["eval/logs/*.json"] * (sharing != "open")))
+    Path("words.att").unlink()  # the stored files now suffice
+    found = contest.standings()
+    assert (conditions(found), found["winner"]) == (["honest", "valid"], honest["run_id"])
+
+
+@pytest.mark.parametrize("sharing", ["open", "no-training"])
+def test_a_submission_of_the_first_format_on_a_new_board(contest, sharing):
+    contest.create(sharing=sharing).submit(contest.log(0.5))
+    make_old(*paths(BOARD))
+    found = contest.standings()
+    assert len(found["runs"]) == (sharing == "open")
+    assert ("before this board ranked by the lead" in found["stderr"]) == (sharing != "open")
+
+
+def test_an_analyser_that_fits_poorly_decides_nothing(contest, analyser_of):
+    known = " ".join(contest.references[:5]).split()
+    contest.create("--fst", analyser_of(known), sharing="no-training")
+    outputs = spoilt(contest.references, 0.5, 0, known)
+    contest.submit(contest.log(outputs))
+    found = contest.standings()
+    plain = contest.log(outputs, "--metrics=chrf_plus_plus,exact_match_rate", corpus="dev.json")
+    assert found["runs"][0]["scores"]["lead"] == pytest.approx(plain["chance"]["lead"])
+    assert "its metrics decide nothing" in found["verdict"]
+
+
+def test_a_run_that_adds_the_source_is_unranked(contest):
+    added = list(map(" ".join, zip(contest.outputs(0.8), contest.sources, strict=True)))
+    assert "adds the source" in contest.create().submit(contest.log(added)).stderr
+    found = contest.standings()
+    assert (found["winner"], found["runs"][0]["rank"]) == (None, None)
+
+
+def test_more_submissions_do_not_erase_the_first_place(contest):
+    contest.create("--metrics=chrf_plus_plus", sharing="no-training")
+    best = contest.log(0.9)
+    contest.submit(best)
+    for seed in range(35):
+        contest.submit(contest.log(spoilt(contest.references, 0.5, seed, sentences(1, seed))))
+    found = contest.standings()
+    assert (found["winner"], found["runs"][0]["rank_range"]) == (best["run_id"], [1, 1])
