@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-import attrs
 import numpy as np
 
 from mt_eval_harness._base.messages import describe
@@ -34,10 +33,10 @@ def mismatched(segments: Sequence[Segment]) -> list[Segment]:
     partners = {
         own: segments[other]
         for ring in _rings(segments)
-        for own, other in zip(ring, np.roll(ring, 1), strict=True)
+        for own, other in zip(ring, ring[-1:] + ring[:-1], strict=True)
     }
     return [
-        attrs.evolve(segment, references=partners[n].references, extra=partners[n].extra)
+        Segment(segment.source, partners[n].references, segment.predicted, partners[n].extra)
         for n, segment in enumerate(segments)
     ]
 

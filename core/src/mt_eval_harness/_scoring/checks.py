@@ -96,15 +96,16 @@ def added_source(entries: Entries) -> str | None:
 
 def _adds_source(entry: LogEntry) -> bool:
     """Words that are merely left untranslated stand in place of a translation, not beside one."""
-    rest, references = "".join(entry.predicted.casefold().split()), " ".join(entry.references)
-    words = [word.strip(punctuation) for word in entry.source.casefold().split()]
-    foreign = [word for word in words if len(word) > 2 and word not in references.casefold()]
+    source, references = entry.source.casefold().split(), " ".join(entry.references).casefold()
+    words = (word.strip(punctuation) for word in source)
+    foreign = [word for word in words if len(word) > 2 and word not in references]
     if (letters := sum(map(len, foreign))) < _FEWEST_LETTERS:
         return False
+    rest = "".join(entry.predicted.casefold().split())
     carried = sum(len(word) for word in foreign if word in rest) / letters
     if carried < _ADDED[0][0]:
         return False
-    for word in sorted(entry.source.casefold().split(), key=len, reverse=True):
+    for word in sorted(source, key=len, reverse=True):
         rest = rest.replace(word, "", 1)
     own = len(rest) / max(1, min(len("".join(text.split())) for text in entry.references))
     return any(carried >= least and own >= beside for least, beside in _ADDED)

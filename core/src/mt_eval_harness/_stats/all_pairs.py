@@ -5,7 +5,7 @@ deviations over the trials, and set against the largest that any pair not yet to
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import attrs
@@ -51,14 +51,20 @@ def _swap_effects(matrices: Sequence[RowMatrix], keys: list[str]) -> dict[str, N
     It is measured where the trials lie, halfway between the runs. A trial's difference is then
     very nearly a sum of these with random signs, and no trial needs scoring.
     """
-    parts = np.array([_in_parts(matrix.values) for matrix in matrices])
-    totals, found = parts.sum(axis=1), []
-    for a, b in combinations(range(len(matrices)), 2):
-        middle, step = (totals[a] + totals[b]) / 2, (parts[a] - parts[b]) / 2
-        scores = matrices[0].scores(np.vstack([middle + step, middle - step]).round(9))
-        ones, others = np.hsplit(np.array([scores[key] for key in keys]), 2)
-        found.append(np.nan_to_num(ones - others).astype(np.float32))
-    return {key: np.array([pair[n] for pair in found]) for n, key in enumerate(keys)}
+    # By column, run and entry: the metrics work on whole columns, for many pairs at a time.
+    halves = np.stack([_in_parts(matrix.values).T / 2 for matrix in matrices], axis=1)
+    totals = halves.sum(axis=2, keepdims=True)
+    found: dict[str, list[NDArray[Any]]] = {key: [] for key in keys}
+    for a in range(len(matrices) - 1):
+        middle, step = totals[:, [a]] + totals[:, a + 1 :], halves[:, [a]] - halves[:, a + 1 :]
+        ones, others = (
+            matrices[0].scores(side.round(9, out=side).reshape(len(halves), -1).T)
+            for side in (middle + step, middle - step)
+        )
+        for key in keys:
+            effects = np.nan_to_num(ones[key] - others[key]).astype(np.float32)
+            found[key].append(effects.reshape(step.shape[1:]))
+    return {key: np.vstack(parts) for key, parts in found.items()}
 
 
 def _in_parts(rows: Floats) -> Floats:
@@ -90,7 +96,9 @@ def _step_down(observed: NDArray[Any], trials: Iterable[NDArray[Any]]) -> PValue
     for block in trials:
         sizes = block[order]
         alone += np.count_nonzero(sizes >= bars, axis=1)
-        together += np.count_nonzero(np.maximum.accumulate(sizes, axis=0) >= bars, axis=1)
+        for line, larger in pairwise(sizes):  # several times faster than `maximum.accumulate`
+            np.maximum(line, larger, out=larger)
+        together += np.count_nonzero(sizes >= bars, axis=1)
     together = np.maximum.accumulate(together[::-1])[::-1]  # none is surer than a larger one
     back = np.argsort(order)
     return PValues((alone[back] / (1 + TRIALS)).tolist(), (together[back] / (1 + TRIALS)).tolist())
