@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
@@ -18,6 +19,8 @@ from mt_eval_leaderboard import stored
 
 Json = Mapping[str, Any]
 
+_TERMS = {name: name for name in ("composite", "lead", "analyser", "chance")}
+_TERMS["chrF++"] = "chrf_plus_plus"
 _MARK = b'<meta name="generator" content="mt-eval leaderboard">'
 
 
@@ -85,7 +88,7 @@ def build_site(standings: Json, folder: Path) -> Path:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, lstrip_blocks=True
     )
-    helpers = (figure, money, shown, rank_range, remarks)
+    helpers = (figure, money, shown, rank_range, remarks, split_terms)
     environment.filters |= {helper.__name__: helper for helper in helpers}
     text = environment.from_string(html).render(
         **standings,
@@ -124,6 +127,12 @@ def _overlaps(standings: Json) -> bool:
     clear = [t for t in standings["pairs"] if t["metric"] == key and t["significant"]]
     both = [(spans[test["a"]], spans[test["b"]]) for test in clear]
     return any(max(a[0], b[0]) <= min(a[1], b[1]) for a, b in both)
+
+
+def split_terms(text: str) -> list[tuple[str, str | None]]:
+    """The text in parts, each with the key of its explanation if it is a term."""
+    parts = re.split(rf"(?<!\S)({'|'.join(map(re.escape, _TERMS))})(?![^\s.,:])", text)
+    return [(part, _TERMS[part] if n % 2 else None) for n, part in enumerate(parts)]
 
 
 def rank_range(run: Json) -> str:

@@ -16,8 +16,9 @@ TERMS = {
     "wrong sentence. It is a score that takes no translating, not a probability.",
     "lead": "The composite less its chance level: the part that a run earns by translating the "
     "right sentence. 0 means nothing was translated.",
-    "tier": "A name for a range of the composite, from Baseline through Emerging, Functional and "
-    "Deployable to Fluent. It is an automatic estimate: only speakers can approve a method.",
+    "tier": "A name for a range of the composite: Baseline, Emerging (from 0.30, not yet usable), "
+    "Functional (0.50, usable with editing), Deployable (0.70) and Fluent (0.85). It is an "
+    "automatic estimate: only speakers can approve a method.",
     "analyser": "A program that knows the words of the language and their grammar, also called an "
     "FST. It can reject a good word that it has not been taught.",
     "reference": "A person's translation of the sentence, against which the runs are checked.",

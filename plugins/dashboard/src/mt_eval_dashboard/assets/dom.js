@@ -31,6 +31,13 @@ const digitsOf = (group, metric) => (group.metrics[metric].scale === 100 ? 2 : 3
 
 /** A word that explains itself when it is pressed. `key` is a term's or a metric's. */
 const term = (key, text = key) => el("button", { class: "term", popovertarget: `about-${key}` }, text);
+const TERMS_IN_TEXT = { composite: "composite", lead: "lead", analyser: "analyser", chance: "chance", tier: "tier",
+  "chrF++": "chrf_plus_plus", "FST acceptance": "fst_acceptance_rate" };
+
+/** A sentence from the comparison or a log, in which each term explains itself. */
+const withTerms = (text) =>
+  text.split(/(?<=^|\s)(composite|lead|analyser|chance|tier|chrF\+\+|FST acceptance)(?=[\s.,:]|$)/).map((part, n) =>
+    n % 2 && document.getElementById(`about-${TERMS_IN_TEXT[part]}`) ? term(TERMS_IN_TEXT[part], part) : part);
 const metricTerm = (group, key) => term(key, group.metrics[key].label);
 
 /** Each row's first cell heads it. A wide table scrolls, by keyboard too. */

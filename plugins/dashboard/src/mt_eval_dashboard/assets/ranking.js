@@ -8,7 +8,7 @@ function extent(group) {
 function ranking(group, others) {
   return el("div", { class: "card ranking" },
     el("p", { class: "verdict" },
-      el("b", {}, group.answer), group.caveats.map((caveat) => [" ", el("span", {}, caveat)])),
+      el("b", {}, withTerms(group.answer)), group.caveats.map((caveat) => [" ", el("span", {}, withTerms(caveat))])),
     group.ranked_by ? [rule(group), chart(group)]
       : el("ul", {}, group.runs.map((run) => el("li", {}, run.name, " ", flags(group, run)))),
     warnings(group),
@@ -65,7 +65,7 @@ function chart(group) {
         el("small", {}, term("range", "probably"), ` ${low} to ${high}`)),
       composite && el("small", { class: "facts" },
         term("composite", "Composite"), ` ${composite.shown}`,
-        composite.metrics < 5 && ` (${composite.metrics} of 5 metrics)`, " · ",
+        composite.metrics < 5 && ` (${composite.metrics} of 5 metrics)`, " · tier: ",
         el("span", { class: "tier" }, term("tier", composite.tier)),
         composite.chance != null && [" · ", term("chance", "wrong sentences earn"), ` ${composite.chance.toFixed(3)}`]));
   };
@@ -96,7 +96,7 @@ function warnings(group) {
   }
   const who = (names) => names.length > 1 && names.length === group.runs.length ? "All runs" : names.join(", ");
   return owners.size > 0 && el("ul", { class: "warnings", "aria-label": "Warnings" },
-    [...owners].map(([text, names]) => el("li", {}, names.length && el("b", {}, `${who(names)}: `), text)));
+    [...owners].map(([text, names]) => el("li", {}, names.length && el("b", {}, `${who(names)}: `), withTerms(text))));
 }
 
 function everyMetric(group) {
