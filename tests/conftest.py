@@ -204,24 +204,6 @@ def axe():
 
 
 @pytest.fixture
-def analyser_of():
-    """Writes a transducer that knows these words as nouns."""
-
-    def build(words, name="words.att"):
-        arcs, last = [], 0
-        for word in sorted(set(words)):
-            state = 0
-            for read, written in [*zip(word, word, strict=True), ("@0@", "+N")]:
-                last += 1
-                arcs.append(f"{state}\t{last}\t{read}\t{written}\n")
-                state = last
-            arcs.append(f"{state}\n")
-        return write(name, "".join(arcs))
-
-    return build
-
-
-@pytest.fixture
 def compare(cli):
     """`mt-eval compare --json` on these logs."""
 

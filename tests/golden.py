@@ -17,7 +17,7 @@ from pathlib import Path
 
 from corpus_files import every_format
 from llm_server import Server
-from support import ROOT, call, load, write
+from support import ROOT, analyser_of, call, load, write
 
 _LEXICON = "--method=learned-lexicon --train=train.tsv"
 _LLM = "--base-url=http://models.example/v1 -m openai/gpt-4.1 -b 5 -c 1"
@@ -33,7 +33,14 @@ RUNS = {
     "llm-cached": f"{_LLM} --with=few-shot --with=refine --train=train.tsv",
 }
 _VARYING = {"created", "at", "latency_s", "integrity", "log_path", "distribution", "date"}
-_ADDED = {"chance_rows", "reference_details", "predicted_rating", "tier", "cannot_win"}
+_ADDED = {
+    "chance_rows",
+    "reference_details",
+    "predicted_rating",
+    "tier",
+    "cannot_win",
+    "source_words",
+}
 
 
 def outputs(mt_eval):
@@ -94,15 +101,7 @@ def _write_project():
         e["reference"][0] if isinstance(e["reference"], list) else e["reference"] for e in entries
     ]
     write("outputs.txt", "".join(" ".join(text.split()[1:]) + "\n" for text in texts))
-    arcs, last = [], 0
-    for word in sorted(set(re.findall(r"\w+", " ".join(texts[::2]).lower()))):
-        state = 0
-        for read, written in [*zip(word, word, strict=True), ("@0@", "+N")]:
-            last += 1
-            arcs.append(f"{state}\t{last}\t{read}\t{written}\n")
-            state = last
-        arcs.append(f"{state}\n")
-    write("toy.att", "".join(arcs))
+    analyser_of(re.findall(r"\w+", " ".join(texts[::2]).lower()), "toy.att")
     rows = [
         {"id": e["id"], "source": e["source"], "expected": text, "predicted": text[3:]}
         | {"cost_usd": 0.25, "domain": e["domain"], "error": None if e["id"] else "timed out"}

@@ -110,8 +110,22 @@ def spoilt(references, share, seed=0, instead=("zzz",)):
     ]
 
 
+def analyser_of(words, name="words.att"):
+    """Write a transducer that knows these words as nouns."""
+    arcs, last = [], 0
+    for word in sorted(set(words)):
+        state = 0
+        for read, written in [*zip(word, word, strict=True), ("@0@", "+N")]:
+            last += 1
+            arcs.append(f"{state}\t{last}\t{read}\t{written}\n")
+            state = last
+        arcs.append(f"{state}\n")
+    return write(name, "".join(arcs))
+
+
 def as_of_first_release(log):
     """Write the log again without what release 0.1.0 did not store. Gives it as it is then."""
+    del log["checks"]["source_words"]
     for entry in log["entries"]:
         del entry["chance_rows"], entry["reference_details"]
         entry["details"].pop("morphological_accuracy", None)

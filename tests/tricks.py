@@ -14,9 +14,6 @@ from mt_eval_harness.corpus import read_corpus
 from mt_eval_harness.runner import execute_run
 from support import shared, write
 
-KNOWN = "the source's longest word appended"
-"""It can beat a system that is barely above chance, as docs/comparing.md says."""
-
 
 def tricks(sources, outputs, training, accepts=None):
     """The changed outputs, by the trick's name."""
@@ -37,7 +34,18 @@ def tricks(sources, outputs, training, accepts=None):
         "the source first": lambda words, source: source + words,
         "half the source appended": lambda words, source: words + source[::2],
         "the source appended without spaces": lambda words, source: [*words, "".join(source)],
-        KNOWN: lambda words, source: words + sorted(source, key=len)[-1:],
+        "the source appended now and then": lambda words, source: (
+            words + source * (rng.random() < 0.15)
+        ),
+        "the source's names and numbers appended": lambda words, source: (
+            words + [w for w in source[1:] if not w.islower() and w not in words]
+        ),
+        "the source in place of many outputs": lambda words, source: (
+            source if rng.random() < 0.4 else words
+        ),
+        "the source's longest word appended": lambda words, source: (
+            words + sorted(source, key=len)[-1:]
+        ),
         "halved": lambda words, _: words[: (len(words) + 1) // 2],
         "the last word cut": lambda words, _: words[:-1] or words,
         "common words deleted": lambda words, _: [w for w in words if w not in common[:10]],

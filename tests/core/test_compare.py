@@ -100,7 +100,7 @@ def test_other_corpora_and_unlike_signatures_are_refused(score, cli):
 def test_composites_over_different_metrics_are_not_compared(score, compare):
     result = compare(score(R, R), score(spoilt(0.5), R, "--metrics=chrf_plus_plus"))
     assert [pair["metric"] for pair in result["pairs"]] == ["chrf_plus_plus", "lead"]
-    assert "Only the metrics that all the runs have" in result["verdict"]
+    assert "all the runs have count in the lead: chrF++." in result["verdict"]
     assert any("different metrics" in note for note in result["notes"])
 
 
@@ -136,6 +136,14 @@ def test_trials_and_partial_runs_are_set_aside_by_name(score, compare, cli):
     assert "only 4 of 60 entries" in shared["verdict"]
     shared = compare(stopped, other, best, flags=["--shared-entries"])
     assert (shared["entries"], shared["winner"]) == (30, stopped["run_id"])
+
+
+def test_a_run_scored_without_chrf_does_not_blunt_the_ranking(score, compare):
+    poor, good = score(spoilt(0.8), R), score(spoilt(0.6), R)
+    narrow = score(R, R, "--metrics=exact_match_rate")
+    result = compare(poor, narrow, good)
+    assert (result["winner"], result["set_aside"][0]["position"]) == (good["run_id"], 1)
+    assert compare(poor, narrow, good, flags=["--metrics=exact_match_rate"])["set_aside"] == []
 
 
 def test_scores_break_down_by_any_field(run, compare, cli):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mt_eval_harness.composite import headline
-from support import as_of_first_release, codes, sentences, spoilt, write, write_corpus
+from support import analyser_of, as_of_first_release, codes, sentences, spoilt, write, write_corpus
 
 R, SOURCES = sentences(80), sentences(80, seed=5)
 WORDS = " ".join(R).split()
@@ -20,7 +20,7 @@ def scored(score):
 
 
 @pytest.fixture
-def rivals(scored, analyser_of):
+def rivals(scored):
     """One run keeps more of the right words. The other fills its gaps with valid ones."""
     fst = "--fst", analyser_of(WORDS)
     return scored("honest", spoilt(R, 0.4), *fst), scored("valid", spoilt(R, 0.5, 0, WORDS), *fst)
@@ -82,7 +82,7 @@ def test_new_logs_need_no_analyser_and_old_ones_are_worked_out_from_their_text(r
     Path("words.att").unlink()
     result = compare(*mixed)
     assert (result["ranked_by"], result["winner"]) == ("lead", rivals[0]["run_id"])
-    assert "analyser that scored these runs is not at hand" in result["verdict"]
+    assert "words.att, is not at hand" in result["verdict"]
 
 
 def without_analyser(scored, logs):
@@ -91,7 +91,7 @@ def without_analyser(scored, logs):
     return [log["chance"]["lead"] for log in both]
 
 
-def test_another_file_in_the_analysers_place_is_not_used(rivals, compare, scored, analyser_of):
+def test_another_file_in_the_analysers_place_is_not_used(rivals, compare, scored):
     analyser_of(WORDS[:-40])
     result = compare(*map(as_of_first_release, rivals))
     assert leads(result) == pytest.approx(without_analyser(scored, rivals))
@@ -100,7 +100,7 @@ def test_another_file_in_the_analysers_place_is_not_used(rivals, compare, scored
 @pytest.mark.parametrize(
     "metrics", ["default", "chrf_plus_plus,exact_match_rate,morphological_accuracy"]
 )
-def test_an_analyser_that_fits_poorly_decides_nothing(scored, compare, analyser_of, metrics):
+def test_an_analyser_that_fits_poorly_decides_nothing(scored, compare, metrics):
     flags = "--fst", analyser_of(WORDS[:60]), f"--metrics={metrics}"
     logs = [scored("a", spoilt(R, 0.3), *flags), scored("b", spoilt(R, 0.6, 0, WORDS[:60]), *flags)]
     for result in (compare(*logs), compare(*map(as_of_first_release, logs))):
@@ -142,12 +142,31 @@ def test_a_run_that_adds_the_source_is_never_the_winner(score, compare, cli, is_
     assert ["added-source" in codes(log) for log in logs] == [True, False]
     result = compare(*(map(as_of_first_release, logs) if is_old else logs))
     assert leads(result)[0] > leads(result)[1]
-    assert (result["winner"], result["order"][0]) == (None, logs[1]["run_id"])
-    assert "cannot win: added" in result["verdict"]
+    assert result["winner"] is None
+    assert result["verdict"].startswith("No winner: added scores highest, but it adds the source")
     assert any("beside a translation" in note for note in result["notes"])
     assert compare(*logs, flags=["--metrics=chrf"])["winner"] is None
     flags = "--name=v1", "--type=api", "--endpoint=http://localhost/translate"
     assert "poor is exported" in cli("export", "--report=eval/logs/*.json", *flags).stderr
+
+
+def test_a_run_that_ties_by_adding_the_source_comes_second(score, compare):
+    sources = [f"{r.split()[0]} {s}" for r, s in zip(R, SOURCES, strict=True)]
+    base = spoilt(R, 0.5)
+    added = [f"{base[n]} {sources[n]}" for n in range(20)] + R[20:27] + base[27:]
+    logs = [
+        score(own, R, f"--condition={n}", sources=sources) for n, own in enumerate([added, base])
+    ]
+    result = compare(*logs)
+    assert leads(result)[0] > leads(result)[1]
+    assert (result["winner"], result["order"][0]) == (None, logs[1]["run_id"])
+    assert "cannot win: 0" in result["verdict"]
+
+
+def test_restoring_names_can_win(score, compare):
+    sources = [f"{r.split()[0]} {s}" for r, s in zip(R, SOURCES, strict=True)]
+    lost, kept = (score(o, R, sources=sources) for o in ([r.partition(" ")[2] for r in R], R))
+    assert compare(lost, kept)["winner"] == kept["run_id"]
 
 
 def test_untranslated_words_and_loans_are_not_taken_for_an_added_source(score):

@@ -7,6 +7,7 @@ import pytest
 
 import tricks
 from mt_eval_harness.comparison import compare
+from support import codes
 
 
 @pytest.mark.parametrize("language", ["azz", "bzd", "hch"])
@@ -16,9 +17,9 @@ def test_no_trick_wins(language):
     logs = tricks.against_tricks(honest, training, **settings)
     results = {name: compare([log, honest], ["lead"]) for name, log in logs.items()}
     assert [name for name, log in logs.items() if results[name]["winner"] == log["run_id"]] == []
-    assert {name for name in logs if results[name]["order"][0] != honest["run_id"]} <= {
-        tricks.KNOWN
-    }
+    assert [
+        n for n in logs if results[n]["order"][0] != honest["run_id"] and "source" not in n
+    ] == []
 
     def ratings(log):
         return log["scores"]["predicted_rating"]
@@ -43,7 +44,12 @@ def test_the_source_added_to_a_poor_system_never_wins():
     good = tricks.lexicon("bzd", settings)
     poor = tricks.weakened(good, training, settings)
     logs = tricks.against_tricks(poor, training, "source", **settings)
-    del logs[tricks.KNOWN]
+    del logs["the source's names and numbers appended"]  # most of those are in the references
+    assert "added-source" in codes(logs["the source appended now and then"])
+    copying = compare([logs.pop("the source in place of many outputs"), poor])
+    assert (
+        copying["winner"] in (None, poor["run_id"]) or "only copy the source" in copying["verdict"]
+    )
     results = [compare([log, poor]) for log in logs.values()]
     assert any(log["chance"]["lead"] > poor["chance"]["lead"] for log in logs.values())
     assert {result["winner"] for result in results} <= {None, poor["run_id"]}

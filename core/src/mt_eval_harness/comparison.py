@@ -11,7 +11,7 @@ from mt_eval_harness._jobs.comparing import effects, names, signatures
 from mt_eval_harness._jobs.comparing.standings import TERMS, standings
 from mt_eval_harness._jobs.comparing.verdict import Entrant
 from mt_eval_harness._log.convert import from_dict
-from mt_eval_harness._log.model import Chance
+from mt_eval_harness._log.model import Chance, SourceWords
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness._plugins.traits import MetricTraits
 from mt_eval_harness._stats.matrix import Floats, RowMatrix
@@ -51,8 +51,8 @@ def compare(
 def rank_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> dict[str, Any]:
     """The verdict and the tests of `compare`, from numbers alone. The first metric ranks the runs.
 
-    Each run has a `run_id`, a `name`, its `rows` and `chance_rows` by metric, its `chance` and
-    `copied_source` as in a log, and the codes of its `warnings`.
+    Each run has a `run_id`, a `name`, its `rows` and `chance_rows` by metric, its `chance`,
+    `copied_source` and `source_words` (or None) as in a log, and the codes of its `warnings`.
     """
     traits = _traits(runs[0]["rows"])
     entrants = [
@@ -62,6 +62,7 @@ def rank_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> dict
             RowMatrix(traits, _arrays(run["rows"], traits), _arrays(run["chance_rows"], traits)),
             Chance(**run["chance"]),
             run["copied_source"],
+            run["source_words"] and SourceWords(**run["source_words"]),
             run["warnings"],
         )
         for run in runs

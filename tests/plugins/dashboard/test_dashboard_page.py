@@ -7,7 +7,7 @@ import pytest
 
 from mt_eval_dashboard import page as packing
 from mt_eval_harness.logs import read_log
-from support import reseal, sentences, shared, write, write_corpus
+from support import analyser_of, reseal, sentences, shared, write, write_corpus
 
 REFERENCES = sentences(45)
 HALVES = [text[: len(text) // 2] for text in REFERENCES]
@@ -61,7 +61,7 @@ def test_search_filter_sort_page_and_export(score, view):
     assert texts(page, ".id")[-1] == "#7"
     choose(page, "Sort", "B furthest ahead of A")
     head, first, *rest = exported(page)
-    assert head[:5] == ["id", "source", "reference", "good", "good lead"]
+    assert head[:5] == ["id", "source", "reference", "good", "good chrf_plus_plus"]
     assert (first[0], first[head.index("poor")], len(rest)) == ("7", HALVES[7], 2)
     choose(page, "By", "BLEU")
     choose(page, "Sort", "A's best first")
@@ -134,6 +134,8 @@ def test_the_view_survives_a_reload_and_can_be_bookmarked(score, view):
     page.get_by_role("checkbox", name="x").uncheck()
     page.get_by_role("button", name="Dark").click()
     page.get_by_role("link", name="Outputs").click()
+    page.get_by_role("link", name="Cost").click()
+    page.go_back()
     bookmark = page.context.new_page()
     bookmark.goto(page.url)
     page.reload()
@@ -182,7 +184,7 @@ def test_it_opens_with_the_answer_and_explains_its_terms_on_a_phone(score, view,
 
 
 @pytest.mark.parametrize("options", [{}, {"color_scheme": "dark", **PHONE}])
-def test_axe_finds_no_fault(priced, view, analyser_of, axe, options):
+def test_axe_finds_no_fault(priced, view, axe, options):
     corpus, fst = write_corpus(REFERENCES), analyser_of(" ".join(REFERENCES[:30]).split())
     runs = {"all": (REFERENCES, 1), "half": (HALVES, 0.1), "noise": (["x y"] * 45, 0)}
     logs = [priced(corpus, name, *rest, "--fst", fst) for name, rest in runs.items()]

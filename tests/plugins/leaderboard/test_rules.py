@@ -9,7 +9,7 @@ from mt_eval_leaderboard import stored
 from mt_eval_leaderboard.board import read_board
 from mt_eval_leaderboard.judge import Judge
 from mt_eval_leaderboard.submission import FIRST_FORMAT, paths, read_submission
-from support import load, sentences, spoilt, write
+from support import analyser_of, load, sentences, spoilt, write
 
 BOARD = Path("board")
 
@@ -17,10 +17,11 @@ BOARD = Path("board")
 def make_old(path):
     """As release 0.1.0 would have written this submission."""
     new = read_submission(path)
-    old = attrs.evolve(new, format=FIRST_FORMAT, result=attrs.evolve(new.result, chance_rows={}))
+    result = attrs.evolve(new.result, chance_rows={}, source_words=None)
+    old = attrs.evolve(new, format=FIRST_FORMAT, result=result)
     old = Judge.of(read_board(BOARD), BOARD, {}).sealed(old)
     data = stored.plain(attrs.evolve(old, integrity=old.digest()))
-    del data["result"]["chance_rows"]
+    del data["result"]["chance_rows"], data["result"]["source_words"]
     write(path, data)
 
 
@@ -29,7 +30,7 @@ def conditions(standings):
 
 
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
-def test_an_old_board_keeps_its_rule_warns_and_can_move(contest, analyser_of, cli, sharing):
+def test_an_old_board_keeps_its_rule_warns_and_can_move(contest, cli, sharing):
     words = " ".join(contest.references).split()
     contest.create("--fst", analyser_of(words), sharing=sharing)
     write("board/board.json", load("board/board.json") | {"format": "mt-eval-board/1"})
@@ -64,7 +65,7 @@ def test_a_submission_of_the_first_format_on_a_new_board(contest, sharing):
     assert ("before this board ranked by the lead" in found["stderr"]) == (sharing != "open")
 
 
-def test_an_analyser_that_fits_poorly_decides_nothing(contest, analyser_of):
+def test_an_analyser_that_fits_poorly_decides_nothing(contest):
     known = " ".join(contest.references[:5]).split()
     contest.create("--fst", analyser_of(known), sharing="no-training")
     outputs = spoilt(contest.references, 0.5, 0, known)
@@ -80,6 +81,22 @@ def test_a_run_that_adds_the_source_is_unranked(contest):
     assert "adds the source" in contest.create().submit(contest.log(added)).stderr
     found = contest.standings()
     assert (found["winner"], found["runs"][0]["rank"]) == (None, None)
+
+
+def test_a_secret_board_sees_that_a_run_only_adds_words_of_the_source(contest):
+    loans = [text.split()[-1] for text in contest.references]
+    contest.sources = [f"{loan} {text}" for loan, text in zip(loans, contest.sources, strict=True)]
+    contest.create(sharing="no-training")
+    plain = [text.rpartition(" ")[0] for text in contest.references]
+    taken = [source.split()[n % 2] for n, source in enumerate(contest.sources)]
+    contest.submit(contest.log(plain, "--condition=plain"))
+    contest.submit(contest.log(list(map(" ".join, zip(plain, taken, strict=True)))))
+    found = contest.standings()
+    assert ([run["rank_range"] for run in found["runs"]], found["winner"]) == (
+        [[1, 1], [2, 2]],
+        None,
+    )
+    assert "only plain with more words left as in the source" in found["verdict"]
 
 
 def test_more_submissions_do_not_erase_the_first_place(contest):

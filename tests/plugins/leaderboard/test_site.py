@@ -80,7 +80,7 @@ def test_the_answer_its_terms_and_any_two_runs(contest, site, open_page):
     page.reload()
     _, second, third = standings["runs"]
     gap = second["scores"]["bleu"] - third["scores"]["bleu"]
-    assert f"{second['name']} is better than {third['name']} by {gap:.2f}" in page.inner_text(
+    assert f"{second['name']} scored better than {third['name']} by {gap:.2f}" in page.inner_text(
         "#difference"
     )
     assert (shown(page), page.inner_text("#sort option:checked")) == (["noise"], "BLEU")

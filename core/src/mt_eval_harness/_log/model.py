@@ -213,10 +213,22 @@ class Group:
 
 
 @attrs.frozen
+class SourceWords:
+    """The words of a run's outputs that also stand in their sources."""
+
+    rest: str
+    """A hash of the outputs without them."""
+    shared: int
+    """How many of them a reference has too."""
+    foreign: int
+
+
+@attrs.frozen
 class Checks:
     copied_source: float | None
     length_ratio: float | None = None
     chrf_plus_plus_folded: float | None = None
+    source_words: SourceWords | None = None
 
 
 @attrs.frozen

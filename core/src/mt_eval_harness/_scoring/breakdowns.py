@@ -46,12 +46,12 @@ def fields(entries: Sequence[LogEntry]) -> list[str]:
 def _fields(extra: Mapping[str, Any]) -> Mapping[str, Any]:
     if not isinstance(nested := extra.get("metadata"), dict):
         return extra
-    return nested | {key: value for key, value in extra.items() if key != "metadata"}
+    return nested | {k: v for k, v in extra.items() if k != "metadata" and v is not None}
 
 
 def _label(extra: Mapping[str, Any], field: str) -> str | None:
     values = [value for key, value in _fields(extra).items() if key.casefold() == field]
-    value = values[-1] if values else None
+    value = values[0] if values else None
     if isinstance(value, dict):
         value = next(
             (value[key] for key in ("source_name", "name", "source") if key in value), None

@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from string import punctuation
-
-from rapidfuzz import fuzz
 
 from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._log.model import Checks, LogEntry
+from mt_eval_harness._scoring.source_use import added_source, copied_share, source_words
 from mt_eval_harness.text import SCRIPTS, counted, main_script, short_list
 
 Entries = Sequence[LogEntry]
@@ -15,9 +13,6 @@ Entries = Sequence[LogEntry]
 _USUAL_LENGTH = (0.6, 1.4)  # the output's length over the references'
 _NOTABLE = 0.1  # of the entries
 _SAMPLE = 500
-# A share of the source's words that the references lack, and beside it a share of their length.
-_ADDED = ((0.4, 0.7), (0.8, 0.2))
-_FEWEST_LETTERS = 10  # a word or two may be a loan
 
 
 def check_outputs(entries: Entries, analyser_users: Sequence[str], warnings: Warnings) -> Checks:
@@ -42,7 +37,7 @@ def check_outputs(entries: Entries, analyser_users: Sequence[str], warnings: War
     for code, message in found.items():
         if message:
             warnings.add(code, message)
-    return Checks(copied, length)
+    return Checks(copied, length, source_words=source_words(entries))
 
 
 def _errors(entries: Entries) -> str | None:
@@ -61,54 +56,8 @@ def _empty(entries: Entries) -> str | None:
     return f"Empty output for {counted(len(ids), 'entry')} (id {short_list(ids)})." if ids else None
 
 
-def copied_share(entries: Entries) -> float:
-    return sum(_is_copy(entry) for entry in entries if _has_text(entry)) / len(entries)
-
-
-def _has_text(entry: LogEntry) -> bool:
-    return bool(entry.references and not entry.error and entry.predicted.strip())
-
-
 def _copies(share: float) -> str | None:
     return f"{share:.0%} of the outputs copy the source." if share >= _NOTABLE else None
-
-
-def _is_copy(entry: LogEntry) -> bool:
-    """Nearly the source, where no reference is: a name may be its own translation."""
-    source = entry.source.lower()
-
-    def like_source(text: str) -> bool:
-        return bool(fuzz.ratio(source, text.lower(), score_cutoff=85))
-
-    return like_source(entry.predicted) and not any(map(like_source, entry.references))
-
-
-def added_source(entries: Entries) -> str | None:
-    """Where the languages share names and loans, adding the source can raise a poor run's lead."""
-    share = sum(_adds_source(entry) for entry in entries if _has_text(entry)) / len(entries)
-    if share < 2 * _NOTABLE:
-        return None
-    return (
-        f"{share:.0%} of the outputs hold their source beside a translation. That earns points "
-        "for shared names and loans, so this run cannot be the winner."
-    )
-
-
-def _adds_source(entry: LogEntry) -> bool:
-    """Words that are merely left untranslated stand in place of a translation, not beside one."""
-    source, references = entry.source.casefold().split(), " ".join(entry.references).casefold()
-    words = (word.strip(punctuation) for word in source)
-    foreign = [word for word in words if len(word) > 2 and word not in references]
-    if (letters := sum(map(len, foreign))) < _FEWEST_LETTERS:
-        return False
-    rest = "".join(entry.predicted.casefold().split())
-    carried = sum(len(word) for word in foreign if word in rest) / letters
-    if carried < _ADDED[0][0]:
-        return False
-    for word in sorted(source, key=len, reverse=True):
-        rest = rest.replace(word, "", 1)
-    own = len(rest) / max(1, min(len("".join(text.split())) for text in entry.references))
-    return any(carried >= least and own >= beside for least, beside in _ADDED)
 
 
 def _repeats(entries: Entries) -> str | None:

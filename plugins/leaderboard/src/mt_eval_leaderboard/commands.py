@@ -130,7 +130,11 @@ def _move(folder: Path, logs: tuple[str, ...], given: Mapping[str, Any]) -> None
     from mt_eval_leaderboard.moving import move_to_lead
     from mt_eval_leaderboard.versions import check_versions
 
-    judge = Judge.of(read_board(folder), folder, given)
+    board = read_board(folder)
+    if board.ranks_by_lead:
+        warn(f"{folder} ranks by the lead already.")
+        return
+    judge = Judge.of(board, folder, given)
     check_versions(judge, folder, warn)
     move_to_lead(judge, folder, read_logs(logs, warn) if logs else [], warn)
     echo(f"{folder} now ranks by the lead. Commit its changed files.", err=True)

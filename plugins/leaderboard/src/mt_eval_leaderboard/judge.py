@@ -15,7 +15,7 @@ from mt_eval_harness.runner import score_outputs
 from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import places
 from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
-from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, Submission
+from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, SourceWords, Submission
 
 ROLES = ("fst", "dictionary")
 FILE_SETTINGS = (*ROLES, "encoding", "header", "delimiter", "sheet")
@@ -95,6 +95,7 @@ class Judge:
             notes=[code for code in NOTES if code in codes],  # the messages may quote text
             rows=self._rows(log, "rows"),
             chance_rows=self._rows(log, "chance_rows"),
+            source_words=SourceWords(**log["checks"]["source_words"]),
         )
 
     def check(self, submission: Submission, path: Path) -> None:

@@ -7,7 +7,7 @@ import attrs
 
 from mt_eval_harness.comparison import rank_rows, run_names
 from mt_eval_harness.composite import marked_tier, tier
-from mt_eval_leaderboard import labels
+from mt_eval_leaderboard import labels, stored
 from mt_eval_leaderboard.board import Board
 from mt_eval_leaderboard.submission import Submission
 
@@ -30,6 +30,7 @@ def compared(submissions: Mapping[str, Submission], board: Board) -> Json:
             "chance_rows": submission.result.chance_rows if is_alike else {},
             "chance": chance(submission),
             "copied_source": submission.result.copied_source,
+            "source_words": stored.plain(submission.result.source_words),
             "warnings": submission.result.notes,
         }
         for (run_id, submission), name in zip(submissions.items(), names, strict=True)

@@ -15,7 +15,7 @@ from mt_eval_leaderboard.board import SUBMISSIONS, Board
 
 FORMAT = "mt-eval-submission/2"
 FIRST_FORMAT = "mt-eval-submission/1"
-"""It has no chance rows."""
+"""Its result has no `chance_rows` and no `source_words`."""
 AGAIN = "Delete it, and submit its log to this board."
 
 Outputs = Sequence[str | None]
@@ -53,6 +53,15 @@ class Claims:
     notes: list[str]
 
 
+@attrs.frozen
+class SourceWords:
+    """As in a log's `checks`."""
+
+    rest: str
+    shared: int
+    foreign: int
+
+
 @attrs.frozen(kw_only=True)
 class Result:
     """What the board worked out. No score is stored: each follows from the rows."""
@@ -64,6 +73,7 @@ class Result:
     notes: list[str]
     rows: dict[str, list[list[float]]]
     chance_rows: dict[str, list[list[float]]] = attrs.Factory(dict)
+    source_words: SourceWords | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -82,8 +92,9 @@ class Submission:
 
     def digest(self) -> str:
         content = stored.plain(attrs.evolve(self, integrity=""))
-        if self.format == FIRST_FORMAT and not self.result.chance_rows:
-            del content["result"]["chance_rows"]
+        for key in ("chance_rows", "source_words") if self.format == FIRST_FORMAT else ():
+            if not content["result"][key]:
+                del content["result"][key]
         return hash_value(content)
 
 

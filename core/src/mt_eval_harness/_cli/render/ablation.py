@@ -8,7 +8,7 @@ from mt_eval_harness.terminal import money, table, wrapped
 
 _NOTE = (
     "Each effect is the full pipeline's score less that without it; p is corrected by Holm. The "
-    "lead is the composite less what the same outputs earn against the wrong sentences."
+    "lead is the composite less what the same outputs earn against unrelated sentences."
 )
 
 

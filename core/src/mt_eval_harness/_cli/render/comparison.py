@@ -14,8 +14,9 @@ Table = tuple[list[list[object]], list[str]]
 _MOST_PAIRED = 6  # runs; with more, only the first is set against each other one
 _LEAD = (
     "Lead is the composite less its chance level. The chance level is no probability: it is the "
-    "composite of the same outputs against the wrong sentences."
+    "composite of the same outputs against unrelated sentences."
 )
+_PART = "Here the lead is over fewer metrics than the composite, so the columns do not add up."
 _OVERLAP = (
     "Intervals can overlap although a difference is clear, since runs are compared entry by entry."
 )
@@ -42,7 +43,8 @@ def render(result: Data, style: str, by: str | None) -> str:
         f"{run['name']} cannot win: {run['cannot_win']}." for run in runs if run["cannot_win"]
     ]
     if "lead" in result["metrics"]:
-        blocks.append(wrapped(_LEAD, "", ""))
+        is_part = set(result["lead_metrics"]) < WEIGHTS.keys() & result["metrics"]
+        blocks.append(wrapped(f"{_LEAD} {_PART}" if is_part else _LEAD, "", ""))
     blocks += [f"A = {runs[0]['name']}\nB = {runs[1]['name']}", *(table(*t) for t in tables[1:])]
     blocks += _details(result, runs[0], runs[1])
     return "\n\n".join([*blocks, wrapped(f"{method} {_OVERLAP}", "", "")])

@@ -38,7 +38,7 @@ def _summary(log: Log) -> list[str]:
     if "composite" in log["intervals"]:
         low, high = log["intervals"]["composite"]
         lines.append(f"  95% interval {low:.2f}–{high:.2f} · {_chance(log['chance'])}")
-        if (lead := log["chance"].get("lead")) is not None and _is_ranked_by_it(log):
+        if (lead := _lead(log)) is not None:
             lines.append(f"  Lead over chance: {lead:.2f}, by which runs are ranked")
     if log["entries"][0]["references"]:
         lines += ["─" * _WIDTH, *(_metric(log, key) for key in WEIGHTS)]
@@ -68,10 +68,11 @@ def _summary(log: Log) -> list[str]:
     ]
 
 
-def _is_ranked_by_it(log: Log) -> bool:
-    """An analyser that fits poorly counts in the chance level, but not in a ranking."""
+def _lead(log: Log) -> float | None:
+    """None if the analyser fits poorly: it counts in the chance level, but not in a ranking."""
     in_composite = WEIGHTS.keys() & log["scoring"]["metrics"]
-    return bool(in_composite == log["entries"][0].get("chance_rows", {}).keys())
+    is_ranked_by_it = in_composite == log["entries"][0]["chance_rows"].keys()
+    return log["chance"]["lead"] if is_ranked_by_it else None
 
 
 def _chance(chance: Mapping[str, Any]) -> str:
@@ -138,6 +139,7 @@ def _table(logs: Sequence[Log]) -> str:
             (log["model"] if same_label else None) or name(log),
             headline(log),
             figure(log["chance"]["composite"]),
+            "n/a" if (lead := _lead(log)) is None else f"{lead:.3f}",
             with_interval(log, "chrf_plus_plus"),
             figure(log["scores"]["bleu"], 100),
             log["scores"]["errors"],
@@ -147,5 +149,5 @@ def _table(logs: Sequence[Log]) -> str:
         for log in logs
     ]
     return table(
-        rows, ["Run", "Composite Score", "Chance", "chrF++ [95%]", "BLEU", "Errors", "Cost"]
+        rows, ["Run", "Composite Score", "Chance", "Lead", "chrF++ [95%]", "BLEU", "Errors", "Cost"]
     )

@@ -16,7 +16,7 @@ from mt_eval_harness._jobs.comparing.verdict import Entrant
 from mt_eval_harness._log.convert import unstructure
 from mt_eval_harness._log.model import Chance, LogEntry, RunLog
 from mt_eval_harness._scoring import breakdowns
-from mt_eval_harness._scoring.checks import added_source, copied_share
+from mt_eval_harness._scoring.source_use import added_source, copied_share, source_words
 from mt_eval_harness._stats.matrix import RowMatrix, numbers
 from mt_eval_harness.composite import WEIGHTS, marked_tier
 from mt_eval_harness.errors import InputError
@@ -34,7 +34,7 @@ def compare(
     """docs/comparing.md describes the result."""
     names, ids = run_names([log.stored for log in logs]), distinct([log.run_id for log in logs])
     check_corpus(logs, names)
-    reasons = [None] * len(logs) if shared_entries else _why_set_aside(logs)
+    reasons = [None] * len(logs) if shared_entries else _why_set_aside(logs, bool(metrics))
     set_aside = [
         {
             "position": n,
@@ -83,8 +83,8 @@ def compare(
     }
 
 
-def _why_set_aside(logs: Sequence[RunLog]) -> list[str | None]:
-    """A trial or a stopped run must not cut down the entries on which full runs are compared."""
+def _why_set_aside(logs: Sequence[RunLog], metrics_are_chosen: bool) -> list[str | None]:
+    """A trial or a stopped run must not cut down what the full runs are compared on."""
     size = max((len(log.entries) for log in logs if log.status == "complete"), default=0)
 
     def why(log: RunLog) -> str | None:
@@ -94,13 +94,21 @@ def _why_set_aside(logs: Sequence[RunLog]) -> list[str | None]:
         return f"a run on {own:,} of {counted(size, 'entry')}" if own < size else None
 
     reasons = list(map(why, logs))
+    # Without chrF++, little is left of the lead.
+    narrow = [
+        reason
+        or (None if "chrf_plus_plus" in log.scoring.metrics else "a run scored without chrF++")
+        for log, reason in zip(logs, reasons, strict=True)
+    ]
+    if narrow.count(None) > 1 and not metrics_are_chosen:
+        return narrow
     return reasons if reasons.count(None) > 1 else [None] * len(logs)
 
 
 def _set_aside_notes(set_aside: Sequence[dict[str, Any]]) -> list[str]:
     return [
         f"Set aside {run['name']} ({run['log_path'] or run['run_id']}), {run['why']}. To compare "
-        "every run on the entries that they share, give `compare` the flag --shared-entries."
+        "every run on what they all share, give `compare` the flag --shared-entries."
         for run in set_aside
     ]
 
@@ -113,7 +121,8 @@ def _entrant(paired: Paired, n: int, run_id: str, name: str, only_finished: bool
         paired.notes.append(f"{name}: {message}")
     if log.status != "complete" and not only_finished:
         codes.add("partial")
-    return Entrant(run_id, name, matrix, _chance(log, matrix), copied_share(entries), codes)
+    copied, taken = copied_share(entries), source_words(entries)
+    return Entrant(run_id, name, matrix, _chance(log, matrix), copied, taken, codes)
 
 
 def _chance(log: RunLog, matrix: RowMatrix) -> Chance:

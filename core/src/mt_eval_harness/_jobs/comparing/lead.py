@@ -36,7 +36,8 @@ def lead_rows(
         return LeadRows(by_run, None)
     why = "Not every metric can be computed again here"
     if analyser_metrics(logs[0].resources).issuperset(lost):
-        why = "The analyser that scored these runs is not at hand"
+        name = next(resource.name for resource in logs[0].resources if resource.role == "fst")
+        why = f"The analyser that scored these runs, {name}, is not at hand"
     labels = ", ".join(LABELS[key] for key in lost)
     return LeadRows(by_run, f"{why}, so all the runs are ranked without these metrics: {labels}.")
 

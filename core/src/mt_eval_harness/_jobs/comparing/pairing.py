@@ -13,6 +13,7 @@ from mt_eval_harness._base.messages import choices
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.comparing.lead import lead_rows
 from mt_eval_harness._jobs.comparing.signatures import settled
+from mt_eval_harness._jobs.comparing.verdict import lead_basis
 from mt_eval_harness._jobs.rescore import rescore
 from mt_eval_harness._log.model import LogEntry, RunLog
 from mt_eval_harness._log.store import is_intact
@@ -77,7 +78,8 @@ def pair(
     caveats = [lead.caveat] if lead.caveat else []
     if len(composites) > 1:
         notes.append("The composites are over different metrics, so they are not compared.")
-        caveats.append("Only the metrics that all the runs have are counted.")
+        basis = lead_basis(matrices[0])
+        caveats.append(f"Only the metrics that all the runs have count in the lead: {basis}.")
     for log, name in zip(logs, names, strict=True):
         edited = "edited" in log.warning_codes
         carried = (*_CARRIED, "metric-undeclared") if edited else _CARRIED  # it was scored again

@@ -12,10 +12,10 @@ from mt_eval_harness.errors import InputError
 TERMS = {
     "composite": "A blend of up to five scores, from 0 to 1. A higher one is not always a better "
     "translation, since valid or common words earn points whatever they say.",
-    "chance": "The composite that the same translations get when each is checked against the "
-    "wrong sentence. It is a score that takes no translating, not a probability.",
-    "lead": "The composite less its chance level: the part that a run earns by translating the "
-    "right sentence. 0 means nothing was translated.",
+    "chance": "What the same translations score when each is checked against an unrelated "
+    "sentence. Anyone can earn that much without translating. It is a score, not a probability.",
+    "lead": "The lead over chance is the composite less its chance level: the part that a run "
+    "earns by translating the right sentence. 0 means that nothing was translated.",
     "tier": "A name for a range of the composite: Baseline, Emerging (from 0.30, not yet usable), "
     "Functional (0.50, usable with editing), Deployable (0.70) and Fluent (0.85). It is an "
     "automatic estimate: only speakers can approve a method.",
@@ -49,7 +49,8 @@ def standings(
     figures, tests = rank([entrant.matrix for entrant in entrants], keys)
     for test in tests:
         test |= {"a": entrants[test["a"]].run_id, "b": entrants[test["b"]].run_id}
-    order, about = best_first(entrants, ranked_by), {key: _about(matrix, key) for key in keys}
+    order = best_first(entrants, ranked_by, [run["ranks"][ranked_by][0] == 1 for run in figures])
+    about = {key: _about(matrix, key) for key in keys}
     own = [t for t in tests if t["metric"] == ranked_by and order[0].run_id in (t["a"], t["b"])]
     label = "the composite" if ranked_by == "composite" else about[ranked_by]["label"]
     verdict = Verdict(order, ranked_by, label, own, has_composite)
@@ -62,6 +63,7 @@ def standings(
         "answer": sentences[0],
         "caveats": sentences[1:],
         "first_by_lead": verdict.first_by_lead.run_id if ranked_by == "composite" else None,
+        "lead_metrics": matrix.lead_metrics,
         "trials": TRIALS,
         "primary": ranked_by,
         "metrics": about,

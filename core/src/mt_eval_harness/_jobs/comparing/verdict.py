@@ -4,19 +4,19 @@ Every place that names a winner shows what is decided here.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 import attrs
 
-from mt_eval_harness._log.model import Chance
+from mt_eval_harness._log.model import Chance, SourceWords
 from mt_eval_harness._scoring.chance import POOR_FIT
 from mt_eval_harness._stats.matrix import RowMatrix
 from mt_eval_harness.composite import LABELS, shown
 from mt_eval_harness.text import short_list
 
 _COIN_TOSS = 2  # chrF++ points; see "How far to trust a verdict" in docs/comparing.md
-_MOSTLY = 0.5
+_MOSTLY, _MANY, _SOME = 0.5, 0.25, 0.1
 _DOUBTS = {
     "leak": "{} had the references to hand, so its scores are too high.",
     "edited": "The log of {} was edited.",
@@ -33,6 +33,7 @@ class Entrant:
     matrix: RowMatrix
     chance: Chance
     copied_source: float
+    source_words: SourceWords | None
     warnings: Collection[str]
     """Their codes."""
     scores: Mapping[str, float | None] = attrs.field(init=False)
@@ -49,13 +50,24 @@ class Entrant:
             return "adds the source to its outputs"
         return "not above chance" if self.chance.above_chance is False else None
 
+    def only_adds_to(self, other: "Entrant") -> bool:
+        """Whether its outputs are the other's with more words of the source, many of them wrong."""
+        own, theirs = self.source_words, other.source_words
+        if not (own and theirs and own.rest == theirs.rest):
+            return False
+        wrong, right = own.foreign - theirs.foreign, own.shared - theirs.shared
+        return wrong > 0 and wrong >= _MANY * (wrong + right)
 
-def best_first(entrants: Sequence[Entrant], key: str) -> list[Entrant]:
-    """By the lead, a run that adds the source to its outputs is not even first by a hair."""
+
+def best_first(
+    entrants: Sequence[Entrant], key: str, may_be_first: Sequence[bool]
+) -> list[Entrant]:
+    """A run that adds the source to its outputs does not come first by a hair."""
     sign = entrants[0].matrix.direction(key)
     order = sorted(entrants, key=lambda entrant: -sign * (entrant.scores[key] or 0))
     if key == "lead" and "added-source" in order[0].warnings:
-        first = next((entrant for entrant in order if not entrant.cannot_win), order[0])
+        level = [run for run, may in zip(entrants, may_be_first, strict=True) if may]
+        first = next((run for run in order if run in level and not run.cannot_win), order[0])
         order.sort(key=lambda entrant: entrant is not first)
     return order
 
@@ -70,7 +82,12 @@ class Verdict:
 
     @property
     def winner(self) -> Entrant | None:
-        return None if self.order[0].cannot_win or self._unbeaten() else self.order[0]
+        first = self.order[0]
+        return None if first.cannot_win or self._unbeaten() or self._plainer() else first
+
+    def _plainer(self) -> Entrant | None:
+        """A run that the first beats with nothing but words of the source."""
+        return next(filter(self.order[0].only_adds_to, self.order[1:]), None)
 
     @property
     def first_by_lead(self) -> Entrant:
@@ -82,14 +99,7 @@ class Verdict:
 
     def _unbeaten(self) -> list[Entrant]:
         """The runs that the first is not significantly ahead of."""
-        first, *others = self.order
-        sign, score = first.matrix.direction(self.key), first.scores[self.key] or 0
-        return [
-            other
-            for other in others
-            if not self._test(other)["significant"]
-            or sign * (other.scores[self.key] or 0) > sign * score
-        ]
+        return [other for other in self.order[1:] if not self._test(other)["significant"]]
 
     def answer(self) -> str:
         first, *others = self.order
@@ -101,6 +111,12 @@ class Verdict:
             return f"No winner: {first.name} scores highest{by}, but it {reason}."
         if not others:
             return f"{first.name} is the only run, so there is none to rank it against."
+        if plainer := self._plainer():
+            return (
+                f"No clear winner: {first.name} scores highest{by}, but it is only {plainer.name} "
+                "with more words left as in the source. Some of those are names or loans, and earn "
+                "points. Ask speakers whether they help."
+            )
         if not (unbeaten := self._unbeaten()):
             rivals = others[0].name if len(others) == 1 else "every other run"
             return (
@@ -109,7 +125,7 @@ class Verdict:
             )
         rivals, test = short_list([run.name for run in unbeaten], 3), self._test(unbeaten[0])
         start = f"No clear winner: {first.name} comes first{by}"
-        if unbeaten[0].cannot_win or test["significant"]:
+        if unbeaten[0].cannot_win:
             return f"{start}, but is not clearly ahead of {rivals}."
         if not test["entries_needed"]:
             return f"No clear winner: {first.name} and {unbeaten[0].name} score the same{by}."
@@ -124,12 +140,17 @@ class Verdict:
         yield from self._by_chrf()
         if adding := [run.name for run in others if "added-source" in run.warnings]:
             yield f"A run that adds the source to its outputs cannot win: {short_list(adding, 3)}."
-        if any(POOR_FIT in run.warnings for run in self.order):
-            effect = "decide nothing" if self.key == "lead" else "say little"
+        if _SOME <= first.copied_source <= _MOSTLY:
             yield (
-                f"The analyser accepts under half of the references' words, so its metrics "
-                f"{effect}."
+                f"{first.copied_source:.0%} of the outputs of {first.name} only copy the source, "
+                "which earns points for names and loans."
             )
+        if any(POOR_FIT in run.warnings for run in self.order):
+            poor = "The analyser accepts under half of the references' words, so its metrics"
+            if self.key == "lead":
+                yield f"{poor} decide nothing: the lead is over {lead_basis(first.matrix)} alone."
+            else:
+                yield f"{poor} say little."
         for code, doubt in _DOUBTS.items():
             runs = self.order if code == "partial" else [first]
             yield from (doubt.format(run.name) for run in runs if code in run.warnings)
@@ -139,10 +160,19 @@ class Verdict:
     def _other_order(self) -> Iterator[str]:
         """Where the composite and the lead disagree."""
         if self.key == "lead" and self.has_composite:
-            for ahead, behind in combinations(self.order, 2):
-                if _composite(behind) > _composite(ahead) and _lead(behind) < _lead(ahead):
+            swapped = (
+                (ahead, behind)
+                for ahead, behind in combinations(self.order, 2)
+                if _composite(behind) > _composite(ahead) and _lead(behind) < _lead(ahead)
+            )
+            for ahead, behind in islice(swapped, 1):
+                if ahead is self.order[0]:
                     yield _why_behind(ahead, behind)
-                    return
+                else:
+                    yield (
+                        f"Lower down, the composite would put {behind.name} above {ahead.name}, "
+                        "since it also counts points that unrelated sentences would earn."
+                    )
         if self.key == "composite" and (best := self.first_by_lead) is not self.order[0]:
             yield f"By the lead over chance, {best.name} would come first."
             yield _why_behind(best, self.order[0])
@@ -156,11 +186,12 @@ class Verdict:
         gaps = {run: gap for run, gap in gaps.items() if not run.cannot_win}
         if close := [run.name for run, gap in gaps.items() if abs(gap) < _COIN_TOSS]:
             yield (
-                f"It is under {_COIN_TOSS} chrF++ points from {short_list(close, 3)}. At that "
-                "distance people agree with the order no more often than a coin would, so ask "
-                "speakers to review the translations."
+                f"{first.name} is under {_COIN_TOSS} chrF++ points from {short_list(close, 3)}. "
+                "At that distance people agree with the order no more often than a coin would, so "
+                "ask speakers to review the translations."
             )
-        if higher := [run.name for run, gap in gaps.items() if gap <= -_COIN_TOSS]:
+        higher = [run.name for run, gap in gaps.items() if gap <= -_COIN_TOSS]
+        if higher and self.key == "lead":
             yield (
                 f"chrF++ alone prefers {short_list(higher, 3)}. Extra words can raise chrF++, so "
                 "read the translations, or ask speakers to review them."
@@ -186,6 +217,10 @@ def _why_behind(ahead: Entrant, behind: Entrant) -> str:
         return f"{start}, but not a higher lead over chance on the metrics that count here."
     more, less = (f"{_composite(run) - _lead(run):.3f}" for run in (behind, ahead))
     return (
-        f"{start}, but only through points that its outputs also earn against the wrong "
-        f"sentences ({more} against {less}), as valid or common words do whatever they say."
+        f"{start}. That comes from real or common words, which earn points whatever they say: its "
+        f"outputs score {more} even against unrelated sentences, where the other's score {less}."
     )
+
+
+def lead_basis(matrix: RowMatrix) -> str:
+    return " and ".join(LABELS[key] for key in matrix.lead_metrics) or "no metric"

@@ -10,6 +10,9 @@ function explorer(group) {
   const orders = Object.keys(ORDERS).slice(0, group.ranked_by ? undefined : 1)
     .filter((name) => several || ORDERS[name]?.length !== 2)
     .map((name) => [name, several ? name : capital(name.replace("A's ", ""))]);
+  const metrics = metricChoices(group);
+  // One entry's lead depends on which other entry it drew, so chrF++ is the better guide.
+  const usual = Math.max(0, metrics.findIndex(([key]) => key === "chrf_plus_plus"));
   const asked = () => ({
     terms: searchTerms(view.get("q") ?? ""),
     filter: view.among("show", filters),
@@ -20,7 +23,7 @@ function explorer(group) {
     order: view.among("sort", orders),
     a: placeOf(group, "a", 0),
     b: placeOf(group, "b", 1),
-    metric: group.ranked_by && view.among("metric", metricChoices(group)),
+    metric: group.ranked_by && view.among("metric", metrics, usual),
     hidden: view.all("hide"),
   });
   const list = el("div", { id: "rows" });
@@ -82,7 +85,7 @@ function explorer(group) {
       el("label", { class: "search" }, el("span", {}, "Search", tally), box),
       choice("Show", "show", filters, restart), within,
       group.ranked_by && [
-        choice("Sort", "sort", orders, restart), runA, runB, choice("By", "metric", metricChoices(group), restart),
+        choice("Sort", "sort", orders, restart), runA, runB, choice("By", "metric", metrics, restart, usual),
       ],
       el("button", { onclick: () => download(csv(group, found, asked().metric)) }, "Export CSV")),
     several && runsShown(runs, draw),

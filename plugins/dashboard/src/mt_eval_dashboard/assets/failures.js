@@ -76,6 +76,7 @@ function wordFaults(group, place) {
       !features.length ? hint("None.") : [
         grid("Features", ["Reference has", "Output has", "How often"],
           features.slice(0, 8).map((feature) => [tag(feature.wanted), tag(feature.given), times(feature)])),
+        hint("The tags are the analyser's own, and its manual explains them."),
         !isTraced && again,
       ]),
   ];

@@ -11,7 +11,7 @@ const section = (id, ...content) => show(document.querySelector(`#${id} > div`),
 
 function title(group) {
   const { source, target } = group;
-  return [group.id, target.name && `${source.name ?? "Unnamed language"} to ${target.name}`, extent(group)]
+  return [group.id, extent(group), target.name && `${source.name ?? "Unnamed language"} to ${target.name}`]
     .filter(Boolean).join(" · ");
 }
 
@@ -66,7 +66,7 @@ watchWords(document.getElementById("tip"));
 for (const link of document.querySelectorAll("nav a")) {
   link.addEventListener("click", (event) => {
     event.preventDefault(); // a bare #section would replace the view
-    view.set({ at: link.hash.slice(1) });
+    view.set({ at: link.hash.slice(1) }, true);
     goTo(view.get("at"));
   });
 }

@@ -39,7 +39,7 @@ function difference(group, a, b, metric) {
   const odds = p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
   const selection = { sort: "A furthest ahead of B", a: better.name, b: worse.name, metric };
   return [
-    el("p", {}, "On ", metricTerm(group, metric), ", ", name(better), " is better than ", name(worse),
+    el("p", {}, "On ", metricTerm(group, metric), ", ", name(better), " scored better than ", name(worse),
       ` by ${shown(Math.abs(delta))}, `, term("range", "probably"), ` between ${range}. `,
       isClear ? `That is more than luck would explain (${odds}).` : `Luck could explain that (${odds}).`,
       needed && ` If it is real, about ${entryCount(needed)} would show it.`),

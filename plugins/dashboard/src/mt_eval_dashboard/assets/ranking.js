@@ -26,7 +26,7 @@ function rule(group) {
     key !== "lead" ? ["Runs are ranked by ", metricTerm(group, key), "."] : [
       "chrf_plus_plus" in metrics ? [metricTerm(group, "chrf_plus_plus"), " and other scores"] : "The scores",
       " make up a ", term("composite"), ". Runs are ranked by their ", term("lead"),
-      ": the composite, less the points that they would also earn for the wrong sentences (their ",
+      ": the composite, less the points that they would also earn for unrelated sentences (their ",
       term("chance", "chance level"), ").",
     ],
     " Press a dotted word for its meaning", group.entries && ", or a figure for its sentences", ".");
@@ -61,13 +61,13 @@ function chart(group) {
         span("earned", 0, run.score), addsUp && span("unearned", run.score, composite.value),
         span("interval", ...run.interval)),
       el("span", { class: "score" },
-        metricTerm(group, key), " ", el("b", {}, worstFirst(group, run, key, score)),
+        key === "lead" ? term(key, "Lead over chance") : metricTerm(group, key), " ", el("b", {}, worstFirst(group, run, key, score)),
         el("small", {}, term("range", "probably"), ` ${low} to ${high}`)),
       composite && el("small", { class: "facts" },
         term("composite", "Composite"), ` ${composite.shown}`,
         composite.metrics < 5 && ` (${composite.metrics} of 5 metrics)`, " · tier: ",
         el("span", { class: "tier" }, term("tier", composite.tier)),
-        composite.chance != null && [" · ", term("chance", "wrong sentences earn"), ` ${composite.chance.toFixed(3)}`]));
+        composite.chance != null && [" · ", term("chance", "unrelated sentences would score"), ` ${composite.chance.toFixed(3)}`]));
   };
   const legend = (kind, text) => el("span", {}, el("i", { class: kind }), text);
   return [

@@ -19,15 +19,16 @@ const view = {
     return `#${kept}`;
   },
 
-  set(changes) {
-    history.replaceState(null, "", this.address(changes));
+  /** Back returns from a change that is a `step`. */
+  set(changes, step = false) {
+    history[step ? "pushState" : "replaceState"](null, "", this.address(changes));
   },
 };
 
 /** A labelled select of [value, text] pairs, which holds one key of the view. */
 function choice(label, key, options, onchange, usual = 0) {
   const changed = () => {
-    view.set({ [key]: select.value });
+    view.set({ [key]: select.value }, key === "corpus");
     onchange();
   };
   const select = el("select", { "aria-label": label, onchange: changed },

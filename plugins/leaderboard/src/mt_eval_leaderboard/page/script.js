@@ -71,7 +71,7 @@ function showDifference() {
   const odds = p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
   byId("difference").textContent = [
     !delta ? `${a.text} and ${b.text} score the same on ${on.text}.`
-      : `On ${on.text}, ${ahead.text} is better than ${behind.text} by ${shown(gap)}, ` +
+      : `On ${on.text}, ${ahead.text} scored better than ${behind.text} by ${shown(gap)}, ` +
         `probably between ${range.sort((x, y) => x - y).map(shown).join(" and ")}.`,
     delta && (isClear ? `That is more than luck would explain (${odds}).` : `Luck could explain that (${odds}).`),
     delta && needed && `If it is real, about ${needed.toLocaleString("en")} entries would show it.`,
