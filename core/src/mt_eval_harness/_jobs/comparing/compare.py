@@ -115,14 +115,17 @@ def _set_aside_notes(set_aside: Sequence[dict[str, Any]]) -> list[str]:
 
 def _entrant(paired: Paired, n: int, run_id: str, name: str, only_finished: bool) -> Entrant:
     log, entries, matrix = paired.logs[n], paired.entries[n], paired.matrices[n]
-    codes = log.warning_codes - {"added-source", "partial"}
-    if message := added_source(entries):  # not from the log, which may be older than this check
-        codes.add("added-source")
-        paired.notes.append(f"{name}: {message}")
+    codes = log.warning_codes - {"partial"}
+    copied, taken = log.checks.copied_source, log.checks.source_words
+    if not taken or [e.index for e in entries] != [e.index for e in log.entries]:
+        # The log is older than these checks, or they were of other entries.
+        copied, taken = copied_share(entries), source_words(entries)
+        if "added-source" not in codes and (message := added_source(entries)):
+            codes.add("added-source")
+            paired.notes.append(f"{name}: {message}")
     if log.status != "complete" and not only_finished:
         codes.add("partial")
-    copied, taken = copied_share(entries), source_words(entries)
-    return Entrant(run_id, name, matrix, _chance(log, matrix), copied, taken, codes)
+    return Entrant(run_id, name, matrix, _chance(log, matrix), copied or 0, taken, codes)
 
 
 def _chance(log: RunLog, matrix: RowMatrix) -> Chance:

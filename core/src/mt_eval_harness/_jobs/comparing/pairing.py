@@ -31,6 +31,7 @@ _CARRIED = (
     "edited",
     "imported",
     "leak",
+    "added-source",
     "metric-off",
     "redacted",
     "not-above-chance",
