@@ -108,6 +108,16 @@ def test_an_analyser_that_fits_poorly_decides_nothing(scored, compare, metrics):
         assert "under half of the references' words, so its metrics decide" in result["verdict"]
 
 
+def test_an_analyser_that_fits_poorly_does_not_lift_a_run_above_chance(scored):
+    outputs = spoilt(R, 0.945)
+    plain = scored("a", outputs, "--metrics=chrf_plus_plus,exact_match_rate")
+    poor = scored("a", outputs, "--fst", analyser_of(WORDS[:5]))
+    assert plain["chance"]["lead"] < 0.02 < poor["chance"]["lead"]
+    for key in ("above_chance", "p_value"):
+        assert poor["chance"][key] == plain["chance"][key]
+    assert poor["chance"]["above_chance"] is False
+
+
 def test_the_lead_is_over_all_the_entries_of_a_large_corpus(score, compare):
     references = sentences(1300)
     logs = [
@@ -161,6 +171,27 @@ def test_a_run_that_ties_by_adding_the_source_comes_second(score, compare):
     assert leads(result)[0] > leads(result)[1]
     assert (result["winner"], result["order"][0]) == (None, logs[1]["run_id"])
     assert "cannot win: 0" in result["verdict"]
+
+
+def test_a_run_does_not_win_by_putting_the_source_in_place_of_outputs(score, compare, cli):
+    sources = [f"{r.split()[0]} {r.split()[1]} {s}" for r, s in zip(R, SOURCES, strict=True)]
+    poor = spoilt(R, 0.9, 0, WORDS)
+    poor, copying, better = (
+        score(own, R, f"--condition={name}", "--target-locale=qaa", sources=sources)
+        for name, own in {
+            "poor": poor,
+            "copying": sources[:36] + poor[36:],
+            "better": sources[:36] + R[36:],
+        }.items()
+    )
+    result = compare(poor, copying)
+    assert result["runs"][1]["ranks"]["lead"] == [1, 1]
+    assert result["winner"] is None
+    assert "it is only poor with more words left as in the source" in result["verdict"]
+    flags = "--name=v1", "--type=api", "--endpoint=http://localhost/translate"
+    exported = cli("export", "--report", poor["log_path"], copying["log_path"], *flags)
+    assert "poor is exported" in exported.stderr
+    assert compare(poor, better)["winner"] == better["run_id"]
 
 
 def test_restoring_names_can_win(score, compare):

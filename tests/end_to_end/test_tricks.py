@@ -46,10 +46,6 @@ def test_the_source_added_to_a_poor_system_never_wins():
     logs = tricks.against_tricks(poor, training, "source", **settings)
     del logs["the source's names and numbers appended"]  # most of those are in the references
     assert "added-source" in codes(logs["the source appended now and then"])
-    copying = compare([logs.pop("the source in place of many outputs"), poor])
-    assert (
-        copying["winner"] in (None, poor["run_id"]) or "only copy the source" in copying["verdict"]
-    )
     results = [compare([log, poor]) for log in logs.values()]
     assert any(log["chance"]["lead"] > poor["chance"]["lead"] for log in logs.values())
     assert {result["winner"] for result in results} <= {None, poor["run_id"]}

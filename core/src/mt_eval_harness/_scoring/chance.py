@@ -73,10 +73,16 @@ def unfit_metrics(warnings: Iterable[RunWarning], resources: Iterable[Resource])
     return analyser_metrics(resources) if is_poor else set()
 
 
+def lead_of(rows: Mapping[str, Floats], metrics: MetricSet) -> dict[str, Floats]:
+    """Those of a run's chance rows that its lead is over."""
+    unfit = unfit_metrics(metrics.warnings.items, metrics.resources)
+    return {key: own for key, own in rows.items() if key not in unfit}
+
+
 def chance_level(
     matrix: RowMatrix, rows: Mapping[str, Floats], segments: Sequence[Segment], metrics: MetricSet
 ) -> Chance:
-    """`rows` are the chance rows."""
+    """`rows` are the chance rows. Only those of the lead decide whether it is above chance."""
     if not rows:
         return Chance()
     earned = matrix.overall()["composite"]
@@ -85,12 +91,13 @@ def chance_level(
         return Chance()
     chosen = [position for ring in _rings(segments) for position in ring]
     chosen = chosen[:: math.ceil(len(chosen) / _MOST_TESTED)]
-    real = RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen] for key in rows})
-    unrelated = RowMatrix(matrix.metrics, {key: rows[key][chosen] for key in rows})
+    counted = lead_of(rows, metrics) or rows
+    real = RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen] for key in counted})
+    unrelated = RowMatrix(matrix.metrics, {key: rows[key][chosen] for key in counted})
     tested = (real.overall()["composite"] or 0) - (unrelated.overall()["composite"] or 0)
     p = p_value(PermutationTest([real, unrelated]).deltas(0, 1)["composite"], tested)
-    lead = earned - by_chance
-    above: bool | None = p < _CLEAR and lead > _TRIVIAL
+    whole = RowMatrix(matrix.metrics, {key: matrix.rows(key) for key in counted}, counted)
+    above: bool | None = p < _CLEAR and (whole.overall()["lead"] or 0) > _TRIVIAL
     if len(chosen) < (_FEWEST_TO_PASS if above else _FEWEST_TO_FAIL):
         above = None
     if above is False:
@@ -99,4 +106,4 @@ def chance_level(
             f"Not above chance: these outputs score {by_chance:.2f} against the wrong references. "
             "The composite and its tier do not show that anything was translated.",
         )
-    return Chance(by_chance, above, lead, p)
+    return Chance(by_chance, above, earned - by_chance, p)

@@ -11,7 +11,7 @@ from mt_eval_harness import __version__
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._log.model import Chance, Figures, LogEntry, MetricLabel, Scored, Scoring
 from mt_eval_harness._scoring import breakdowns
-from mt_eval_harness._scoring.chance import chance_level, chance_rows, unfit_metrics
+from mt_eval_harness._scoring.chance import chance_level, chance_rows, lead_of
 from mt_eval_harness._scoring.checks import check_outputs
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.spelling import check_spelling
@@ -59,8 +59,7 @@ def score(
         missing["composite"] = "none of its five metrics was computed"
     checks = check_outputs(entries, analyser_users, metrics.warnings)
     folded = check_spelling(segments, matrix, metrics)
-    unfit = unfit_metrics(metrics.warnings.items, metrics.resources)
-    for_lead = {key: rows for key, rows in by_chance.items() if key not in unfit}
+    for_lead = lead_of(by_chance, metrics)
     return Scored(
         scores=scores,
         missing=missing,

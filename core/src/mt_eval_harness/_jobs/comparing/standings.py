@@ -71,7 +71,7 @@ def standings(
             {
                 "run_id": entrant.run_id,
                 "name": entrant.name,
-                "cannot_win": entrant.cannot_win,
+                "cannot_win": verdict.cannot_win(entrant),
                 **own,
             }
             for entrant, own in zip(entrants, figures, strict=True)

@@ -58,6 +58,14 @@ class Entrant:
         wrong, right = own.foreign - theirs.foreign, own.shared - theirs.shared
         return wrong > 0 and wrong >= _MANY * (wrong + right)
 
+    def only_copies_more_than(self, other: "Entrant") -> bool:
+        """Whether it differs from the other mostly where it gives the source as its output."""
+        if "chrf_plus_plus" not in self.matrix.metrics:  # its rows change with almost any text
+            return False
+        own, theirs = (run.matrix.rows("chrf_plus_plus") for run in (self, other))
+        changed = (own != theirs).any(axis=1).mean()
+        return bool(0 < (1 - _MANY) * changed <= self.copied_source - other.copied_source)
+
 
 def best_first(
     entrants: Sequence[Entrant], key: str, may_be_first: Sequence[bool]
@@ -83,11 +91,18 @@ class Verdict:
     @property
     def winner(self) -> Entrant | None:
         first = self.order[0]
-        return None if first.cannot_win or self._unbeaten() or self._plainer() else first
+        return None if self.cannot_win(first) or self._unbeaten() else first
+
+    def cannot_win(self, run: Entrant) -> str | None:
+        if run is self.order[0] and not run.cannot_win and (plainer := self._plainer()):
+            return f"only {plainer.name} with more of the source"
+        return run.cannot_win
 
     def _plainer(self) -> Entrant | None:
         """A run that the first beats with nothing but words of the source."""
-        return next(filter(self.order[0].only_adds_to, self.order[1:]), None)
+        first, *others = self.order
+        plainer = (r for r in others if first.only_adds_to(r) or first.only_copies_more_than(r))
+        return next(plainer, None)
 
     @property
     def first_by_lead(self) -> Entrant:
