@@ -1,5 +1,6 @@
 """No finished translation is lost, however a real process ends; and one signal ends it."""
 
+import asyncio
 import json
 import os
 import random
@@ -12,7 +13,9 @@ from signal import SIG_DFL, SIGHUP, SIGINT, SIGKILL, SIGTERM, signal
 
 import pytest
 
+from mt_eval_harness.config import RunConfig
 from mt_eval_harness.logs import is_intact, read_log
+from mt_eval_harness.runner import Runs
 from support import MT_EVAL, ROOT, call, codes, sentences, warning, write, write_corpus
 
 SOURCES = sentences(24)
@@ -214,6 +217,30 @@ def test_a_metric_that_hangs_loses_nothing(install, finish, numbers):
     assert numbers == [SIGKILL] or journals()[0].as_posix() in output
     log, translated = finish()
     assert (translated, log["status"]) == ([], "complete")
+
+
+def test_a_signal_that_does_not_wake_the_main_thread_still_stops_the_scoring(install):
+    """The system may hand a signal to any thread, or to the main one just before it sleeps."""
+    to_itself = "time.sleep(0.3); signal.pthread_kill(threading.get_ident(), signal.SIGTERM)"
+    metric = METRIC.replace("        while", f"        {to_itself}\n        while")
+    install("slow", f"import signal, threading\n{metric}")
+    write("hang", "")
+    output = stopped(start("--metrics=slow", env=os.environ | {"PYTHONPATH": ".site"}))
+    assert journals()[0].as_posix() in output
+
+
+def test_a_stop_just_as_the_scoring_begins_is_heeded(monkeypatch):
+    runs = Runs([RunConfig(corpus_path="dev.json", method="m.py:M", metrics=("chrf",))])
+    hand_over = asyncio.BaseEventLoop.run_in_executor
+
+    def stop_meanwhile(loop, *work):
+        runs.stop()
+        return hand_over(loop, *work)
+
+    monkeypatch.setattr(asyncio.BaseEventLoop, "run_in_executor", stop_meanwhile)
+    (outcome,) = runs.run()
+    assert "The scoring was interrupted" in str(outcome)
+    assert journals()[0].as_posix() in str(outcome)
 
 
 def test_a_signal_to_a_methods_own_child_stops_nothing():

@@ -97,6 +97,8 @@ class Run:
         self._scoring = asyncio.get_running_loop().run_in_executor(
             self._scoring_thread, self._score, facts, entries
         )
+        if facts.status == "complete" and self.pipeline.stopped:  # as the scoring was handed over
+            self._scoring.cancel()
         await asyncio.wait([self._scoring])
         if self._scoring.cancelled():
             raise StopRun(f"The scoring was interrupted. {self.progress.save()}".strip())

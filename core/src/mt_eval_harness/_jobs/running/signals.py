@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 
 from mt_eval_harness._jobs.running.workers import IN_PIPELINE
 
+_LONGEST_SLEEP = 0.1
+
 
 @contextlib.contextmanager
 def stopping_on_signals(
@@ -25,6 +27,10 @@ def stopping_on_signals(
         if asyncio.current_task(loop) and IN_PIPELINE.get():
             raise KeyboardInterrupt  # a component is blocking the loop
 
+    def stay_awake() -> None:
+        """`handle` waits for the main thread to run, and a signal does not always wake it."""
+        loop.call_later(_LONGEST_SLEEP, stay_awake)
+
     numbers = [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         numbers.append(signal.SIGHUP)
@@ -32,4 +38,5 @@ def stopping_on_signals(
         if threading.current_thread() is threading.main_thread():
             for number in numbers:
                 stack.callback(signal.signal, number, signal.signal(number, handle))
+            stay_awake()
         yield

@@ -58,9 +58,9 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 async def _serve(service: Service, listener: socket.socket) -> None:
-    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+    received: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(ended.set))
+        signal.signal(number, lambda number, _: received.append(number))
     # aiohttp's report of a malformed request quotes it, with any key or text that it holds.
     silent = logging.getLogger(__name__)
     silent.disabled = True
@@ -78,7 +78,8 @@ async def _serve(service: Service, listener: socket.socket) -> None:
         echo(f"Serving {service.claims.pair} at {site.name}/translate")
         echo("Press Ctrl-C to stop.", err=True)
         with stdout_to_stderr():
-            await ended.wait()
+            while not received:  # a signal does not always wake a sleeping loop
+                await asyncio.sleep(0.1)
             await runner.cleanup()
     finally:
         for number in (signal.SIGINT, signal.SIGTERM):
