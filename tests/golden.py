@@ -37,6 +37,8 @@ _ADDED = {
     "chance_rows",
     "reference_details",
     "predicted_rating",
+    "speaker_meaning",
+    "speaker_fluency",
     "tier",
     "cannot_win",
     "source_words",

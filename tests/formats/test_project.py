@@ -59,7 +59,8 @@ def test_each_log_is_sound_and_scores_as_it_did(cli, name):
     assert fingerprint_holds(stored)
     cli("test", f"logs/{name}", "-o", "again")
     report = load("again/report.json")
-    assert report["scores"] == pytest.approx(stored["scores"] | {"predicted_rating": None})
+    newer = dict.fromkeys(["predicted_rating", "speaker_meaning", "speaker_fluency"])
+    assert report["scores"] == pytest.approx(stored["scores"] | newer)
     assert (report["fingerprint"], codes(report)) == (stored["fingerprint"], codes(stored))
 
 

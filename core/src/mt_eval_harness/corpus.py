@@ -19,8 +19,12 @@ def read_corpus(name: str | Path | None = None, **settings: Any) -> Corpus:
 
 
 def without_overlap(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[Entry]:
-    """The pairs that are safe to train on: none is, or nearly is, in the evaluation set."""
+    """The pairs that are safe to train on: none is, or nearly is, in the evaluation set.
+
+    They lose any reference that is marked `not_for_training`.
+    """
+    from mt_eval_harness._corpora.load import trainable
     from mt_eval_harness._corpora.overlap import leaked
 
     dropped = set(leaked(pairs, evaluation))
-    return [pair for position, pair in enumerate(pairs) if position not in dropped]
+    return [trainable(pair) for position, pair in enumerate(pairs) if position not in dropped]

@@ -2,7 +2,9 @@
 
 import glob
 import re
-from collections.abc import Callable, Iterator, Mapping
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import islice, product
 from pathlib import Path
@@ -11,12 +13,20 @@ import attrs
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.files import hash_value
-from mt_eval_harness.text import SCRIPTS, nfc
+from mt_eval_harness.text import SCRIPTS, main_script, nfc
 
-__all__ = ["Language", "Spelling", "iso_language", "language_code", "language_name"]
+__all__ = [
+    "Language",
+    "Spelling",
+    "html_attributes",
+    "iso_language",
+    "language_code",
+    "language_name",
+]
 
 _APOSTROPHES = ("'", "’", "ʼ", "ꞌ")  # one sign, typed in four ways
 _MOST_FORMS = 32
+_SAMPLE = 200  # texts enough to tell the script
 # Where ISO 639's name is one that few readers would know.
 _USUAL_NAMES = {
     "arc": "Aramaic",
@@ -134,6 +144,26 @@ def language_name(locale: str) -> str:
     if language is None or language.code != code:
         return locale
     return _USUAL_NAMES.get(code) or re.sub(r" \(.*\d.*\)", "", language.name)
+
+
+def html_attributes(locale: str | None, texts: Sequence[str]) -> dict[str, str]:
+    """Its `lang` and `dir` on a page. The text decides the script, as many languages have two."""
+    from iso639 import Lang, is_language
+
+    sample = texts[:_SAMPLE]
+    ways = Counter(map(unicodedata.bidirectional, "".join(sample)))
+    code = language_code(locale) if locale else "und"
+    tag = code if re.fullmatch("[a-z]{2,3}", code) else "und"
+    if is_language(code):
+        tag = Lang(code).pt1 or tag
+    script = main_script(sample)
+    subtags = [s for s in re.split("[-_]", locale or "")[1:] if re.fullmatch(r"[A-Z]{2}|\d{3}", s)]
+    # Chinese and Japanese share a script, and only the language chooses the right glyphs.
+    written = [] if script in (None, "Latn") or tag in ("zh", "ja", "ko") else [str(script)]
+    return {
+        "lang": "-".join([tag, *written, *subtags]),
+        "dir": "rtl" if ways["R"] + ways["AL"] > ways["L"] else "ltr",
+    }
 
 
 def script_subtag(locale: str) -> str | None:

@@ -8,8 +8,16 @@ from mt_eval_harness._jobs.reading import open_log, open_logs
 from mt_eval_harness._log import fingerprint
 from mt_eval_harness._log.convert import from_dict
 from mt_eval_harness._log.store import is_intact
+from mt_eval_harness.config import Sharing
 
-__all__ = ["fingerprint_holds", "is_intact", "read_log", "read_logs", "require_sound"]
+__all__ = [
+    "fingerprint_holds",
+    "is_intact",
+    "read_log",
+    "read_logs",
+    "require_sound",
+    "sharing_terms",
+]
 
 
 def read_log(path: str | Path) -> dict[str, Any]:
@@ -33,3 +41,11 @@ def fingerprint_holds(log: Mapping[str, Any]) -> bool:
 def require_sound(log: Mapping[str, Any], *, allow_partial: bool = False) -> None:
     """Raise InputError unless the log is intact, its fingerprint holds, and its run is complete."""
     fingerprint.require_sound(from_dict(log), allow_partial)
+
+
+def sharing_terms(log: Mapping[str, Any]) -> Sharing:
+    """The corpus's; or local-only if any file behind the log's text was, or is marked so now."""
+    from mt_eval_harness._jobs.rescore import is_local
+
+    run = from_dict(log)
+    return "local-only" if is_local(run) else run.corpus.sharing

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mt_eval_dashboard.command import Html
-from mt_eval_dashboard.languages import side
+from mt_eval_harness.language import html_attributes, language_name
 from mt_eval_harness.logs import read_log
 from support import as_of_first_release, load, reseal, sentences, shared, write, write_corpus
 
@@ -162,9 +162,9 @@ def test_two_analysed_runs_of_2000_sami_entries_fit_in_2_mb(score, data):
 
 
 def test_a_language_has_its_usual_name():
-    assert [side(code, [])["name"] for code in ("liv", "el", "xx-y")] == [
+    assert [language_name(code) for code in ("liv", "el", "xx-y")] == [
         "Livonian",
         "Modern Greek",
         "xx-y",
     ]
-    assert side("sw", ["habari"]) == {"name": "Swahili", "lang": "sw", "dir": "ltr"}
+    assert html_attributes("sw", ["habari"]) == {"lang": "sw", "dir": "ltr"}

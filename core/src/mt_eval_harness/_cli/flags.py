@@ -102,6 +102,7 @@ def option_values(
 ) -> OptionValues:
     """`base`, then plugins' flags, then each `--set NAME.KEY=VALUE`."""
     values = {name: dict(given) for name, given in (base or {}).items()}
+    in_use = [*in_use, *registry(ctx).names("metrics")]
     for owners, value in ctx.meta.get("mt_eval.flag_values", ()):
         # Where several components declare one flag, it goes to those that are in use.
         for name in [name for name in in_use if name in owners] or list(owners)[:1]:

@@ -20,7 +20,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand, read_lines
 from mt_eval_harness.sharing import stricter
-from mt_eval_harness.text import nfc
+from mt_eval_harness.text import counted, nfc, tidy
 
 
 class NotFetched(InputError):
@@ -110,6 +110,30 @@ def cleaned(corpus: Corpus, normalize: bool) -> Corpus:
         for e in corpus.entries
     )
     return attrs.evolve(corpus, entries=entries)
+
+
+def for_training(corpus: Corpus) -> Corpus:
+    """Its whole pairs, without the references that may not be trained on."""
+    entries = list(map(trainable, corpus.entries))
+    barred = sum(len(e.references) for e in corpus.entries) - sum(
+        len(e.references) for e in entries
+    )
+    note = f"{corpus.id}: left out {counted(barred, 'translation')} marked not_for_training."
+    pairs = tuple(entry for entry in entries if entry.source and entry.references)
+    return attrs.evolve(corpus, entries=pairs, notes=(*corpus.notes, *([note] if barred else [])))
+
+
+def trainable(entry: Entry) -> Entry:
+    """Without the references that its field `not_for_training` names."""
+    mark = entry.extra.get("not_for_training")
+    if not mark or str(mark).lower() in ("false", "no", "0"):
+        return entry
+    named = {tidy(str(text)) for text in (mark if isinstance(mark, list) else [mark])}
+    # Any other mark bars them all: it may be meant for one that was edited since.
+    is_clear = named <= set(map(tidy, entry.references))
+    kept = tuple(text for text in entry.references if is_clear and tidy(text) not in named)
+    extra = {key: value for key, value in entry.extra.items() if key != "not_for_training"}
+    return attrs.evolve(entry, references=kept, extra=extra)
 
 
 def _from_table(path: Path, options: ReadOptions, registry: Registry) -> Corpus:

@@ -10,7 +10,7 @@ import attrs
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._corpora.corpus import Corpus, Entry
 from mt_eval_harness._corpora.dictionary import read_dictionary
-from mt_eval_harness._corpora.load import cleaned, open_corpus, open_parallel
+from mt_eval_harness._corpora.load import cleaned, for_training, open_corpus, open_parallel
 from mt_eval_harness._corpora.terms import SharingTerms, terms_of
 from mt_eval_harness._engine.languages import find_language
 from mt_eval_harness._engine.leaks import Leaks
@@ -162,9 +162,7 @@ class Resources:
             corpus = open_parallel(spec, [session.path(references)], config)
         else:
             corpus = open_corpus(spec, config, session.registry, is_corpus=False)
-        corpus = cleaned(corpus, config.normalize)
-        pairs = tuple(entry for entry in corpus.entries if entry.source and entry.references)
-        return attrs.evolve(corpus, entries=pairs)
+        return for_training(cleaned(corpus, config.normalize))
 
     def _check_languages(self, corpus: Corpus, name: str, warnings: Warnings) -> None:
         ours, theirs = (

@@ -16,6 +16,7 @@ from mt_eval_harness._log.model import Facts, Resource, RunLog
 from mt_eval_harness._log.paths import locate, working_folder
 from mt_eval_harness._log.store import is_intact
 from mt_eval_harness._scoring.metric_set import MetricSet
+from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import relative
 
@@ -27,6 +28,10 @@ def rescore(session: Session, log: RunLog, trusted: bool = False, **changes: Any
 
     `trusted` lets a metric run a program that the log names.
     """
+    # Whoever gives a metric an option wants its score, though the composite must stay as it was.
+    if wanted := [key for key in changes.get("options", ()) if key not in WEIGHTS]:
+        usual = log.config.metrics or ["default"]
+        changes.setdefault("metrics", list(dict.fromkeys([*usual, *wanted])))
     builder = scoring_builder(session, log, trusted, changes)
     for warning in log.warnings:
         if warning.code not in log.scoring.warnings:

@@ -49,12 +49,16 @@ class MetricSet:
             if key not in (known := [*self.keys, "default", "composite"]):
                 raise InputError(f"No metric is called '{key}'. {choices(key, known)}")
         for key in self.keys:
-            if not has_references:
+            if not has_references and not (key in installed and self._decides(key)):
                 self.missing[key] = "the corpus has no references"
             elif key in installed:
                 self._prepare(key)
             else:
                 self.miss(key, "no installed plugin offers it")
+
+    def _decides(self, key: str) -> bool:
+        offered = self._builder.session.registry.all("metrics")
+        return any(MetricTraits.of(key, m.factory).decides for m in offered if m.name == key)
 
     def _prepare(self, key: str) -> None:
         asked = self.config.metrics or ["default"]

@@ -139,11 +139,13 @@ def _before(
     if not earlier:
         return matrix.overall()
     rows = {key: matrix.rows(key).copy() for key in matrix.metrics}
-    try:
-        for key in rows:
+    for key in matrix.metrics:
+        try:
             rows[key][list(earlier)] = metrics.rows(key, list(earlier.values()))
-    except Exception:  # an extra figure is not worth the run
-        return {}
+        except Exception:  # an extra figure is not worth the run
+            if key in WEIGHTS or len(rows) == 1:
+                return {}
+            del rows[key]
     return RowMatrix(matrix.metrics, rows).overall()
 
 

@@ -1,7 +1,7 @@
 """Every metric's rows side by side, and the bootstrap over them."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -95,6 +95,13 @@ class RowMatrix:
         """Seeded 95% percentile bootstrap intervals over segments."""
         resampled = self.scores(bootstrap(self.values))
         return {key: interval(v) for key, v in resampled.items() if not np.isnan(v).all()}
+
+
+def covered(matrices: Sequence[RowMatrix], key: str) -> list[RowMatrix]:
+    """That metric alone, without the entries for which every run has a row of zeros."""
+    has_row = np.hstack([matrix.rows(key) for matrix in matrices]).any(axis=1)
+    chosen = has_row if has_row.any() else slice(None)
+    return [RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen]}) for matrix in matrices]
 
 
 def bootstrap(matrix: Floats) -> Floats:

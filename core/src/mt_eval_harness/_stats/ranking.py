@@ -12,6 +12,7 @@ from mt_eval_harness._stats.matrix import Floats, RowMatrix, bootstrap, interval
 
 _ALPHA = 0.05
 _POWER = 1.96 + 0.84  # standard errors that a test at 5% finds four times in five
+_FEWEST = 20  # entries; the spread of a handful says little
 
 
 def rank(
@@ -24,7 +25,7 @@ def rank(
         for matrix, part in zip(matrices, np.hsplit(resampled, len(matrices)), strict=True)
     ]
     scores = [matrix.overall() for matrix in matrices]
-    tests = _tests(matrices, keys, scores, draws) if len(matrices) > 1 else []
+    tests = _tests(matrices, keys, scores, draws) if len(matrices) > 1 and keys else []
     ranks = {key: _rank_ranges(matrices, tests, key) for key in keys}
     runs = [
         {
@@ -75,7 +76,7 @@ def _needed(size: int, delta: float, error: float) -> int | None:
     """About how many entries would show a difference of this size, were it the true one."""
     if abs(delta) < 1e-9:
         return None
-    needed = max(2 * size, size * (_POWER * error / delta) ** 2)
+    needed = max(_FEWEST, 2 * size, size * (_POWER * error / delta) ** 2)
     step = 10 ** max(0, int(math.log10(needed)) - 1)
     return int(math.ceil(needed / step) * step)
 

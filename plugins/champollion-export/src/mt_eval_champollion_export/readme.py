@@ -3,13 +3,15 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from mt_eval_champollion_export.manifests import resources
 from mt_eval_champollion_export.plan import Plan
 from mt_eval_champollion_export.trial import without_folder
 from mt_eval_harness.composite import headline
 from mt_eval_harness.language import language_code
+from mt_eval_harness.text import counted
 
 _SERVE = """\
 Start the server on the machine that has the run's log, and leave it running:
@@ -53,6 +55,33 @@ def _measured(plan: Plan) -> Iterator[str]:
         f"- Fingerprint: `{log['fingerprint']['hash']}`"
     )
     yield from map(_plain, plan.notes)
+    yield "## What speakers said"
+    yield from _review(log)
+
+
+def _review(log: Mapping[str, Any]) -> Iterator[str]:
+    if log["scores"].get("speaker_meaning") is None:
+        yield (
+            "No speakers rated this run's translations, as far as its log shows. Every figure "
+            "above is automatic. `mt-eval review` asks speakers."
+        )
+        return
+    about = log["details"]["speaker_meaning"]
+    low, high = about["scale"]
+    yield (
+        f"{counted(about['speakers'], 'speaker')} rated {counted(about['entries'], 'entry')} of "
+        f"this run, which the review calls {_plain(about['name'])}. Its scores are on a scale from "
+        f"{low:g} to {high:g}:"
+    )
+    yield "\n".join(
+        "- {}: {:.2f}, with a 95% interval of {:.2f} to {:.2f}".format(
+            label, log["scores"][key], *log["intervals"][key]
+        )
+        for key, label in (("speaker_meaning", "Meaning"), ("speaker_fluency", "Fluency"))
+        if log["scores"].get(key) is not None
+    )
+    yield f"The review's verdict: {_plain(about['verdict'])}"
+    yield "A rating is one speaker's judgement of a sentence. It is not the community's consent."
 
 
 def _use(plan: Plan) -> Iterator[str]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mt_eval_dashboard import entries, runs
-from mt_eval_dashboard.languages import side
 from mt_eval_harness import comparison
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.language import html_attributes, language_name
 from mt_eval_harness.logs import is_intact
 
 Log = Mapping[str, Any]
@@ -86,8 +86,8 @@ def _group(logs: list[Log], result: Log | str, text: bool) -> dict[str, Any]:
     group |= {
         "size": len(own),
         "whole": corpus["entry_count"],
-        "source": side(corpus["source_locale"], [entry["source"] for entry in own]),
-        "target": side(corpus["target_locale"], targets),
+        "source": _side(corpus["source_locale"], [entry["source"] for entry in own]),
+        "target": _side(corpus["target_locale"], targets),
     }
     compared: list[Log] = [{}] * len(logs)
     if isinstance(result, str):
@@ -107,6 +107,10 @@ def _group(logs: list[Log], result: Log | str, text: bool) -> dict[str, Any]:
     if text:
         group |= entries.table(logs, compared, group["metrics"])
     return group | {"runs": shown}
+
+
+def _side(locale: str | None, texts: Sequence[str]) -> dict[str, str | None]:
+    return {"name": locale and language_name(locale), **html_attributes(locale, texts)}
 
 
 def _tests(result: Log, place: Mapping[str, int]) -> dict[str, Any]:

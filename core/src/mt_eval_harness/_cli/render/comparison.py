@@ -159,7 +159,7 @@ def _details(result: Data, first: Data, second: Data) -> Iterator[str]:
         lines.append(f"  id {entry['id']} (A − B: {sign * entry['delta']:+.{digits}f})")
         texts = {
             "source": entry["source"],
-            "reference": entry["references"][0],
+            "reference": next(iter(entry["references"]), ""),
             "A": entry[a],
             "B": entry[b],
         }

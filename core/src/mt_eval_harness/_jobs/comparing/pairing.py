@@ -1,7 +1,7 @@
 """Lining runs up entry by entry, or saying why they cannot be."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,7 @@ _CARRIED = (
     "shared-analyser",
     "spelling",
 )
+_OF_A_DECISION = "deciding-metric"
 
 
 @attrs.frozen
@@ -86,8 +87,31 @@ def pair(
         carried = (*_CARRIED, "metric-undeclared") if edited else _CARRIED  # it was scored again
         notes += [f"{name}: {w.message}" for w in log.warnings if w.code in carried]
     has_composite = len(composites) == 1 and in_composite <= set(keys)
-    is_by_lead = not asked or asked[0] == "lead"
-    return Paired(logs, entries, matrices, has_composite, notes, caveats if is_by_lead else [])
+    deciding = [
+        key for key in (asked[:1] if asked else keys) if key in keys and metrics[key].decides
+    ]
+    if deciding:
+        doubts = (w.message for log in logs for w in log.warnings if w.code == _OF_A_DECISION)
+        caveats = list(dict.fromkeys(doubts))
+    elif not asked:
+        caveats += _undecided(logs, names, session)
+    elif asked[0] != "lead":
+        caveats = []
+    return Paired(logs, entries, matrices, has_composite, notes, caveats)
+
+
+def _undecided(logs: Sequence[RunLog], names: Sequence[str], session: Session) -> Iterator[str]:
+    """Where only some of the runs have a metric that decides."""
+    for metric in session.registry.all("metrics"):
+        traits = MetricTraits.of(metric.name, metric.factory)
+        having = [
+            n for n, log in zip(names, logs, strict=True) if metric.name in log.scoring.metrics
+        ]
+        if traits.decides and having:
+            yield (
+                f"The {traits.label} score decides nothing here, since it is given only for "
+                f"{short_list(having, 3)}. Compare only runs that have it."
+            )
 
 
 def _blended(asked: Sequence[str] | None) -> Collection[str]:

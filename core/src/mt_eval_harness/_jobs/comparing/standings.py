@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mt_eval_harness._jobs.comparing.verdict import Entrant, Verdict, best_first
-from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._stats.matrix import RowMatrix, covered
 from mt_eval_harness._stats.ranking import rank
 from mt_eval_harness._stats.significance import TRIALS
 from mt_eval_harness.errors import InputError
@@ -46,13 +46,14 @@ def standings(
         raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
     deciding = [key for key in keys if key in matrix.metrics and matrix.metrics[key].decides]
     ranked_by = keys[0] if asked else _first_of([*deciding, "lead", "chrf_plus_plus"], keys)
-    figures, tests = rank([entrant.matrix for entrant in entrants], keys)
+    figures, tests = _figures([entrant.matrix for entrant in entrants], keys, deciding)
     for test in tests:
         test |= {"a": entrants[test["a"]].run_id, "b": entrants[test["b"]].run_id}
     order = best_first(entrants, ranked_by, [run["ranks"][ranked_by][0] == 1 for run in figures])
     about = {key: _about(matrix, key) for key in keys}
     own = [t for t in tests if t["metric"] == ranked_by and order[0].run_id in (t["a"], t["b"])]
     label = "the composite" if ranked_by == "composite" else about[ranked_by]["label"]
+    label = f"the {label} score" if ranked_by in deciding else label
     verdict = Verdict(order, ranked_by, label, own, has_composite)
     sentences = [verdict.answer(), *verdict.caveats(), *caveats]
     return {
@@ -78,6 +79,20 @@ def standings(
         ],
         "pairs": tests,
     }
+
+
+def _figures(
+    matrices: Sequence[RowMatrix], keys: Sequence[str], deciding: Sequence[str]
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """A metric that decides is tested alone, so that no other metric or entry moves its verdict."""
+    figures, tests = rank(matrices, [key for key in keys if key not in deciding])
+    for key in deciding:
+        own_figures, own_tests = rank(covered(matrices, key), [key])
+        tests += own_tests
+        for run, own in zip(figures, own_figures, strict=True):
+            for kind in run:
+                run[kind] |= own[kind]
+    return figures, tests
 
 
 def _first_of(preferred: Sequence[str], keys: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ import attrs
 
 from mt_eval_harness._log.model import Chance, SourceWords
 from mt_eval_harness._scoring.chance import POOR_FIT
-from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._stats.matrix import RowMatrix, covered
 from mt_eval_harness.composite import LABELS, shown
 from mt_eval_harness.text import short_list
 
@@ -93,7 +93,15 @@ class Verdict:
         first = self.order[0]
         return None if self.cannot_win(first) or self._unbeaten() else first
 
+    @property
+    def _is_decided(self) -> bool:
+        """Whether it is by a metric that decides, which the tricks of the others do not move."""
+        traits = self.order[0].matrix.metrics.get(self.key)
+        return bool(traits and traits.decides)
+
     def cannot_win(self, run: Entrant) -> str | None:
+        if self._is_decided:
+            return None
         if run is self.order[0] and not run.cannot_win and (plainer := self._plainer()):
             return f"only {plainer.name} with more of the source"
         return run.cannot_win
@@ -102,7 +110,7 @@ class Verdict:
         """A run that the first beats with nothing but words of the source."""
         first, *others = self.order
         plainer = (r for r in others if first.only_adds_to(r) or first.only_copies_more_than(r))
-        return next(plainer, None)
+        return None if self._is_decided else next(plainer, None)
 
     @property
     def first_by_lead(self) -> Entrant:
@@ -119,11 +127,10 @@ class Verdict:
     def answer(self) -> str:
         first, *others = self.order
         by = "" if self.key == "lead" else f" by {self.label}"
-        if all(entrant.chance.above_chance is False for entrant in self.order):
+        if not self._is_decided and all(run.chance.above_chance is False for run in self.order):
             return "No winner: no run is above chance. Unrelated sentences would score as well."
-        if reason := first.cannot_win:
-            reason = f"is {reason}" if reason.startswith("not") else reason
-            return f"No winner: {first.name} scores highest{by}, but it {reason}."
+        if first.cannot_win and not self._is_decided:
+            return f"No winner: {first.name} scores highest{by}, but it {_fault(first)}."
         if not others:
             return f"{first.name} is the only run, so there is none to rank it against."
         if plainer := self._plainer():
@@ -140,7 +147,7 @@ class Verdict:
             )
         rivals, test = short_list([run.name for run in unbeaten], 3), self._test(unbeaten[0])
         start = f"No clear winner: {first.name} comes first{by}"
-        if unbeaten[0].cannot_win:
+        if self.cannot_win(unbeaten[0]):
             return f"{start}, but is not clearly ahead of {rivals}."
         if not test["entries_needed"]:
             return f"No clear winner: {first.name} and {unbeaten[0].name} score the same{by}."
@@ -150,6 +157,26 @@ class Verdict:
         )
 
     def caveats(self) -> Iterator[str]:
+        first = self.order[0]
+        yield from self._of_a_decision() if self._is_decided else self._of_automatic_scores()
+        for code, doubt in _DOUBTS.items():
+            runs = self.order if code == "partial" else [first]
+            yield from (doubt.format(run.name) for run in runs if code in run.warnings)
+        is_unknown = first.chance.above_chance is None and first.chance.composite is not None
+        if is_unknown and not self._is_decided:
+            yield "There are too few entries to tell whether it is above chance."
+
+    def _of_a_decision(self) -> Iterator[str]:
+        first = self.order[0]
+        size = len(covered([run.matrix for run in self.order], self.key)[0].values)
+        if size < len(first.matrix.values):
+            yield f"That score covers {size:,} of the {len(first.matrix.values):,} entries."
+        if first.cannot_win:
+            yield f"Read the outputs of {first.name}: by the automatic checks, it {_fault(first)}."
+        if first.matrix.lead_metrics and (best := self.first_by_lead) is not first:
+            yield f"The automatic scores would put {best.name} first."
+
+    def _of_automatic_scores(self) -> Iterator[str]:
         first, *others = self.order
         yield from self._other_order()
         yield from self._by_chrf()
@@ -166,11 +193,6 @@ class Verdict:
                 yield f"{poor} decide nothing: the lead is over {lead_basis(first.matrix)} alone."
             else:
                 yield f"{poor} say little."
-        for code, doubt in _DOUBTS.items():
-            runs = self.order if code == "partial" else [first]
-            yield from (doubt.format(run.name) for run in runs if code in run.warnings)
-        if first.chance.above_chance is None and first.chance.composite is not None:
-            yield "There are too few entries to tell whether it is above chance."
 
     def _other_order(self) -> Iterator[str]:
         """Where the composite and the lead disagree."""
@@ -194,8 +216,7 @@ class Verdict:
 
     def _by_chrf(self) -> Iterator[str]:
         first, *others = self.order
-        score, traits = first.scores.get("chrf_plus_plus"), first.matrix.metrics.get(self.key)
-        if score is None or first.cannot_win or (traits and traits.decides):
+        if (score := first.scores.get("chrf_plus_plus")) is None or first.cannot_win:
             return
         gaps = {run: score - (run.scores["chrf_plus_plus"] or 0) for run in others}
         gaps = {run: gap for run, gap in gaps.items() if not run.cannot_win}
@@ -211,6 +232,11 @@ class Verdict:
                 f"chrF++ alone prefers {short_list(higher, 3)}. Extra words can raise chrF++, so "
                 "read the translations, or ask speakers to review them."
             )
+
+
+def _fault(run: Entrant) -> str:
+    reason = str(run.cannot_win)
+    return f"is {reason}" if reason.startswith("not") else reason
 
 
 def _composite(run: Entrant) -> float:

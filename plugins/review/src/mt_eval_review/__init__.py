@@ -1,0 +1,17 @@
+"""Blind review by speakers."""
+
+from typing import Any
+
+from mt_eval_harness.hooks import hookimpl
+from mt_eval_review.commands import review
+from mt_eval_review.metrics import SpeakerFluency, SpeakerMeaning
+
+
+@hookimpl
+def mt_eval_commands() -> dict[str, Any]:
+    return {"review": review}
+
+
+@hookimpl
+def mt_eval_metrics() -> dict[str, Any]:
+    return {"speaker_meaning": SpeakerMeaning, "speaker_fluency": SpeakerFluency}

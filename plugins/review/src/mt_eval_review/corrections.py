@@ -1,0 +1,117 @@
+"""The corpus again, with the reviewers' corrections as further references."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_bytes, read_json, write_text
+from mt_eval_harness.text import counted, tidy
+from mt_eval_review import store
+from mt_eval_review.plan import CORPUS, Plan
+
+_BARRED = "not_for_training"
+
+
+@attrs.frozen
+class Correction:
+    text: str
+    reviewer: store.Reviewer
+    post_edit_of: list[str]
+    """The names of the runs whose output it corrects; none for a reviewer's own translation."""
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "credit": self.reviewer.name if self.reviewer.wants_credit else None,
+            "may_train": bool(self.reviewer.allows_training),
+            "post_edit_of": self.post_edit_of,
+        }
+
+
+@attrs.frozen
+class Written:
+    entries: int
+    omitted: int
+    corrections: list[Correction]
+
+    @property
+    def post_edits(self) -> Counter[str]:
+        return Counter(name for own in self.corrections for name in own.post_edit_of)
+
+
+def write(folder: Path, path: Path) -> Written:
+    plan = Plan.read(folder)
+    _check_destination(path, plan)
+    terms, corpus = plan.terms(folder), read_json(folder / CORPUS)
+    if len(corpus["entries"]) != plan.size:
+        raise InputError(f"{folder / CORPUS} was changed. Restore the file from a copy.")
+    with store.opened(folder) as opened:
+        found = _corrections(opened, plan)
+        private = {tidy(plan.item_on(screen).source) for screen in opened.private_screens()}
+    entries, added = [], []
+    for position, entry in enumerate(corpus["entries"]):
+        if tidy(entry["source"]) not in private:
+            known = set(map(tidy, entry["reference"]))
+            new = [own for own in found[position] if tidy(own.text) not in known]
+            entries.append(_with(entry, new) if new else entry)
+            added += new
+    about = corpus["dataset"] | {"id": f"{plan.corpus}-corrected", "sharing": terms}
+    if added:
+        about["credit"] = f"{about.get('credit', '')} {_credit(added)}".strip()
+    document = {"review": plan.id, "dataset": about, "entries": entries}
+    write_text(path, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
+    return Written(len(entries), plan.size - len(entries), added)
+
+
+def _check_destination(path: Path, plan: Plan) -> None:
+    if path.suffix.lower() != ".json":
+        raise InputError(f"The corpus is written as JSON. Give -o {path.stem}.json.")
+    start = f'{{\n "review": "{plan.id}",\n "dataset"'.encode()
+    if path.exists() and not read_bytes(path).startswith(start):
+        raise InputError(f"{path} exists, and this review did not write it. Choose another name.")
+
+
+def _corrections(opened: store.Store, plan: Plan) -> dict[int, list[Correction]]:
+    """By the entries' positions. Of two for one output, as on a repeat, the later one holds."""
+    reviewers = {reviewer.id: reviewer for reviewer in opened.reviewers()}
+    texts = [a for a in opened.answers() if a.question == "text" and a.value]
+    latest = {
+        (plan.screens[a.screen], a.reviewer, a.output): a.value
+        for a in sorted(texts, key=lambda answer: answer.at)
+    }
+    found = defaultdict(list)
+    for (number, reviewer, output), text in latest.items():
+        item = plan.items[number]
+        runs = [] if output == store.WHOLE else item.outputs[output].runs
+        names = [plan.runs[run].name for run in runs]
+        found[item.position].append(Correction(text, reviewers[reviewer], names))
+    return found
+
+
+def _with(entry: Mapping[str, Any], corrections: Sequence[Correction]) -> dict[str, Any]:
+    """A text that two reviewers wrote may be trained on only if both allow it."""
+    texts = {tidy(own.text): own.text for own in corrections}
+    barred = [texts[tidy(own.text)] for own in corrections if not own.reviewer.allows_training]
+    if earlier := entry.get(_BARRED):
+        barred = [*(earlier if isinstance(earlier, list) else entry["reference"]), *barred]
+    records = entry.get("corrections") or []
+    records = records if isinstance(records, list) else [records]
+    return {
+        **entry,
+        "reference": [*entry["reference"], *texts.values()],
+        "corrections": [*records, *(own.record() for own in corrections)],
+        **({_BARRED: list(dict.fromkeys(map(str, barred)))} if barred else {}),
+    }
+
+
+def _credit(corrections: Sequence[Correction]) -> str:
+    reviewers = {own.reviewer for own in corrections}
+    names = sorted(reviewer.name for reviewer in reviewers if reviewer.wants_credit)
+    if unnamed := len(reviewers) - len(names):
+        names.append(counted(unnamed, "unnamed reviewer"))
+    return f"Corrections by {', '.join(names)}."

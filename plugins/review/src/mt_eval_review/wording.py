@@ -1,0 +1,66 @@
+"""The words that a reviewer reads."""
+
+import re
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_text, read_toml
+
+BUILT_IN = "en", "es"
+
+_SLOT = re.compile(r"\{\w*\}")
+
+
+def template(name: str) -> str:
+    """The text of a built-in wording or of a file, once it is known to be sound."""
+    load(name)
+    return _built_in(name) if name in BUILT_IN else read_text(Path(name).expanduser())
+
+
+def load(name: str | Path) -> dict[str, Any]:
+    """What a file leaves out is taken from the built-in wording that its `base` names."""
+    if name in BUILT_IN:
+        return tomllib.loads(_built_in(str(name)))
+    path = Path(name).expanduser()
+    if not path.exists():
+        raise InputError(f"There is no wording {path}. Give --wording en, es or a TOML file.")
+    own = read_toml(path)
+    if (base := own.get("base", "en")) not in BUILT_IN:
+        raise InputError(f'{path}: base must be "en" or "es".')
+    words = load(base)
+    for key, value in own.items():
+        if problem := _problem(key, value, words):
+            raise InputError(f"{path}: {problem}")
+    return words | own
+
+
+def _built_in(name: str) -> str:
+    return (files("mt_eval_review") / "wordings" / f"{name}.toml").read_text("utf-8")
+
+
+def _problem(key: str, value: Any, words: dict[str, Any]) -> str | None:
+    if key not in words:
+        return f"no text has the key '{key}'. A new review's wording.toml shows every key."
+    texts = value if isinstance(value, list) else [value]
+    if isinstance(words[key], list):
+        if len(texts) != len(words[key]) or not all(map(_is_text, texts)):
+            return f"{key} must be a list of {len(words[key])} texts, from the worst to the best."
+    elif not _is_text(value):
+        return f"{key} must be a text in quotes, and not an empty one."
+    if key == "dir" and value not in ("ltr", "rtl"):
+        return 'dir must be "ltr", or "rtl" for text that runs from right to left.'
+    slots = _SLOT.findall(str(words[key]))
+    if unknown := [slot for text in texts for slot in _SLOT.findall(text) if slot not in slots]:
+        return f"{key} cannot hold {unknown[0]}. It may hold {' '.join(slots) or 'no braces'}."
+    return None
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def filled(text: str, **values: object) -> str:
+    return _SLOT.sub(lambda slot: str(values[slot[0][1:-1]]), text)

@@ -1,0 +1,115 @@
+"""A workbook that came back."""
+
+import re
+from collections.abc import Iterator
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.tables import Row, Table
+from mt_eval_harness.text import match_key, tidy
+from mt_eval_review.cells import score_in, text_in
+from mt_eval_review.messages import another_review, checked_text, reviewer_of
+from mt_eval_review.plan import Item, Plan
+from mt_eval_review.store import SCALE, SCORES, WHOLE, Answer, Reviewer, Store
+from mt_eval_review.workbook import CHOICE, COLUMNS, FORMAT, MARKS, as_shown
+
+_QUESTIONS = "training", "credit", "withdraw"
+_AGAIN = "Undo that change, or send the reviewer a new workbook."
+
+
+class Returned:
+    """An empty cell takes back nothing, since a workbook holds no answers from elsewhere."""
+
+    def __init__(self, table: Table, plan: Plan) -> None:
+        self._table, self._plan = table, plan
+        if missing := [name for name in COLUMNS if name not in table.columns]:
+            raise InputError(f"{table.path} has lost its column for {missing[0]}. {_AGAIN}")
+        for row in table.rows:
+            if owner := re.fullmatch(r"for (\w+) (\w+) (\d{1,16})", self._text(row, FORMAT)):
+                break
+        else:
+            raise InputError(
+                f"{table.path} has lost the hidden row that says whose it is. {_AGAIN}"
+            )
+        if owner[1] != plan.id:
+            raise another_review(f"{table.path}, {row.place}: this workbook")
+        self._reviewer, self._made = owner[2], int(owner[3])
+        self._choices = dict.fromkeys(["yes", "y", "sí", "si", "x", "true"], True)
+        self._choices |= dict.fromkeys(["no", "n", "false"], False)
+        for column, choice in zip(SCORES, (True, False), strict=True):
+            self._choices[tidy(self._text(row, column)).casefold()] = choice
+
+    def receive(self, store: Store) -> tuple[Reviewer, bool]:
+        """The reviewer as they then are, and whether it counted: not if they withdrew since."""
+        reviewer = reviewer_of(store, self._reviewer, str(self._table.path))
+        at = store.clock(reviewer)
+        answers = [answer._replace(at=at) for row in self._table.rows for answer in self._in(row)]
+        asked = {self._text(row, FORMAT): row for row in self._table.rows}
+        said = {key: self._choice(asked[key], CHOICE) for key in _QUESTIONS if key in asked}
+        counts = reviewer.withdrawn_at < self._made
+        if counts and said.get("withdraw"):
+            store.withdraw(reviewer, at)
+        elif counts:
+            choices = {"training": reviewer.allows_training, "credit": reviewer.wants_credit}
+            choices |= {key: choice for key, choice in said.items() if choice is not None}
+            store.consent(reviewer, choices["training"], choices["credit"], at)
+            store.record(answers)
+        return reviewer_of(store, reviewer.id, str(self._table.path)), counts
+
+    def _where(self, row: Row) -> str:
+        return f"{self._table.path}, {row.place}"
+
+    def _text(self, row: Row, column: str) -> str:
+        return text_in(row, column, self._where(row))
+
+    def _choice(self, row: Row, column: str) -> bool | None:
+        if not (text := tidy(self._text(row, column))):
+            return None
+        if text.casefold() not in self._choices:
+            raise InputError(f"{self._where(row)}: {text!r:.40} is not on the cell's list. Choose.")
+        return self._choices[text.casefold()]
+
+    def _in(self, row: Row) -> Iterator[Answer]:
+        where, code = self._where(row), self._text(row, FORMAT)
+        found = re.fullmatch(r"(source|own|output) (\d{1,9}) ?(\w*)", code)
+        if not found or found[1] != "output":
+            self._check_unscored(row, code)
+        if not found:
+            return
+        screen = int(found[2])
+        is_known = screen < len(self._plan.screens)
+        codes = self._plan.shuffled(self._reviewer, screen) if is_known else {}
+        if not is_known or (found[1] == "output" and found[3] not in codes):
+            raise InputError(f"{where} is about a translation that this review lacks. {_AGAIN}")
+        output, item = codes.get(found[3], WHOLE), self._plan.item_on(screen)
+        correction = self._text(row, "correction")
+        if output != WHOLE:
+            edit = self._edit(row, item, output)
+            correction = correction or edit
+            for question in SCORES:
+                if (score := score_in(row, question, SCALE, where)) is not None:
+                    yield Answer(self._reviewer, screen, output, question, score)
+        if text := checked_text(correction, where):
+            yield Answer(self._reviewer, screen, output, "text", text)
+        for mark in MARKS:
+            if (choice := self._choice(row, mark)) is not None:
+                yield Answer(self._reviewer, screen, WHOLE, mark, choice or None)
+
+    def _check_unscored(self, row: Row, code: str) -> None:
+        """A score beside no translation was meant for another row, and so may its neighbours be."""
+        is_own = code in _QUESTIONS or code.startswith("for ")
+        if not is_own and any(self._text(row, question).isdigit() for question in SCORES):
+            raise InputError(
+                f"{self._where(row)} has a score, but no translation. Move it to its own row."
+            )
+
+    def _edit(self, row: Row, item: Item, output: int) -> str:
+        """People also correct a translation where it stands."""
+        text, original = self._text(row, "text"), item.outputs[output].text
+        if not (text and original) or tidy(text) == tidy(as_shown(original)):
+            return ""
+        others = (own.text for each in self._plan.items for own in each.outputs)
+        if match_key(text) != match_key(original) and tidy(text) in map(tidy, others):
+            raise InputError(
+                f"{self._where(row)} holds another row's translation, so rows were moved. {_AGAIN}"
+            )
+        return text
