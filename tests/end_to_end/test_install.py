@@ -36,6 +36,10 @@ mt-eval export --report llm/report.json --exporter html -o site
 echo Hello | mt-eval translate --report llm/report.json --trust
 mt-eval leaderboard board --create --corpus dev.json
 mt-eval submit llm/report.json --board board
+mt-eval review pack review --reviewer a -o a.html
+mt-eval review pack review --reviewer a -o a.xlsx
+mt-eval review import review a.xlsx && mt-eval review withdraw review --reviewer a --yes
+mt-eval review corrections review -o corrected.json
 mt-eval data check dev.json
 mt-eval data get azz
 mt-eval terms dev.json --sharing local-only
@@ -129,7 +133,10 @@ def test_the_readme_and_every_command_from_a_git_url(checkout, tmp_path, server)
     environment["MT_EVAL_HOME"] = os.environ["MT_EVAL_HOME"]
     for line in lines:
         if line.startswith("mt-eval serve"):
-            assert served(f"exec {line} --port 0", environment, "La flor es blanca.")
+            body = json.dumps({"keys": {"a": "La flor es blanca."}}).encode()
+            assert json.loads(served(line, environment, body))["translations"]["a"]
+        elif line.startswith("mt-eval review serve"):
+            assert b"speaker-1" in served(line, environment)
         else:
             call("bash", "-c", line, env=environment)
     surface = load(ROOT / "tests/surface.json")["commands"]
@@ -147,14 +154,14 @@ def test_the_readme_and_every_command_from_a_git_url(checkout, tmp_path, server)
         assert not any(name.startswith("mt-eval") for name in needs)
 
 
-def served(command, environment, text):
+def served(command, environment, body=None):
     options = {"env": environment, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(["bash", "-c", command], **options) as process:
+    with subprocess.Popen(["bash", "-c", f"exec {command} --port 0"], **options) as process:
         try:
             url = process.stdout.readline().split()[-1]
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            with direct.open(url, json.dumps({"keys": {"a": text}}).encode()) as answer:
-                return json.load(answer)["translations"]["a"]
+            with direct.open(url, body) as answer:
+                return answer.read()
         finally:
             process.terminate()
 

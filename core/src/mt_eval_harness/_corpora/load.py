@@ -132,7 +132,8 @@ def trainable(entry: Entry) -> Entry:
     # Any other mark bars them all: it may be meant for one that was edited since.
     is_clear = named <= set(map(tidy, entry.references))
     kept = tuple(text for text in entry.references if is_clear and tidy(text) not in named)
-    extra = {key: value for key, value in entry.extra.items() if key != "not_for_training"}
+    # A list or a record about them may quote them.
+    extra = {key: value for key, value in entry.extra.items() if not isinstance(value, list | dict)}
     return attrs.evolve(entry, references=kept, extra=extra)
 
 

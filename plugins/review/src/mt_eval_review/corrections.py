@@ -10,6 +10,7 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes, read_json, write_text
+from mt_eval_harness.sharing import strictest
 from mt_eval_harness.text import counted, tidy
 from mt_eval_review import store
 from mt_eval_review.plan import CORPUS, Plan
@@ -60,6 +61,8 @@ def write(folder: Path, path: Path) -> Written:
             new = [own for own in found[position] if tidy(own.text) not in known]
             entries.append(_with(entry, new) if new else entry)
             added += new
+    if not all(own.reviewer.allows_training for own in added):
+        terms = strictest([terms, "no-training"])
     about = corpus["dataset"] | {"id": f"{plan.corpus}-corrected", "sharing": terms}
     if added:
         about["credit"] = f"{about.get('credit', '')} {_credit(added)}".strip()

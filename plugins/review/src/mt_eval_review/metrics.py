@@ -31,19 +31,21 @@ class SpeakerScore:
     @attrs.frozen
     class Options:
         review: Path | None = option(
-            None, "A review's folder, for its ratings.", flag="--review", fingerprint=False
+            None, "a review's folder, for its speakers' ratings", flag="--review", fingerprint=False
         )
 
     def __init__(self, options: Options, context: Context) -> None:
         if options.review is None:
             raise Unavailable("it needs speakers' ratings: --review DIR")
-        from mt_eval_review.results import Results
+        from mt_eval_review.results import Results, not_to_be_shared
 
         self._folder, key = options.review, f"review {options.review.resolve()}"
         if key not in context.shared:
             context.shared[key] = Results(options.review)
         self._results: Results = context.shared[key]
         self._scores, self._warn = self._results.scores[self.question], context.warn
+        if self._results.private:
+            context.warn("not-to-be-shared", not_to_be_shared(self._results.private))
         ratings = self._results.ratings.hash(self.question)
         self.signature = f"model:{_MODEL}|review:{self._results.plan.id}|ratings:{ratings[:12]}"
 

@@ -1,6 +1,6 @@
 """What a review found, as `review results --json` prints it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -25,6 +25,14 @@ _LOW_AGREEMENT = 0.2
 Data = Mapping[str, Any]
 
 
+def not_to_be_shared(ids: Sequence[int | str]) -> str:
+    return (
+        f"Reviewers marked {counted(len(ids), 'entry')} as not to be shared (id "
+        f"{short_list(ids, 20)}). The corpus, its logs and any dashboard of them still hold that "
+        "text, so ask before you pass those on."
+    )
+
+
 class Results:
     """The folder is read once, so that answers which arrive meanwhile change nothing."""
 
@@ -32,7 +40,10 @@ class Results:
         self.plan = plan = Plan.read(folder)
         with store.opened(folder) as opened:
             self.ratings = ratings = Ratings.among(opened.answers(), plan)
+            private = {plan.item_on(screen).position for screen in opened.private_screens()}
             self._progress = {r.id: Progress.of(opened, plan, r) for r in opened.reviewers()}
+        in_order = sorted(plan.items, key=lambda item: item.position)
+        self.private = [item.id for item in in_order if item.position in private]
         self.scores = {q: scores(plan, ratings.of[q], ratings.scale) for q in store.SCORES}
 
     def raters(self, question: str) -> int:
@@ -61,6 +72,7 @@ class Results:
             "agreement": {key: self._agreement(question) for question, key in KEYS.items()},
             "agreement_is_of_repeats": not agreement.between_reviewers(self.ratings.of["meaning"]),
             "metric_agreement": agreement.with_metrics(self.plan, self.ratings.of["meaning"]),
+            "not_to_be_shared": self.private,
             "reviewers": list(map(self._reviewer, self._progress)),
         }
 

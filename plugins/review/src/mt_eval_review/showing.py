@@ -7,7 +7,7 @@ from mt_eval_harness.terminal import figure, table, wrapped
 from mt_eval_harness.text import counted
 from mt_eval_review.plan import Plan
 from mt_eval_review.progress import Progress
-from mt_eval_review.results import KEYS
+from mt_eval_review.results import KEYS, not_to_be_shared
 
 Data = Mapping[str, Any]
 
@@ -15,6 +15,7 @@ _METHOD = (
     "Scores are from {:g} to {:g}, with 95% intervals. They allow for reviewers who rate harshly "
     "or rate different entries. A rating is not the community's consent to use a method."
 )
+_FEW = 50
 _ALPHA = "Krippendorff's alpha: 1 is full agreement, and 0 is chance"
 
 
@@ -33,6 +34,8 @@ def as_text(results: Data, plan: Plan) -> str:
         blocks += [
             wrapped(text, "", "") for text in (_agreement(results), *_metrics(results, plan))
         ]
+    if ids := results["not_to_be_shared"]:
+        blocks.append(wrapped(not_to_be_shared(ids), "", ""))
     return "\n\n".join(blocks)
 
 
@@ -94,4 +97,5 @@ def _metrics(results: Data, plan: Plan) -> Iterator[str]:
         start = f"Of the automatic metrics, {found[0][1]} agrees best with these speakers"
     else:
         start = "No automatic metric agrees with these speakers"
-    yield f"{start}. Spearman's correlation with their ratings of meaning: {figures}."
+    luck = " With so few entries, luck can change that order." if results["entries"] < _FEW else ""
+    yield f"{start}. Spearman's correlation with their ratings of meaning: {figures}.{luck}"

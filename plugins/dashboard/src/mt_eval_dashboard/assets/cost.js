@@ -36,7 +36,7 @@ function scatter(group, runs) {
   const x = (dollars) => dollars > 0
     ? start + ((Math.log10(dollars) - least) / (most - least)) * (box.right - start) : box.left + 20;
   const ends = runs.flatMap((run) => [run.score, ...run.interval]).filter((v) => v != null);
-  const { scale } = group.metrics[group.ranked_by];
+  const scale = Math.max(group.metrics[group.ranked_by].scale, ...ends);
   const step = scale * (Math.max(...ends) - Math.min(...ends) > 0.3 * scale ? 0.2 : 0.05);
   const low = Math.floor(Math.min(...ends) / step);
   const high = Math.max(low + 1, Math.ceil(Math.max(...ends) / step));

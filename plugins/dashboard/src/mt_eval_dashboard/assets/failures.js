@@ -29,8 +29,9 @@ function failures(group) {
 }
 
 function breakdown(group, field, metric) {
-  const { scale } = group.metrics[metric];
   const parts = group.runs[0].breakdowns[field];
+  const scale = Math.max(group.metrics[metric].scale,
+    ...group.runs.flatMap((run) => run.breakdowns[field].map((part) => part.scores[metric][0])));
   const rows = parts.map(({ label, entries }, part) => [
     [toSentences(group, el("bdi", {}, label), { field, part }), el("small", {}, entryCount(entries))],
     ...group.runs.map((run) => {

@@ -21,9 +21,11 @@ function rule(group) {
   const { metrics, ranked_by: key } = group;
   const analyser = "fst_acceptance_rate" in metrics || "morphological_accuracy" in metrics;
   return el("p", { class: "rule" },
-    "Each translation is checked against a person's, the ", term("reference"),
+    key !== "lead" && ["Runs are ranked by ", metricTerm(group, key), ". "],
+    key === "lead" ? "Each translation" : "For the automatic scores, each translation",
+    " is checked against a person's, the ", term("reference"),
     analyser && [", and by an ", term("analyser"), " of the language"], ". ",
-    key !== "lead" ? ["Runs are ranked by ", metricTerm(group, key), "."] : [
+    key === "lead" && [
       "chrf_plus_plus" in metrics ? [metricTerm(group, "chrf_plus_plus"), " and other scores"] : "The scores",
       " make up a ", term("composite"), ". Runs are ranked by their ", term("lead"),
       ": the composite, less the points that they would also earn for unrelated sentences (their ",
@@ -94,6 +96,7 @@ function warnings(group) {
   for (const run of group.runs) {
     for (const text of run.warnings) owners.set(text, [...(owners.get(text) ?? []), run.name]);
   }
+  for (const text of group.caveats) owners.delete(text);
   const who = (names) => names.length > 1 && names.length === group.runs.length ? "All runs" : names.join(", ");
   return owners.size > 0 && el("ul", { class: "warnings", "aria-label": "Warnings" },
     [...owners].map(([text, names]) => el("li", {}, names.length && el("b", {}, `${who(names)}: `), withTerms(text))));

@@ -66,7 +66,8 @@ function editor(opens, label, original, text, set) {
     const value = field.value.slice(0, data.longest).replace(/[\ud800-\udfff]/gu, "\ufffd");
     set(value.trim() === original ? "" : value);
   }
-  const field = el("textarea", { ...inLanguage(data.target_side, ""), rows: 3, maxlength: data.longest,
+  const field = el("textarea", { ...inLanguage(data.target_side, ""), rows: Math.min(8, 2 + Math.ceil(original.length / 30)),
+    maxlength: data.longest,
     autocorrect: "off", autocapitalize: "off", autocomplete: "off", spellcheck: "false", input: changed },
   text || original);
   const key = (letter) => el("button", { type: "button",

@@ -1,0 +1,181 @@
+"""Files of answers, workbooks and tables, coming back."""
+
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from support import write
+
+ONE = {"references": ["a b", "c d"], "outputs": {"p": ["e", "f"], "q": ["g", "h"]}}
+
+
+def test_a_later_table_replaces_an_earlier_one_and_twice_changes_nothing(review):
+    made = review(**ONE)
+    made.rate([("ana", 0, "p", 2), ("ana", 0, made.id_of["q"], "3,5")])
+    made.rate([("Ana ", "0.0", "p", 4)])
+    before = made.results()
+    assert "nothing changed" in made("import", "t1.tsv").stdout
+    assert made.results() == before
+    assert made.scores() == {"p": 4, "q": 3.5}
+    for score in 1, 5, 1:  # one file, edited and edited back
+        made("import", write("own.csv", f"Reviewer;ID;Run;Meaning\nana;0;p;{score}\n"))
+        assert made.scores()["p"] == score
+
+
+@pytest.mark.parametrize(
+    ("row", "problem"),
+    [
+        (("ana", 1, "r", 3), "no run 'r'"),
+        (("ana", 2, "p", 3), "no entry with the id '2'"),
+        (("ana", 1, "p", 6), "off the scale of 1 to 5"),
+        (("ana", 1, "p", 0), "off the scale"),
+        (("ana", 1, "p", "good"), "Give a number"),
+        (("", 1, "p", 3), "No reviewer can be called"),
+        (("ana", 1, "p", 3, "x" * 10_001), "limit of 10,000"),
+        (("ana", 1, "p", 3, "", "source 0"), "the source of the entry 0"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_half_imported(review, row, problem):
+    made = review(**ONE)
+    good = write("good.csv", "reviewer,id,run,meaning\nben,0,p,4\n")
+    lines = [["reviewer", "id", "run", "meaning", "correction", "source"], ("cy", 0, "p", 4), row]
+    text = "\n".join("\t".join(map(str, [*line, "", ""][:6])) for line in lines)
+    error = made("import", good, write("bad.tsv", text), code=2).stderr
+    assert "bad.tsv, line 3" in error and problem in error
+    assert made.results()["reviewers"] == []
+    made("import", good)
+    assert made.scores() == {"p": 4, "q": None}
+
+
+def test_other_scales_are_kept_and_mixed_ones_are_converted(review):
+    made = review(**ONE)
+    made.rate([("ana", 0, "p", 75), ("ana", 0, "q", 0)], "--scale=0-100")
+    assert made.scores() == {"p": 75, "q": 0}
+    made.rate([("ben", 1, "p", 5), ("ben", 1, "q", 2)])
+    assert made.scores() == {"p": 4.5, "q": 1.5}
+    assert "several scales" in made.results()["verdict"]
+    assert "right --scale" in made.rate([("cy", 0, "p", 3)], "--scale=0-100").stderr
+
+
+def test_saved_answers_count_by_their_own_times(review, message):
+    made = review(**ONE)
+    handout = made.handout()
+    early, late = (message(handout, later=n, meaning=n, fluency=1) for n in (2, 4))
+    made("import", write("late.json.txt", late), write("early.json", early))
+    assert made.scores() == {"p": 4, "q": 4}
+    assert "nothing changed" in made("import", "late.json.txt").stdout
+    assert made.handout()["work"]["answers"][0]["ratings"] == late["answers"][0]["ratings"]
+
+
+def test_a_file_from_another_review_or_the_page_itself_is_refused(review, message, cli):
+    made = review(**ONE)
+    write("answers.json", message(made.handout(), meaning=3))
+    made("pack", "--reviewer=ana", "-o", "ana.xlsx")
+    cli("review", "create", "other", made.logs[0]["log_path"])
+    for name in "answers.json", "ana.xlsx":
+        assert "another review" in cli("review", "import", "other", name, code=2).stderr
+    assert "the page itself" in made("import", "page.html", code=2).stderr
+    write("off.json", message(made.handout(), meaning=9))
+    assert "off.json, answer 1: meaning is 9" in made("import", "off.json", code=2).stderr
+    with Path("big.csv").open("wb") as file:
+        file.truncate(51 * 2**20)
+    assert "limit of 50 MiB" in made("import", "big.csv", code=2).stderr
+
+
+def test_withdrawing_removes_the_work_and_no_old_file_brings_it_back(review, message):
+    made = review(**ONE)
+    made("pack", "--reviewer=ana", "-o", "ana.xlsx")
+    handout = made.handout()
+    answers = message(handout, meaning=3, text="secret words", marks={"private": True})
+    made("import", write("answers.json", answers))
+    leaving = handout["work"] | {"withdrawn": handout["made"] + 5}
+    assert "ana withdrew" in made("import", write("leaving.json", leaving)).stderr
+    assert b"secret words" not in Path("rev/ratings.sqlite").read_bytes()
+    Book("ana.xlsx").set("e", meaning=5).save()
+    made("import", "answers.json", "ana.xlsx")
+    made.rate([("ana", 0, "p", 4)])
+    assert made.scores() == {"p": None, "q": None}
+    assert len(made.corrected()) == 1  # what should not be shared still is not
+
+
+def test_the_organiser_withdraws_a_reviewer_who_asks(review):
+    made = review(**ONE)
+    made.rate([("ana", 0, "p", 1), ("ben", 0, "p", 5)])
+    made("withdraw", "--reviewer=ana", input="n\n", code=(1, 130))
+    assert made.scores()["p"] == 3
+    made("withdraw", "--reviewer=ana", "--yes")
+    assert made.scores()["p"] == 5
+
+
+class Book:
+    """A workbook, as a reviewer fills it in."""
+
+    def __init__(self, path):
+        self.path, self.book = path, openpyxl.load_workbook(path)
+        self.sheet = self.book.active
+        self.columns = [cell.value for cell in self.sheet[1]]
+
+    def rows(self, text):
+        return [row for row in self.sheet.iter_rows() if row[2].value == text]
+
+    def set(self, beside, **cells):
+        for row in self.rows(beside):
+            for column, value in cells.items():
+                row[self.columns.index(column)].value = value
+        return self
+
+    def save(self):
+        self.book.save(self.path)
+        return self.path
+
+
+def test_a_workbook_has_drop_downs_and_comes_back_with_every_kind_of_answer(review):
+    made = review("--wording=es", **ONE)
+    words = made.handout()["words"]
+    made("pack", "--reviewer=ana", "-o", "ana.xlsx")
+    book = Book("ana.xlsx")
+    lists = [d for d in book.sheet.data_validations.dataValidation if d.formula1 == '"1,2,3,4,5"']
+    for cell in book.rows("e")[0][3:5]:
+        assert cell.value is None and any(cell.coordinate in own.sqref for own in lists)
+    book.set("e", meaning=5, fluency="4", correction="mended").set("g", meaning=2, text="edited")
+    book.set(words["ask_credit"], meaning=words["yes"]).set("source 1", private="sí")
+    book.sheet.insert_rows(15)
+    made("import", book.save())
+    assert made.scores() == {"p": 5, "q": 2}
+    assert made.scores("speaker_fluency") == {"p": 4, "q": None}
+    (entry,) = made.corrected().values()
+    assert sorted(entry["reference"]) == ["a b", "edited", "mended"]
+    assert {(own["credit"], own["may_train"]) for own in entry["corrections"]} == {("ana", False)}
+    assert "may hold answers" in made("pack", "--reviewer=ana", "-o", "ana.xlsx", code=2).stderr
+    made("import", book.set(words["sheet_withdraw"], meaning=words["yes"]).save())
+    assert made.scores() == {"p": None, "q": None}
+
+
+def test_text_stays_text_in_a_workbook(review):
+    texts = ["=1+1", "@SUM(A1)", "#N/A", "a\x07b _x0041_", "007", "", "-x\ny"]
+    made = review(references=texts[:1] * 7, sources=["=A1", *"abcdef"], outputs={"p": texts})
+    made("pack", "--reviewer", "=cmd", "-o", "a.xlsx")
+    book = Book("a.xlsx")
+    assert {c.data_type for row in book.sheet.iter_rows() for c in row if c.value} == {"s"}
+    assert book.rows("=1+1") and book.rows("=A1")
+    made("import", book.set("007", meaning=3).save())
+    assert not any("corrections" in entry for entry in made.corrected().values())
+
+
+@pytest.mark.parametrize(
+    ("beside", "cells", "problem"),
+    [
+        ("e", {"meaning": 7}, "off the scale"),
+        ("e", {"text": "g"}, "rows were moved"),
+        ("source 0", {"meaning": 3}, "no translation"),
+        ("source 0", {"private": "perhaps"}, "not on the cell's list"),
+    ],
+)
+def test_a_workbook_that_is_in_doubt_names_the_row(review, beside, cells, problem):
+    made = review(**ONE)
+    made("pack", "--reviewer=ana", "-o", "a.xlsx")
+    book = Book("a.xlsx")
+    number = book.rows(beside)[0][0].row
+    error = made("import", book.set(beside, **cells).save(), code=2).stderr
+    assert f"a.xlsx, row {number}" in error and problem in error
