@@ -3,12 +3,16 @@
 import attrs
 import numpy as np
 
-from mt_eval_harness.comparison import rank_rows
+from mt_eval_harness._plugins.traits import MetricTraits
+from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._stats.ranking import rank
+from mt_eval_review.metrics import SpeakerMeaning
 from mt_eval_review.plan import Item, Output
 from mt_eval_review.ratings import Rating
 from mt_eval_review.scores import scores
 
 KEY = "speaker_meaning"
+_TRAITS = {KEY: MetricTraits.of(KEY, SpeakerMeaning)}
 _POPULATION = 400_000
 
 
@@ -63,22 +67,22 @@ def plan_of(entries, runs):
 
 
 def simulate(design, qualities, rng):
-    """The verdict and the figures of one review. Each run's id is its position."""
+    """Each run's figures in one review."""
     values = design.values(rng, design.entries, qualities)
     rated = np.argwhere(design.raters(rng, design.entries, len(qualities))).tolist()
     ratings = [Rating(f"r{v}", e, e, run, values[e, run, v]) for e, run, v in rated]
     found = scores(plan_of(design.entries, len(qualities)), ratings, (1, 5))
-    blank = {"chance_rows": {}, "chance": {}, "copied_source": 0, "source_words": None}
-    runs = [
-        {"run_id": str(run), "name": str(run), "rows": {KEY: rows}, "warnings": [], **blank}
-        for run, rows in found.rows.items()
-    ]
-    return rank_rows(runs, [KEY]) if runs else None
+    matrices = [RowMatrix(_TRAITS, {KEY: rows}) for rows in found.rows.values()]
+    return rank(matrices, [KEY])[0] if matrices else []
+
+
+def has_winner(runs):
+    return any(run["ranks"][KEY] == [1, 1] for run in runs)
 
 
 def coverage(design, qualities, reviews):
     """The share of the intervals that hold the truth."""
     rng, truth = np.random.default_rng(1), design.truth(qualities)
     results = filter(None, (simulate(design, qualities, rng) for _ in range(reviews)))
-    bounds = np.array([[run["intervals"][KEY] for run in result["runs"]] for result in results])
+    bounds = np.array([[run["intervals"][KEY] for run in result] for result in results])
     return ((bounds[:, :, 0] <= truth) & (truth <= bounds[:, :, 1])).mean()

@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
+sys.path[0] = str(Path(__file__).parents[1])
 
 import numpy as np
 
-from simulated_review import Design, coverage, simulate
+from simulated_review import Design, coverage, has_winner, simulate
 
 REVIEWS = 1000
 UNEVEN = (0.8, 0.2), (0.5, 0.5), (0.2, 0.8)
@@ -26,10 +26,10 @@ print("| Review | Intervals that hold the truth | A winner among three equal run
 print("|---|---|---|---|")
 for name, design in DESIGNS.items():
     rng, false = np.random.default_rng(2), []
-    for runs in 3, 2:
+    for number in 3, 2:
         own = Design(
-            design.entries, design.harshness, design.is_divided, design.shares[:: 4 - runs]
+            design.entries, design.harshness, design.is_divided, design.shares[:: 4 - number]
         )
-        results = [simulate(own, [0] * runs, rng) for _ in range(REVIEWS)]
-        false.append(f"{np.mean([bool(result and result['winner']) for result in results]):.1%}")
+        results = [simulate(own, [0] * number, rng) for _ in range(REVIEWS)]
+        false.append(f"{np.mean([has_winner(runs) for runs in results]):.1%}")
     print(f"| {name} | {coverage(design, (0.4, 0, -0.6), REVIEWS):.1%} | {' | '.join(false)} |")

@@ -13,7 +13,7 @@ ONE = {"references": ["a b", "c d"], "outputs": {"p": ["e", "f"], "q": ["g", "h"
 def test_a_later_table_replaces_an_earlier_one_and_twice_changes_nothing(review):
     made = review(**ONE)
     made.rate([("ana", 0, "p", 2), ("ana", 0, made.id_of["q"], "3,5")])
-    made.rate([("Ana ", "0.0", "p", 4)])
+    made.rate([("Ana ", "0.0", "P", 4), ("ana", 0, "q", "-")])
     before = made.results()
     assert "nothing changed" in made("import", "t1.tsv").stdout
     assert made.results() == before

@@ -6,7 +6,7 @@ from typing import Any
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.tables import Row
 
-_NO_VALUE = "", "na", "n/a", "nan", "null"
+_NO_VALUE = "", "-", "–", "na", "n/a", "nan", "null"
 
 
 def text_in(row: Row, column: str, where: str) -> str:

@@ -98,7 +98,9 @@ class Collected:
     def _run(self, row: Row, where: str) -> int:
         name, runs = tidy(text_in(row, "run", where)), self._plan.runs
         for key in "run_id", "condition", "name":
-            found = [n for n, run in enumerate(runs) if tidy(getattr(run, key)) == name]
+            own = [tidy(getattr(run, key)) for run in runs]
+            found = [n for n, text in enumerate(own) if text.casefold() == name.casefold()]
+            found = [n for n in found if own[n] == name] or found
             if len(found) == 1:
                 return found[0]
             if found:

@@ -5,6 +5,7 @@ that `workbook_answers` can read it in any wording, even after rows were added o
 """
 
 import re
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ CHOICE = "meaning"
 """The column of the answers to the first questions."""
 
 _LONGEST_CELL, _LONGEST_PROMPT = 32_000, 255
+_LINE, _TALLEST = 16, 409  # points
+_BOLD, _ITALIC = Font("Calibri", 11, bold=True), Font("Calibri", 11, italic=True)
 _YELLOW, _GREY = (PatternFill("solid", fgColor=colour) for colour in ("FFF6C8", "E4E7EB"))
 _BOX = Border(*[Side("thin", color="999999")] * 4)
 
@@ -73,15 +76,19 @@ class _Sheet:
         self._opening()
         for place, screen in enumerate(self._handout.screens, 1):
             self._screen(place, screen)
+        # Far from the first two questions, or some would say yes to all three.
+        self._number += 2
+        self._heading(text=words["withdraw"])
+        self._row("withdraw", text=words["sheet_withdraw"])
+        self._ask(CHOICE, "choice")
 
     def _opening(self) -> None:
         words = self._words
         values = {"name": self._handout.name, "n": len(self._handout.screens)}
         for key in "greeting", "purpose", "task", "who_sees", "may_stop", "not_consent":
             self._row("note", text=filled(words[key], **values))
-        questions = {"training": "ask_training", "credit": "ask_credit"}
-        for code, key in (questions | {"withdraw": "sheet_withdraw"}).items():
-            self._row(code, text=words[key])
+        for code in "training", "credit":
+            self._row(code, text=words[f"ask_{code}"])
             self._ask(CHOICE, "choice")
         for key in "sheet_help", "wording_note":
             self._row("note", text=words[key])
@@ -104,7 +111,8 @@ class _Sheet:
                 self._ask(question, question)
             self._ask("correction")
         self._row(f"own {screen.number}", text=words["write_own"])
-        self._cell("text").font = Font(italic=True)
+        self._sheet.row_dimensions[self._number].height = 3 * _LINE
+        self._cell("text").font = _ITALIC
         self._ask("correction")
 
     def _anchors(self, question: str) -> str:
@@ -132,11 +140,14 @@ class _Sheet:
             cell.value = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", as_shown(text))
             cell.data_type, cell.quotePrefix = "s", True  # never a formula, even once it is edited
             cell.alignment = Alignment(wrap_text=column != FORMAT, vertical="top")
+        # Not every program fits a row to its text, and the rest would be hidden.
+        lines = max(_lines(text, _WIDTHS[column]) for column, text in texts.items())
+        self._sheet.row_dimensions[self._number].height = min(_TALLEST, _LINE * (lines + 0.5))
 
     def _heading(self, **texts: str) -> None:
         self._row("note", **texts)
         for column in COLUMNS[1:]:
-            self._cell(column).font, self._cell(column).fill = Font(bold=True), _GREY
+            self._cell(column).font, self._cell(column).fill = _BOLD, _GREY
 
     def _text(self, code: str, label: str, text: str, side: Any) -> None:
         self._row(code, label=label, text=text)
@@ -151,6 +162,12 @@ class _Sheet:
             cell.alignment = Alignment(horizontal="center", vertical="top")
         else:
             cell.number_format, cell.alignment = "@", _aligned(self._handout.target_side)
+
+
+def _lines(text: str, width: int) -> int:
+    """Enough for it, though the letters of some scripts are twice as wide as others."""
+    doubled = re.sub("[\u0900-\u1dff\u2e80-\U0010ffff]", "ww", text)
+    return sum(len(textwrap.wrap(line, width - 4)) or 1 for line in doubled.split("\n"))
 
 
 def _aligned(side: Any) -> Any:
