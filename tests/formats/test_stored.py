@@ -4,6 +4,7 @@ All their text is model-written.
 """
 
 import asyncio
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -135,3 +136,25 @@ def test_journal_1_is_taken_up(run):
     assert "took up 4 of 12" in warning(log, "resumed")
     assert [e["predicted"] for e in log["entries"]] == [e["source"].upper() for e in log["entries"]]
     assert log["totals"]["requests"] == 6
+
+
+def test_review_1_with_its_answers_1_and_workbook_1(cli):
+    """Its ratings are model-labelled."""
+    sample = HERE / "review-1"
+    shutil.copytree(sample / "review", "review")
+
+    def results():
+        return json.loads(cli("review", "results", "review", "--json").stdout)
+
+    stored, now = load(sample / "results.json"), results()
+    for key in "format", "order", "winner", "reviewers", "agreement":
+        assert now[key] == stored[key]
+    assert now["metric_agreement"] == pytest.approx(stored["metric_agreement"])
+    for run, was in zip(now["runs"], stored["runs"], strict=True):
+        assert run["scores"] == pytest.approx(was["scores"])
+    cli("review", "import", "review", sample / "answers.json", sample / "answers.xlsx")
+    assert [own["mean"] for own in results()["reviewers"][1:]] == [3, 3.5]
+    cli("review", "corrections", "review", "-o", "c.json")
+    entries = {entry["id"]: entry for entry in load("c.json")["entries"]}
+    assert 8 not in entries and entries[5]["corrections"][0]["credit"] == "model-in-workbook"
+    cli("review", "pack", "review", "--reviewer=new", "-o", "new.html")

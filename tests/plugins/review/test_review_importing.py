@@ -99,6 +99,63 @@ def test_withdrawing_removes_the_work_and_no_old_file_brings_it_back(review, mes
     assert len(made.corrected()) == 1  # what should not be shared still is not
 
 
+def test_a_phone_whose_clock_is_behind_can_still_say_no_and_withdraw(review, message):
+    made = review(**ONE)
+    handout = made.handout()
+    fast = message(handout, later=10**9, training=True, credit=True, meaning=3, text="hers")
+    made("import", write("fast.json", fast))
+    warnings = made("import", write("no.json", message(handout, meaning=5))).stderr
+    assert "stands as no" in warnings and "clock is wrong" in warnings
+    records = [r for entry in made.corrected().values() for r in entry.get("corrections", ())]
+    assert {(record["credit"], record["may_train"]) for record in records} == {(None, False)}
+    made("import", write("leaving.json", handout["work"] | {"withdrawn": handout["made"] + 2}))
+    made("import", write("rejoined.json", message(made.handout(), [1], meaning=1)))
+    assert "new pack" in made("import", write("again.json", fast | {"name": "ana"})).stderr
+    assert (made.scores(), made.results()["entries"]) == ({"p": 1, "q": 1}, 1)
+
+
+def test_a_mark_against_sharing_is_lifted_only_on_purpose_and_aloud(review, message):
+    made = review(**ONE)
+    handout = made.handout()
+    made("import", write("a.json", message(handout, marks={"private": True}, meaning=4)))
+    made("import", write("b.json", message(handout, later=2, marks={"skipped": True})))
+    assert (len(made.corrected()), made.scores()["p"]) == (1, 4)
+    lifting = message(handout, later=3, marks={"private": False}, meaning=None)
+    assert "was taken off" in made("import", write("c.json", lifting)).stderr
+    assert (len(made.corrected()), made.scores()["p"]) == (2, None)
+
+
+def test_an_older_workbook_does_not_turn_a_no_into_a_yes(review):
+    made = review(**ONE)
+    question = made.handout()["words"]["ask_credit"]
+
+    def sent(name, answer, pack="blank.xlsx"):
+        book = Book(pack).set("e", correction="hers").set(question, meaning=answer)
+        book.path = name
+        return book.save()
+
+    def credit():
+        return made.corrected()[0]["corrections"][0]["credit"]
+
+    made("pack", "--reviewer=ana", "-o", "blank.xlsx")
+    files = sent("no.xlsx", "No"), sent("yes.xlsx", "Yes")
+    assert "one at a time" in made("import", *files, code=2).stderr
+    made("import", sent("open.xlsx", None))
+    assert made("import", sent("first.xlsx", "yes")).stderr == "" and credit() == "ana"
+    made("import", "no.xlsx")
+    assert "stands as no" in made("import", "yes.xlsx").stderr and credit() is None
+    made("pack", "--reviewer=ana", "-o", "new.xlsx")
+    made("import", sent("new.xlsx", "Yes", pack="new.xlsx"))
+    assert credit() == "ana"
+
+
+def test_a_placeholder_is_no_correction(review):
+    made = review(**ONE)
+    rows = [("ana", 0, "p", 3, "n/a"), ("ana", 0, "q", 3, "na")]
+    made.rate(rows, columns="reviewer id run meaning correction")
+    assert made.corrected()[0]["reference"] == ["a b", "na"]
+
+
 def test_the_organiser_withdraws_a_reviewer_who_asks(review):
     made = review(**ONE)
     made.rate([("ana", 0, "p", 1), ("ben", 0, "p", 5)])
@@ -140,12 +197,14 @@ def test_a_workbook_has_drop_downs_and_comes_back_with_every_kind_of_answer(revi
         assert cell.value is None and any(cell.coordinate in own.sqref for own in lists)
     book.set("e", meaning=5, fluency="4", correction="mended").set("g", meaning=2, text="edited")
     book.set(words["ask_credit"], meaning=words["yes"]).set("source 1", private="sí")
+    own_row = next(r for r in book.sheet.iter_rows(book.rows("e")[0][0].row) if "own" in r[0].value)
+    own_row[2].value = "her own"
     book.sheet.insert_rows(15)
     made("import", book.save())
     assert made.scores() == {"p": 5, "q": 2}
     assert made.scores("speaker_fluency") == {"p": 4, "q": None}
     (entry,) = made.corrected().values()
-    assert sorted(entry["reference"]) == ["a b", "edited", "mended"]
+    assert sorted(entry["reference"]) == ["a b", "edited", "her own", "mended"]
     assert {(own["credit"], own["may_train"]) for own in entry["corrections"]} == {("ana", False)}
     assert "may hold answers" in made("pack", "--reviewer=ana", "-o", "ana.xlsx", code=2).stderr
     made("import", book.set(words["sheet_withdraw"], meaning=words["yes"]).save())
@@ -169,6 +228,7 @@ def test_text_stays_text_in_a_workbook(review):
         ("e", {"meaning": 7}, "off the scale"),
         ("e", {"text": "g"}, "rows were moved"),
         ("source 0", {"meaning": 3}, "no translation"),
+        ("source 0", {"meaning": "my own words"}, "no translation"),
         ("source 0", {"private": "perhaps"}, "not on the cell's list"),
     ],
 )

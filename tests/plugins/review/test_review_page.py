@@ -85,6 +85,11 @@ def test_the_served_page_loses_nothing_to_a_reload_no_signal_or_a_killed_server(
     press(page, "Yes, remove my work")
     expect(page.locator("#status")).to_have_text("Saved.")
     assert made.scores() == {"p": None, "q": None}
+    agree(page)
+    expect(page.locator(":checked")).to_have_count(0)
+    rate(page)
+    expect(page.locator("#status")).to_have_text("Saved.")
+    assert made.results()["reviewers"][0]["answered"] == 1
 
 
 def test_the_pack_works_offline_from_consent_to_the_file_that_comes_back(review, request):
@@ -121,6 +126,23 @@ def test_the_pack_works_offline_from_consent_to_the_file_that_comes_back(review,
     other_phone = open_page("ana.html", **PHONE)
     other_phone.locator("[type=file]").set_input_files("back.json")
     expect(other_phone.locator("h1")).to_contain_text("4 of 5")
+
+    forgetful = open_page("ana.html", **PHONE)
+    agree(forgetful, training="No", credit="Yes")
+    press(forgetful, "Skip")
+    made("import", save_file(forgetful, "skipped.json"))
+    assert made.scores() == {"p": 5, "q": 2}
+    forgetful.evaluate("location.hash = 'start'")
+    forgetful.locator("[type=file]").set_input_files("back.json")
+    expect(forgetful.locator("h1")).to_contain_text("4 of 5")
+    forgetful.evaluate("location.hash = 1")
+    expect(forgetful.locator(":checked")).to_have_count(4)
+    press(forgetful, "Clear my answers to this sentence")
+    forgetful.reload()
+    expect(forgetful.locator(":checked")).to_have_count(0)
+    made("import", save_file(forgetful, "cleared.json"))
+    assert made.scores() == {"p": None, "q": None}
+    assert not any("corrections" in entry for entry in made.corrected().values())
 
 
 def test_a_browser_that_keeps_nothing_is_told_so(review, request):

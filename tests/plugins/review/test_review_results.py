@@ -82,13 +82,25 @@ def test_hard_entries_do_not_decide_the_order(review):
     assert made.results()["winner"] == made.id_of["good"]
 
 
-def test_a_reviewer_for_each_run_gives_no_winner(review):
+def test_a_reviewer_for_each_run_gives_no_winner(review, compare):
     made = review()
     for run, score in {"good": 2, "fair": 5, "poor": 3}.items():
         made.rate_all({run: score}, reviewer=f"of {run}")
     results = made.results()
     assert results["winner"] is None and "harsh reviewer" in results["verdict"]
-    assert made.reports()[0]["scores"]["speaker_meaning"] is None
+    result = compare(*made.reports())
+    assert result["ranked_by"] == "lead" and "give no verdict" in result["verdict"]
+
+
+@pytest.mark.parametrize("instead", ["", "a"], ids=["empty", "as another run's"])
+def test_a_run_that_nobody_was_asked_about_has_no_score(review, instead):
+    outputs = {"A": ["a"] * 40, "B": ["b"] * 40, "C": [instead] * 12 + ["c"] * 28}
+    made = review(size=40, outputs=outputs)
+    made.rate_all({"A": 2, "B": 4})
+    assert made.scores() == {"A": 2, "B": 4, "C": None}
+    assert made.results()["winner"] is None
+    made.rate([("ben", n, "C", 3) for n in (20, 21)] + [("ben", 20, run, 3) for run in "AB"])
+    assert "C has ratings on only" in made.results()["verdict"]
 
 
 def test_a_run_gains_nothing_from_empty_outputs_that_were_passed_over(review):

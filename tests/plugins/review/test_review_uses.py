@@ -13,7 +13,9 @@ LANGUAGE, EXPORT = (
 
 def test_the_ratings_decide_compare_the_dashboard_and_the_export(review, compare, cli):
     made = review("--entries=21", run_flags=[LANGUAGE])
-    made.rate_all({"good": 2, "fair": 3, "poor": 4})
+    ids = [item["id"] for item in made.plan["items"]]
+    means = {"good": 2, "fair": 3, "poor": 4}.items()
+    made.rate([("ana", n, run, s + k % 3 - 1) for k, n in enumerate(ids) for run, s in means])
     before = [Path(log["log_path"]).read_bytes() for log in made.logs]
     reports = made.reports()
     assert before == [Path(log["log_path"]).read_bytes() for log in made.logs]
@@ -25,6 +27,8 @@ def test_the_ratings_decide_compare_the_dashboard_and_the_export(review, compare
     for key in "ranked_by", "order", "winner", "answer":
         assert result[key] == results[key]
     assert result["winner"] == made.id_of["poor"]
+    intervals = [run["intervals"]["speaker_meaning"] for run in results["runs"]]
+    assert intervals == [report["intervals"]["speaker_meaning"] for report in reports[::-1]]
     for words in "covers 21 of the 24", "would put good first", "one reviewer's ratings":
         assert words in result["verdict"]
     page = cli("dashboard", "eval/logs/*.json").stdout.strip()
@@ -61,6 +65,20 @@ def test_ratings_decide_only_among_runs_that_have_the_same_ones(review, score, c
     cli("test", made.logs[0]["log_path"], "--review=rev")
     paths = [report["log_path"] for report in reports]
     assert "unlike signatures for speaker_meaning" in cli("compare", *paths, code=2).stderr
+
+
+def test_a_report_finds_its_review_from_any_folder_and_can_do_without(review, cli, monkeypatch):
+    made = review(size=3)
+    made.rate_all({"good": 2, "fair": 3, "poor": 4})
+    report = Path(made.reports()[0]["log_path"]).absolute()
+    for folder, flags in ("eval", []), ("logs", ["--review=../../rev"]), ("../..", []):
+        monkeypatch.chdir(folder)
+        cli("test", report, *flags)
+        assert load(report)["scores"]["speaker_meaning"] == 2
+    Path("rev").rename("gone")
+    assert '--review ""' in cli("test", report, code=2).stderr
+    cli("test", report, "--review", "")
+    assert load(report)["scores"]["speaker_meaning"] is None
 
 
 def test_speakers_rank_runs_on_a_corpus_with_no_references(review, compare):

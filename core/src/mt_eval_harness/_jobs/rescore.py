@@ -1,10 +1,11 @@
 """Scoring a log again, from the text that it holds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import attrs
 
+from mt_eval_harness._base import option_types
 from mt_eval_harness._corpora.terms import terms_of
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.session import Session
@@ -13,7 +14,7 @@ from mt_eval_harness._jobs import trust
 from mt_eval_harness._jobs.build_log import build_log, stored_config
 from mt_eval_harness._jobs.restore import config_of
 from mt_eval_harness._log.model import Facts, Resource, RunLog
-from mt_eval_harness._log.paths import locate, working_folder
+from mt_eval_harness._log.paths import locate, located, working_folder
 from mt_eval_harness._log.store import is_intact
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness.composite import WEIGHTS
@@ -21,6 +22,8 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import relative
 
 _FILES = ("fst", "dictionary")
+
+Options = Mapping[str, Mapping[str, Any]]
 
 
 def rescore(session: Session, log: RunLog, trusted: bool = False, **changes: Any) -> RunLog:
@@ -53,7 +56,10 @@ def rescore(session: Session, log: RunLog, trusted: bool = False, **changes: Any
         metrics=used.metrics,
         fold_spelling=used.fold_spelling,
         encoding=used.encoding,
-        options={**log.config.options, **used.options},
+        options={
+            **log.config.options,
+            **_with_files(session, used.options, lambda path: relative(path, working_folder(log))),
+        },
         **files,
     )
     facts = {field.name: getattr(log, field.name) for field in attrs.fields(Facts)}
@@ -72,7 +78,23 @@ def scoring_builder(
     if not trusted:
         _refuse_programs(session, log, own)
     gone = dict.fromkeys(role for role in _FILES if _is_gone(log, role))
-    return Builder.start(session, config_of(log, {**gone, **changes}), log.to_corpus())
+    stored = _with_files(session, log.config.options, lambda path: located(log, path))
+    options = {name: {**stored.get(name, {}), **own.get(name, {})} for name in (*stored, *own)}
+    config = config_of(log, {**gone, **changes, "options": options})
+    return Builder.start(session, config, log.to_corpus())
+
+
+def _with_files(session: Session, options: Options, change: Callable[[str], str]) -> Options:
+    """The metrics' own among these options, with `change` applied to each path in them."""
+    found = {}
+    for metric in session.registry.all("metrics"):
+        if metric.name in options:
+            kinds = {f.name: f.type for f in option_types.fields(metric.options_class)}
+            found[metric.name] = {
+                key: option_types.with_files(value, kinds.get(key), change)
+                for key, value in options[metric.name].items()
+            }
+    return found
 
 
 def is_local(log: RunLog) -> bool:

@@ -15,7 +15,15 @@ from mt_eval_harness._scoring.chance import chance_level, chance_rows, lead_of
 from mt_eval_harness._scoring.checks import check_outputs
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.spelling import check_spelling
-from mt_eval_harness._stats.matrix import RESAMPLES, SEED, Floats, RowMatrix, apply, numbers
+from mt_eval_harness._stats.matrix import (
+    RESAMPLES,
+    SEED,
+    Floats,
+    RowMatrix,
+    apply,
+    covered,
+    numbers,
+)
 from mt_eval_harness.composite import WEIGHTS, switched_off, tier
 from mt_eval_harness.errors import Unavailable
 from mt_eval_harness.metrics import Details, Segment
@@ -64,7 +72,7 @@ def score(
         scores=scores,
         missing=missing,
         signatures=signatures,
-        intervals=matrix.intervals() if matrix else {},
+        intervals=_intervals(matrix) if matrix else {},
         chance=chance,
         breakdowns=breakdowns.scored(breakdowns.parts(entries), matrix) if matrix else {},
         before={name: _before(name, entries, matrix, metrics) for name in baselines if matrix},
@@ -87,6 +95,14 @@ def score(
         ),
         entries=_with_scores(entries, ["composite", *metrics.keys], measured, matrix, for_lead),
     )
+
+
+def _intervals(matrix: RowMatrix) -> dict[str, list[float]]:
+    """That of a metric that decides is over the entries that it covers, as in a comparison."""
+    intervals = matrix.intervals()
+    for key in [key for key, traits in matrix.metrics.items() if traits.decides]:
+        intervals |= covered([matrix], key)[0].intervals()
+    return intervals
 
 
 def _check_tier(missing: Mapping[str, str], metrics: MetricSet) -> None:

@@ -61,7 +61,8 @@ def _measured(plan: Plan) -> Iterator[str]:
 
 def _review(log: Mapping[str, Any]) -> Iterator[str]:
     if log["scores"].get("speaker_meaning") is None:
-        yield (
+        undecided = [w["message"] for w in log["warnings"] if w["code"] == "deciding-metric"]
+        yield _plain(" ".join(undecided)) or (
             "No speakers rated this run's translations, as far as its log shows. Every figure "
             "above is automatic. `mt-eval review` asks speakers."
         )
@@ -75,7 +76,7 @@ def _review(log: Mapping[str, Any]) -> Iterator[str]:
     )
     yield "\n".join(
         "- {}: {:.2f}, with a 95% interval of {:.2f} to {:.2f}".format(
-            label, log["scores"][key], *log["intervals"][key]
+            label, log["scores"][key], *log["details"][key]["interval"]
         )
         for key, label in (("speaker_meaning", "Meaning"), ("speaker_fluency", "Fluency"))
         if log["scores"].get(key) is not None

@@ -7,6 +7,7 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.tables import Row
 
 _NO_VALUE = "", "-", "–", "na", "n/a", "nan", "null"
+_NO_TEXT = "-", "–", "n/a", "N/A", "NA", "NaN", "NULL"  # "na" and "nan" are words
 
 
 def text_in(row: Row, column: str, where: str) -> str:
@@ -16,6 +17,11 @@ def text_in(row: Row, column: str, where: str) -> str:
     if isinstance(value, bool | list | dict) or re.search("[\ud800-\udfff]", str(value)):
         raise InputError(f"{where}: {column} cannot be {value!r:.40}. Give a text or a number.")
     return str(value).strip()
+
+
+def correction_in(row: Row, where: str) -> str:
+    text = text_in(row, "correction", where)
+    return "" if text in _NO_TEXT else text
 
 
 def score_in(row: Row, column: str, scale: tuple[float, float], where: str) -> float | None:

@@ -225,6 +225,8 @@ def import_(folder: Path, files: Sequence[str], **reading: Any) -> None:
         raise InputError(f"{error}\nNothing was imported.") from None
     for line in lines:
         echo(line)
+    if job.is_new:
+        echo("If you have scored logs with `mt-eval test --review`, do that again for all of them.")
     for message in job.warnings:
         warn(message)
 
@@ -290,7 +292,7 @@ def withdraw(folder: Path, reviewer: str) -> None:
       mt-eval review withdraw review --reviewer speaker-1
     """
     from mt_eval_review import store
-    from mt_eval_review.importing import withdrawal
+    from mt_eval_review.notices import withdrawal
     from mt_eval_review.plan import Plan
 
     Plan.read(folder)

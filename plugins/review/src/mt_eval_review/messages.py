@@ -7,7 +7,8 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import structure
-from mt_eval_harness.text import nfc
+from mt_eval_harness.text import nfc, pattern
+from mt_eval_review.notices import another_review
 from mt_eval_review.plan import Plan
 from mt_eval_review.store import MARKS, SCALE, SCORES, WHOLE, Answer, Reviewer, Store
 
@@ -26,22 +27,17 @@ class Consent:
 
 
 @attrs.frozen
-class Rating:
-    meaning: int | None = None
-    fluency: int | None = None
-    text: str = ""
-
-
-@attrs.frozen
 class Screen:
+    """What it leaves out stays as it is, since that may have been answered on another phone."""
+
     screen: int
     at: int
-    ratings: dict[str, Rating]
-    """By the outputs' codes."""
-    text: str = ""
-    skipped: bool = False
-    not_my_dialect: bool = False
-    private: bool = False
+    ratings: dict[str, dict[str, Any]]
+    """By the outputs' codes: `meaning`, `fluency` and `text`. Null or "" takes one back."""
+    text: str | None = None
+    skipped: bool | None = None
+    not_my_dialect: bool | None = None
+    private: bool | None = None
 
 
 @attrs.frozen
@@ -51,6 +47,7 @@ class Message:
     reviewer: str
     consent: Consent | None
     withdrawn: int
+    """The last withdrawal that the page knew of. All else in the message came after it."""
     answers: list[Screen]
 
 
@@ -68,10 +65,6 @@ def read(data: Any, plan: Plan, where: str) -> Message:
     return message
 
 
-def another_review(where: str) -> InputError:
-    return InputError(f"{where} is from another review. Import it into that review's folder.")
-
-
 def reviewer_of(store: Store, id_: str, where: str) -> Reviewer:
     if not (found := store.with_id(id_)):
         raise InputError(
@@ -86,26 +79,36 @@ def checked_text(text: str, where: str) -> str | None:
         raise InputError(
             f"{where}: a correction is over the limit of {LONGEST_TEXT:,} characters. Shorten it."
         )
+    if pattern("[\ud800-\udfff]").search(text):
+        raise InputError(f"{where}: a correction holds half of a character. Type it again.")
     return nfc(text).replace("\0", "").strip() or None
 
 
 def receive(store: Store, plan: Plan, message: Message, where: str) -> Reviewer:
-    """Record it, and give the reviewer as they then are. Work from before a withdrawal is not."""
+    """Record it, and give the reviewer as they then are.
+
+    Phones' clocks differ, so work outlives a withdrawal only if its page knew of that withdrawal.
+    """
 
     def reviewer() -> Reviewer:
         return reviewer_of(store, message.reviewer, where)
 
-    answers = [
+    answers = answers_in(message, plan, where)
+    store.withdraw(reviewer(), message.withdrawn)
+    if message.withdrawn == reviewer().withdrawn_at:
+        if consent := message.consent:
+            store.consent(reviewer(), consent.training, consent.credit, consent.at)
+        if not reviewer().has_withdrawn:
+            store.record(answers)
+    return reviewer()
+
+
+def answers_in(message: Message, plan: Plan, where: str) -> list[Answer]:
+    return [
         answer
         for number, screen in enumerate(message.answers, 1)
         for answer in _answers(plan, message.reviewer, screen, f"{where}, answer {number}")
     ]
-    store.withdraw(reviewer(), message.withdrawn)
-    if consent := message.consent:
-        store.consent(reviewer(), consent.training, consent.credit, consent.at)
-    if not (now := reviewer()).has_withdrawn:
-        store.record(answer for answer in answers if answer.at > now.withdrawn_at)
-    return now
 
 
 def _answers(plan: Plan, reviewer: str, screen: Screen, where: str) -> Iterator[Answer]:
@@ -116,16 +119,21 @@ def _answers(plan: Plan, reviewer: str, screen: Screen, where: str) -> Iterator[
     def answer(output: int, question: str, value: Any) -> Answer:
         return Answer(reviewer, screen.screen, output, question, value, screen.at)
 
-    yield answer(WHOLE, "text", checked_text(screen.text, where))
-    yield from (answer(WHOLE, mark, getattr(screen, mark) or None) for mark in MARKS)
-    for code, output in codes.items():
-        rating = screen.ratings.get(code, Rating())
-        yield answer(output, "text", checked_text(rating.text, where))
-        for question in SCORES:
-            score = getattr(rating, question)
-            if score is not None and not SCALE[0] <= score <= SCALE[1]:
-                raise InputError(f"{where}: {question} is {score}, off the scale of 1 to 5.")
-            yield answer(output, question, score)
+    if screen.text is not None:
+        yield answer(WHOLE, "text", checked_text(screen.text, where))
+    for mark in MARKS:
+        if (is_on := getattr(screen, mark)) is not None:
+            yield answer(WHOLE, mark, is_on or None)
+    for code, rating in screen.ratings.items():
+        for question, value in rating.items():
+            if question == "text" and isinstance(value, str | None):
+                yield answer(codes[code], question, checked_text(value or "", where))
+            elif question not in SCORES:
+                raise InputError(f"{where}: {question!r:.20} cannot be {value!r:.20}. {_ADVICE}")
+            elif value is None or (type(value) is int and SCALE[0] <= value <= SCALE[1]):
+                yield answer(codes[code], question, value)
+            else:
+                raise InputError(f"{where}: {question} is {value!r:.20}, off the scale of 1 to 5.")
 
 
 def work_of(store: Store, plan: Plan, reviewer: Reviewer) -> dict[str, Any]:
@@ -134,25 +142,29 @@ def work_of(store: Store, plan: Plan, reviewer: Reviewer) -> dict[str, Any]:
     for answer in store.answers(reviewer):
         own = screens.setdefault(answer.screen, {"screen": answer.screen, "at": 0, "ratings": {}})
         own["at"], value = max(own["at"], answer.at), answer.value
-        if answer.question in SCORES:
-            is_button = (answer.low, answer.high) == SCALE and value in range(1, 6)
-            value = int(value) if is_button else None
-        if value and answer.output == WHOLE:
-            own[answer.question] = True if answer.question in MARKS else value
-        elif value:
+        if answer.question in MARKS:
+            value = bool(value)
+        elif answer.question == "text":
+            value = value or ""
+        elif value is not None:
+            if (answer.low, answer.high) != SCALE or value not in range(1, 6):
+                continue
+            value = int(value)
+        if answer.output == WHOLE:
+            own[answer.question] = value
+        else:
             codes = plan.shuffled(reviewer.id, answer.screen)
             code = next(code for code, output in codes.items() if output == answer.output)
             own["ratings"].setdefault(code, {})[answer.question] = value
     for own in screens.values():
         own["ratings"] = dict(sorted(own["ratings"].items()))  # the runs' order must not show
-    consent = Consent(
-        bool(reviewer.allows_training), bool(reviewer.wants_credit), reviewer.consent_at
-    )
+    choices = reviewer.allows_training, reviewer.wants_credit
+    consent = Consent(bool(choices[0]), bool(choices[1]), reviewer.consent_at)
     return {
         "format": FORMAT,
         "review": plan.id,
         "reviewer": reviewer.id,
-        "consent": attrs.asdict(consent) if consent.at else None,
+        "consent": attrs.asdict(consent) if None not in choices else None,
         "withdrawn": reviewer.withdrawn_at,
         "answers": list(screens.values()),
     }

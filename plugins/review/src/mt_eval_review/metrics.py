@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import attrs
 
 from mt_eval_harness.context import Context
-from mt_eval_harness.errors import Unavailable
+from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.metrics import Details, Segment
 from mt_eval_harness.options import option
@@ -15,6 +15,11 @@ from mt_eval_harness.text import counted, tidy
 
 _MODEL = 1  # raise it with any change to `scores` that moves a score
 _WIDTH = 6
+_CAVEAT = "deciding-metric"
+_NO_VERDICT = (
+    "Speakers rated these runs, but their ratings give no verdict, and count for nothing here: a "
+    "harsh reviewer or a hard entry could explain their order. See `mt-eval review results`."
+)
 
 
 class SpeakerScore:
@@ -39,6 +44,11 @@ class SpeakerScore:
             raise Unavailable("it needs speakers' ratings: --review DIR")
         from mt_eval_review.results import Results, not_to_be_shared
 
+        if not options.review.exists():
+            raise InputError(
+                f"There is no review in {options.review}. Give its folder with --review DIR, or "
+                'score without it: --review "".'
+            )
         self._folder, key = options.review, f"review {options.review.resolve()}"
         if key not in context.shared:
             context.shared[key] = Results(options.review)
@@ -59,13 +69,14 @@ class SpeakerScore:
 
     def details(self, segments: Sequence[Segment]) -> Details:
         results, (low, high) = self._results, self._results.ratings.scale
-        speakers, entries = results.raters(self.question), self._scores.rated[self._run(segments)]
+        figures = results.figures(run := self._run(segments))
+        speakers, entries = results.raters(self.question), self._scores.rated[run]
         summary: dict[str, Any] = {"speakers": speakers, "entries": entries, "scale": [low, high]}
+        summary["interval"] = figures["intervals"][f"speaker_{self.question}"]
         if self.question == "meaning":
-            summary["verdict"] = " ".join(results.verdict)
-            summary["name"] = results.plan.runs[self._run(segments)].name
+            summary |= {"name": figures["name"], "verdict": " ".join(results.verdict)}
             for doubt in results.doubts():
-                self._warn("deciding-metric", doubt)
+                self._warn(_CAVEAT, doubt)
         extent = f"{counted(speakers, 'speaker')}, {counted(entries, 'entry')}"
         return Details(f"from {low:g} to {high:g}; {extent}", summary)
 
@@ -96,6 +107,8 @@ class SpeakerScore:
         if not runs:
             raise Unavailable(f"this run is not in the review in {self._folder}")
         if self._scores.is_confounded:
+            if self.question == "meaning":
+                self._warn(_CAVEAT, _NO_VERDICT)
             raise Unavailable("too few ratings link the runs; see `mt-eval review results`")
         if min(runs) not in self._scores.rows:
             raise Unavailable(f"nobody has rated this run's {self.question}")

@@ -68,7 +68,7 @@ class Results:
             "entries": len(meaning.positions) + meaning.left_out,
             "entries_needed": self._needed,
             "speakers": self.raters("meaning"),
-            "runs": [self._run(ids.index(run_id)) for run_id in order],
+            "runs": [self.figures(ids.index(run_id)) for run_id in order],
             "agreement": {key: self._agreement(question) for question, key in KEYS.items()},
             "agreement_is_of_repeats": not agreement.between_reviewers(self.ratings.of["meaning"]),
             "metric_agreement": agreement.with_metrics(self.plan, self.ratings.of["meaning"]),
@@ -88,7 +88,7 @@ class Results:
             ranked[question] = rank_rows(runs, [key]) if runs else {}
         return ranked
 
-    def _run(self, number: int) -> dict[str, Any]:
+    def figures(self, number: int) -> dict[str, Any]:
         run = self.plan.runs[number]
         found: dict[str, Any] = {}
         intervals: dict[str, Any] = {}
@@ -163,7 +163,7 @@ class Results:
                 f"{_FEWEST_ENTRIES} more entries.",
             ]
         if self._unrated:
-            answer = [f"No winner: nobody has rated {short_list(self._unrated)}."]
+            answer = [f"No winner: nobody has rated {short_list(self._unrated)} itself."]
         else:
             answer = [ranked["answer"], *ranked["caveats"]]
         return [*answer, *self._shortfall(), *self.doubts()]
@@ -194,6 +194,11 @@ class Results:
                 f"The ratings of {counted(meaning.left_out, 'entry')} are left out, since no "
                 "reviewer rated all the runs there, and too few ratings link the rest."
             )
+        most = max(meaning.rated.values())
+        for run, count in meaning.rated.items():
+            if count < most / 2:
+                name = self.plan.runs[run].name
+                yield f"{name} has ratings on only {count:,} entries, where another has {most:,}."
         if self.raters("meaning") == 1:
             yield "These are one reviewer's ratings, and other speakers may judge otherwise."
         elif (alpha := self._agreement("meaning")) is not None and alpha < _LOW_AGREEMENT:

@@ -7,8 +7,8 @@ A metric's rows must add up, and a fit's parts do not. So an entry's row holds i
 pseudo-value: how far that entry moves the score. Resampling those is resampling entries.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
@@ -73,15 +73,41 @@ def _cells(plan: Plan, ratings: Sequence[Rating], lowest: float) -> Cells:
     given: dict[tuple[int, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for rating in ratings:
         given[rating.item, rating.reviewer][rating.output].append(rating.value)
+    seen = _runs_seen(plan, given)
     cells: dict[int, dict[int, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     for (number, reviewer), values in given.items():
         item = plan.items[number]
         for n, output in enumerate(item.outputs):
-            # People pass over an empty output, and a run must not gain by failing on hard entries.
-            if n in values or not output.text:
-                for run in output.runs:
+            for run in output.runs:
+                # People pass over an empty output, and a run must not gain by failing.
+                if n in values or (not output.text and (reviewer, run) in seen):
                     cells[item.position][run][reviewer] = fmean(values.get(n, [lowest]))
-    return dict(sorted(cells.items()))
+    shadows = _shadows(plan, cells)
+    return {
+        position: {run: by for run, by in own.items() if run not in shadows}
+        for position, own in sorted(cells.items())
+    }
+
+
+def _runs_seen(
+    plan: Plan, given: Mapping[tuple[int, str], Collection[int]]
+) -> set[tuple[str, int]]:
+    """Each reviewer with the runs whose outputs they mostly rated, where those held any text."""
+    balance: Counter[tuple[str, int]] = Counter()
+    for (number, reviewer), rated in given.items():
+        for n, output in enumerate(plan.items[number].outputs):
+            for run in output.runs:
+                balance[reviewer, run] += 1 if n in rated else -bool(output.text)
+    return {pair for pair, surplus in balance.items() if surplus >= 0}
+
+
+def _shadows(plan: Plan, cells: Cells) -> set[int]:
+    """Runs that have ratings only through another's equal outputs, and none where they differ."""
+    outputs: dict[int, set[tuple[int, int]]] = defaultdict(set)
+    for item in plan.items:
+        for run in cells.get(item.position, ()):
+            outputs[run].add((item.position, item.output_of(run)))
+    return {run for run, own in outputs.items() if any(own < other for other in outputs.values())}
 
 
 def _whole_screens(cells: Cells, runs: Sequence[int]) -> Cells:

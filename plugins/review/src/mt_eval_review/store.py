@@ -22,7 +22,7 @@ _MOST_REVIEWERS, _LONGEST_NAME = 500, 100
 _SCHEMA = f"""
 CREATE TABLE reviewers (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, token TEXT NOT NULL,
-    allows_training INTEGER NOT NULL DEFAULT 0, wants_credit INTEGER NOT NULL DEFAULT 0,
+    allows_training INTEGER, wants_credit INTEGER,
     consent_at INTEGER NOT NULL DEFAULT 0, withdrawn_at INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE answers (
@@ -45,8 +45,9 @@ class Reviewer(NamedTuple):
     name: str
     token: str
     """The secret part of their link."""
-    allows_training: bool
-    wants_credit: bool
+    allows_training: bool | None
+    """None until they have said, which counts as no."""
+    wants_credit: bool | None
     consent_at: int
     withdrawn_at: int
 
@@ -133,7 +134,9 @@ class Store:
             answers,
         )
 
-    def consent(self, reviewer: Reviewer, training: bool, credit: bool, at: int) -> None:
+    def consent(
+        self, reviewer: Reviewer, training: bool | None, credit: bool | None, at: int
+    ) -> None:
         self._db.execute(
             "UPDATE reviewers SET allows_training = ?, wants_credit = ?, consent_at = ? "
             "WHERE id = ? AND ? > max(consent_at, withdrawn_at)",
@@ -141,18 +144,17 @@ class Store:
         )
 
     def withdraw(self, reviewer: Reviewer, at: int) -> None:
-        """Remove their work, but for any that they did after joining again."""
+        """Remove all their work, unless this withdrawal is known and they may have rejoined."""
         if at <= reviewer.withdrawn_at:
             return
-        has_rejoined = reviewer.consent_at > at
-        gone = "FROM answers WHERE reviewer = ? AND (at <= ? OR NOT ?)"
-        values = reviewer.id, at, has_rejoined
+        gone = "FROM answers WHERE reviewer = ?"
         marks = f"SELECT screen {gone} AND question = 'private' AND value"
-        self._db.execute(f"INSERT OR IGNORE INTO withheld {marks}", values)
-        self._db.execute(f"DELETE {gone}", values)
-        choices = "" if has_rejoined else ", allows_training = 0, wants_credit = 0, consent_at = 0"
+        self._db.execute(f"INSERT OR IGNORE INTO withheld {marks}", [reviewer.id])
+        self._db.execute(f"DELETE {gone}", [reviewer.id])
         self._db.execute(
-            f"UPDATE reviewers SET withdrawn_at = ?{choices} WHERE id = ?", (at, reviewer.id)
+            "UPDATE reviewers SET withdrawn_at = ?, allows_training = NULL, wants_credit = NULL, "
+            "consent_at = 0 WHERE id = ?",
+            (at, reviewer.id),
         )
 
     def note_import(self, place: str, content: str) -> bool:
@@ -161,10 +163,6 @@ class Store:
             return False
         self._db.execute("INSERT OR REPLACE INTO imports VALUES (?, ?)", (place, content))
         return True
-
-    @property
-    def changes(self) -> int:
-        return self._db.total_changes
 
 
 def create(folder: Path, reviewers: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.tables import Row, Table
 from mt_eval_harness.text import counted, short_list, tidy
-from mt_eval_review.cells import score_in, text_in
+from mt_eval_review.cells import correction_in, score_in, text_in
 from mt_eval_review.messages import checked_text
 from mt_eval_review.plan import Plan
 from mt_eval_review.store import SCALE, SCORES, Answer, Reviewer, Store
@@ -38,7 +38,7 @@ class Collected:
         for row in self._table.rows:
             where = f"{path}, {row.place}"
             values: dict[str, Any] = {q: score_in(row, q, self._scale, where) for q in SCORES}
-            values["text"] = checked_text(text_in(row, "correction", where), where)
+            values["text"] = checked_text(correction_in(row, where), where)
             if not (values := {q: value for q, value in values.items() if value is not None}):
                 unrated += 1
                 continue

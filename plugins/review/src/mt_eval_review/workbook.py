@@ -31,7 +31,7 @@ CHOICE = "meaning"
 
 _LONGEST_CELL, _LONGEST_PROMPT = 32_000, 255
 _LINE, _TALLEST = 16, 409  # points
-_BOLD, _ITALIC = Font("Calibri", 11, bold=True), Font("Calibri", 11, italic=True)
+_BOLD = Font("Calibri", 11, bold=True)
 _YELLOW, _GREY = (PatternFill("solid", fgColor=colour) for colour in ("FFF6C8", "E4E7EB"))
 _BOX = Border(*[Side("thin", color="999999")] * 4)
 
@@ -67,7 +67,7 @@ class _Sheet:
         sheet.column_dimensions["A"].hidden = True
         self._row(FORMAT, **{name: name for name in COLUMNS[1:]})
         self._heading(text=words["title"])
-        owner = f"for {work['review']} {work['reviewer']} {self._handout.made}"
+        owner = f"for {work['review']} {work['reviewer']} {self._handout.made} {work['withdrawn']}"
         self._row(owner, meaning=words["yes"], fluency=words["no"])
         sheet.row_dimensions[1].hidden = sheet.row_dimensions[3].hidden = True
         self._add_list("choice", "$D$3:$E$3", "")
@@ -110,10 +110,8 @@ class _Sheet:
             for question in SCORES:
                 self._ask(question, question)
             self._ask("correction")
-        self._row(f"own {screen.number}", text=words["write_own"])
-        self._sheet.row_dimensions[self._number].height = 3 * _LINE
-        self._cell("text").font = _ITALIC
-        self._ask("correction")
+        self._row(f"own {screen.number}", label=words["own"])
+        self._ask("text")
 
     def _anchors(self, question: str) -> str:
         anchors: Sequence[str] = self._words[f"{question}_anchors"]

@@ -1,13 +1,14 @@
 """A workbook that came back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.tables import Row, Table
 from mt_eval_harness.text import match_key, tidy
-from mt_eval_review.cells import score_in, text_in
-from mt_eval_review.messages import another_review, checked_text, reviewer_of
+from mt_eval_review.cells import correction_in, score_in, text_in
+from mt_eval_review.messages import checked_text, reviewer_of
+from mt_eval_review.notices import another_review, doubtful_consent, from_before_withdrawal
 from mt_eval_review.plan import Item, Plan
 from mt_eval_review.store import SCALE, SCORES, WHOLE, Answer, Reviewer, Store
 from mt_eval_review.workbook import CHOICE, COLUMNS, FORMAT, MARKS, as_shown
@@ -24,7 +25,9 @@ class Returned:
         if missing := [name for name in COLUMNS if name not in table.columns]:
             raise InputError(f"{table.path} has lost its column for {missing[0]}. {_AGAIN}")
         for row in table.rows:
-            if owner := re.fullmatch(r"for (\w+) (\w+) (\d{1,16})", self._text(row, FORMAT)):
+            if owner := re.fullmatch(
+                r"for (\w+) (\w+) (\d{1,16}) (\d{1,16})", self._text(row, FORMAT)
+            ):
                 break
         else:
             raise InputError(
@@ -32,28 +35,35 @@ class Returned:
             )
         if owner[1] != plan.id:
             raise another_review(f"{table.path}, {row.place}: this workbook")
-        self._reviewer, self._made = owner[2], int(owner[3])
+        self.reviewer, self._made, self._withdrawn = owner[2], int(owner[3]), int(owner[4])
         self._choices = dict.fromkeys(["yes", "y", "sí", "si", "x", "true"], True)
         self._choices |= dict.fromkeys(["no", "n", "false"], False)
         for column, choice in zip(SCORES, (True, False), strict=True):
             self._choices[tidy(self._text(row, column)).casefold()] = choice
 
-    def receive(self, store: Store) -> tuple[Reviewer, bool]:
-        """The reviewer as they then are, and whether it counted: not if they withdrew since."""
-        reviewer = reviewer_of(store, self._reviewer, str(self._table.path))
+    def receive(self, store: Store, warn: Callable[[str], None]) -> Reviewer:
+        """Record it, and give the reviewer as they then are."""
+        path = str(self._table.path)
+        reviewer = reviewer_of(store, self.reviewer, path)
         at = store.clock(reviewer)
         answers = [answer._replace(at=at) for row in self._table.rows for answer in self._in(row)]
         asked = {self._text(row, FORMAT): row for row in self._table.rows}
         said = {key: self._choice(asked[key], CHOICE) for key in _QUESTIONS if key in asked}
-        counts = reviewer.withdrawn_at < self._made
-        if counts and said.get("withdraw"):
+        if reviewer.withdrawn_at != self._withdrawn:
+            warn(from_before_withdrawal(path, reviewer))
+        elif said.get("withdraw"):
             store.withdraw(reviewer, at)
-        elif counts:
+        else:
             choices = {"training": reviewer.allows_training, "credit": reviewer.wants_credit}
-            choices |= {key: choice for key, choice in said.items() if choice is not None}
+            for key, known in choices.items():
+                # It may be an older copy than the one that said no.
+                if said.get(key) and known == 0 and self._made < reviewer.consent_at:
+                    warn(doubtful_consent(path, reviewer, key))
+                elif said.get(key) is not None:
+                    choices[key] = said[key]
             store.consent(reviewer, choices["training"], choices["credit"], at)
             store.record(answers)
-        return reviewer_of(store, reviewer.id, str(self._table.path)), counts
+        return reviewer_of(store, reviewer.id, path)
 
     def _where(self, row: Row) -> str:
         return f"{self._table.path}, {row.place}"
@@ -77,30 +87,37 @@ class Returned:
             return
         screen = int(found[2])
         is_known = screen < len(self._plan.screens)
-        codes = self._plan.shuffled(self._reviewer, screen) if is_known else {}
+        codes = self._plan.shuffled(self.reviewer, screen) if is_known else {}
         if not is_known or (found[1] == "output" and found[3] not in codes):
             raise InputError(f"{where} is about a translation that this review lacks. {_AGAIN}")
         output, item = codes.get(found[3], WHOLE), self._plan.item_on(screen)
-        correction = self._text(row, "correction")
+        correction = correction_in(row, where)
+        if found[1] == "own" and (own := self._text(row, "text")):
+            if correction and correction != own:
+                raise InputError(f"{where} holds two translations. Keep one of them.")
+            correction = own
         if output != WHOLE:
             edit = self._edit(row, item, output)
             correction = correction or edit
             for question in SCORES:
                 if (score := score_in(row, question, SCALE, where)) is not None:
-                    yield Answer(self._reviewer, screen, output, question, score)
+                    yield Answer(self.reviewer, screen, output, question, score)
         if text := checked_text(correction, where):
-            yield Answer(self._reviewer, screen, output, "text", text)
+            yield Answer(self.reviewer, screen, output, "text", text)
         for mark in MARKS:
             if (choice := self._choice(row, mark)) is not None:
-                yield Answer(self._reviewer, screen, WHOLE, mark, choice or None)
+                yield Answer(self.reviewer, screen, WHOLE, mark, choice or None)
 
     def _check_unscored(self, row: Row, code: str) -> None:
         """A score beside no translation was meant for another row, and so may its neighbours be."""
-        is_own = code in _QUESTIONS or code.startswith("for ")
-        if not is_own and any(self._text(row, question).isdigit() for question in SCORES):
-            raise InputError(
-                f"{self._where(row)} has a score, but no translation. Move it to its own row."
-            )
+        if code in _QUESTIONS or code.startswith("for "):
+            return
+        for text in filter(None, (self._text(row, question) for question in SCORES)):
+            if text.isdigit() or code.startswith(("source", "own")):
+                raise InputError(
+                    f"{self._where(row)} has {text!r:.40} in a score column, but no translation "
+                    "to score. Move it to a yellow cell."
+                )
 
     def _edit(self, row: Row, item: Item, output: int) -> str:
         """People also correct a translation where it stands."""

@@ -90,11 +90,11 @@ def pair(
     deciding = [
         key for key in (asked[:1] if asked else keys) if key in keys and metrics[key].decides
     ]
+    doubts = {w.message: None for log in logs for w in log.warnings if w.code == _OF_A_DECISION}
     if deciding:
-        doubts = (w.message for log in logs for w in log.warnings if w.code == _OF_A_DECISION)
-        caveats = list(dict.fromkeys(doubts))
+        caveats = list(doubts)
     elif not asked:
-        caveats += _undecided(logs, names, session)
+        caveats += list(_undecided(logs, names, session)) or doubts
     elif asked[0] != "lead":
         caveats = []
     return Paired(logs, entries, matrices, has_composite, notes, caveats)

@@ -1,4 +1,4 @@
-// The reviewer's answers. Each part has a time, and of two copies of a part the later one holds.
+// The reviewer's answers. Each screen's have a time, and where two copies differ the later one holds.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const work = { consent: null, withdrawn: 0, answers: new Map() };
@@ -18,16 +18,24 @@ const asMessage = (answers = [...work.answers.values()]) => ({
 const isOwn = (message) =>
   ["format", "review", "reviewer"].every((key) => message && message[key] === data.work[key]);
 
+/** Work outlives a withdrawal only if it was done in the knowledge of it. */
 function merge({ consent, withdrawn, answers }) {
-  work.withdrawn = Math.max(work.withdrawn, withdrawn);
+  if (withdrawn < work.withdrawn) return;
+  if (withdrawn > work.withdrawn) Object.assign(work, { withdrawn, consent: null, answers: new Map() });
   if (consent && (!work.consent || consent.at > work.consent.at)) work.consent = consent;
-  if (work.consent && work.consent.at <= work.withdrawn) work.consent = null;
   for (const answer of answers) {
-    if (answer.at > answerTo(answer.screen).at) work.answers.set(answer.screen, answer);
+    const own = answerTo(answer.screen);
+    work.answers.set(answer.screen, answer.at > own.at ? combined(own, answer) : combined(answer, own));
   }
-  for (const [screen, answer] of work.answers) {
-    if (answer.at <= work.withdrawn || hasWithdrawn()) work.answers.delete(screen);
-  }
+}
+
+/** What only the earlier one has is kept, and makes the whole an answer that is yet to be sent. */
+function combined(earlier, later) {
+  const ratings = { ...earlier.ratings };
+  for (const [code, rating] of Object.entries(later.ratings)) ratings[code] = { ...ratings[code], ...rating };
+  const both = { ...earlier, ...later, ratings };
+  const size = (answer) => [answer, ...Object.values(answer.ratings)].flatMap(Object.keys).length;
+  return earlier.at < later.at && size(both) > size(later) ? { ...both, at: later.at + 1 } : both;
 }
 
 const hasWithdrawn = () => work.withdrawn > 0 && !work.consent;
@@ -50,8 +58,11 @@ const setRating = (screen, code, changes) => setAnswer(screen, {
 });
 
 function clearAnswer(screen) {
-  work.answers.set(screen, { screen, at: now(), ratings: {} });
-  save();
+  const empty = (value) => (typeof value === "string" ? "" : typeof value === "boolean" ? false : null);
+  const blank = (parts) => Object.fromEntries(Object.entries(parts).map(([key, value]) => [key, empty(value)]));
+  const answer = answerTo(screen);
+  const ratings = Object.entries(answer.ratings).map(([code, rating]) => [code, blank(rating)]);
+  setAnswer(screen, { ...blank(answer), screen, ratings: Object.fromEntries(ratings) });
 }
 
 function setConsent(training, credit) {
