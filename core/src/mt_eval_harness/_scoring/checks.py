@@ -15,7 +15,9 @@ _NOTABLE = 0.1  # of the entries
 _SAMPLE = 500
 
 
-def check_outputs(entries: Entries, analyser_users: Sequence[str], warnings: Warnings) -> Checks:
+def check_outputs(
+    entries: Entries, analyser_users: Sequence[str], is_decided: bool, warnings: Warnings
+) -> Checks:
     """Give the warnings, and return the figures behind them."""
     done = [entry for entry in entries if not entry.error]
     said = [entry for entry in done if entry.predicted.strip()]
@@ -32,7 +34,7 @@ def check_outputs(entries: Entries, analyser_users: Sequence[str], warnings: War
         "looping-output": _loops(said),
         "length": _odd_length(length),
         "wrong-script": _wrong_script(said),
-        "shared-analyser": _shared_analyser(analyser_users),
+        "shared-analyser": _shared_analyser(analyser_users, is_decided),
     }
     for code, message in found.items():
         if message:
@@ -117,10 +119,10 @@ def _wrong_script(entries: Entries) -> str | None:
     )
 
 
-def _shared_analyser(users: Sequence[str]) -> str | None:
+def _shared_analyser(users: Sequence[str], is_decided: bool) -> str | None:
     if not users:
         return None
     return (
         f"{' and '.join(users)} used the analyser that also scores this run, so FST acceptance is "
-        "no independent evidence. Go by chrF++."
+        f"no independent evidence.{'' if is_decided else ' Go by chrF++.'}"
     )

@@ -65,7 +65,8 @@ def score(
         _check_tier(missing, metrics)
     else:
         missing["composite"] = "none of its five metrics was computed"
-    checks = check_outputs(entries, analyser_users, metrics.warnings)
+    is_decided = any(own.decides for own in traits.values())
+    checks = check_outputs(entries, analyser_users, is_decided, metrics.warnings)
     folded = check_spelling(segments, matrix, metrics)
     for_lead = lead_of(by_chance, metrics)
     return Scored(
