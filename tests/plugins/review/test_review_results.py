@@ -14,7 +14,7 @@ from mt_eval_review.agreement import alpha
 from mt_eval_review.ratings import Rating
 from mt_eval_review.scores import scores
 from simulated_review import Design, coverage, plan_of
-from support import shared, write
+from support import sentences, shared, write
 
 
 def test_the_verdict_is_the_speakers(review):
@@ -83,7 +83,12 @@ def test_hard_entries_do_not_decide_the_order(review):
 
 
 def test_a_reviewer_for_each_run_gives_no_winner(review, compare):
-    made = review()
+    """All three give the same first output, which does not make them equal."""
+    references = sentences(24)
+    outputs = {
+        run: ["same", *(f"{r} {run}" for r in references[1:])] for run in ("good", "fair", "poor")
+    }
+    made = review(outputs=outputs)
     for run, score in {"good": 2, "fair": 5, "poor": 3}.items():
         made.rate_all({run: score}, reviewer=f"of {run}")
     results = made.results()

@@ -157,8 +157,8 @@ class Results:
             ]
         if meaning.is_confounded:
             return [
-                "No winner: no reviewer rated all the runs on one entry, and too few ratings link "
-                "them. A harsh reviewer or a hard entry could explain the order.",
+                "No winner: no reviewer rated all the runs where they differ, and too few ratings "
+                "link them. A harsh reviewer or a hard entry could explain the order.",
                 "The scores are plain means. Ask a reviewer to rate every run on about "
                 f"{_FEWEST_ENTRIES} more entries.",
             ]

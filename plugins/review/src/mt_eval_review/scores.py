@@ -54,6 +54,10 @@ def scores(plan: Plan, ratings: Sequence[Rating], scale: tuple[float, float]) ->
     fit = _Fit(cells, runs) if cells else None
     if fit and not fit.is_linked():
         cells = _whole_screens(cells, runs)
+        differing = {item.position for item in plan.items if len(item.outputs) > 1}
+        # Whoever rates an output that all the runs gave has rated them all, and compared none.
+        if differing & everything.keys() and not differing & cells.keys() and len(runs) > 1:
+            cells = {}
         fit = _Fit(cells, runs) if cells else None
     rows = {}
     for run, values in zip(runs, fit.pseudo_values().T if fit else [], strict=False):
