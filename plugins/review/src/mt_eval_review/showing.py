@@ -11,10 +11,8 @@ from mt_eval_review.results import KEYS, not_to_be_shared
 
 Data = Mapping[str, Any]
 
-_METHOD = (
-    "Scores are from {:g} to {:g}, with 95% intervals. They allow for reviewers who rate harshly "
-    "or rate different entries. A rating is not the community's consent to use a method."
-)
+_METHOD = "Intervals are 95%. The scores allow for harsh reviewers and for hard entries. "
+_NO_CONSENT = "A rating is not the community's consent to use a method."
 _FEW = 50
 _ALPHA = "Krippendorff's alpha: 1 is full agreement, and 0 is chance"
 
@@ -27,7 +25,11 @@ def as_text(results: Data, plan: Plan) -> str:
     ]
     if results["speakers"]:
         blocks.append(_runs(results))
-        blocks.append(wrapped(_METHOD.format(*results["scale"]), "", ""))
+        low, high = results["scale"]
+        method = _METHOD if results["runs"][0]["intervals"][KEYS["meaning"]] else ""
+        blocks.append(
+            wrapped(f"Scores are from {low:g} to {high:g}. {method}{_NO_CONSENT}", "", "")
+        )
     if results["reviewers"]:
         blocks.append(_reviewers(results))
     if results["speakers"]:
