@@ -71,7 +71,7 @@ def measured(release, run, cli):
 def test_an_unchanged_pipeline_is_neither_remarked_on_nor_replayed(measured, release):
     translate = measured()
     release("1.2")
-    assert (translate().stderr, Path("asked").read_text()) == ("", ".")
+    assert ("Warning" in translate().stderr, Path("asked").read_text()) == (False, ".")
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ CHANGED = {
     "compare": BY_THE_LEAD,
     "compare three": BY_THE_LEAD | {"pairs"},
     "compare imported": BY_THE_LEAD | {"runs"},
+    "export llm-coached": {"method.json"},  # it held the coaching a second time
 }
 
 

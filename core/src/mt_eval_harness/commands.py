@@ -1,5 +1,5 @@
 """For plugins that add commands."""
 
-from mt_eval_harness._cli.translate import pipeline_command
+from mt_eval_harness._cli.pipeline_command import pipeline_command
 
 __all__ = ["pipeline_command"]

@@ -43,12 +43,12 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     return data
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
-    """The file's text, without byte-order marks and with every line end as LF.
+def read_text(path: Path, encoding: str | None = None, *, keep_line_ends: bool = False) -> str:
+    """The file's text, without byte-order marks and with every line end as LF, unless kept.
 
     `encoding` is for a file that is neither UTF-8 nor marked as UTF-16. Nothing is guessed.
     """
-    return decode(read_bytes(path), path, encoding)
+    return decode(read_bytes(path), path, encoding, keep_line_ends)
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
@@ -92,10 +92,14 @@ def structure(
 
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 atomically: a reader sees the old file or the new one, whole."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        with temporary.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        with temporary.open("wb") as file:
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)

@@ -47,6 +47,10 @@ class Hooks(Protocol):
         """Objects that follow `tables.Format`, and read a kind of file into rows."""
 
     @_hookspec
+    def mt_eval_documents(self) -> Mapping[str, Any]:
+        """Objects that follow `documents.DocumentFormat`, for `translate` to keep a structure."""
+
+    @_hookspec
     def mt_eval_importers(self) -> Mapping[str, Any]:
         """Objects that follow `protocols.Importer`, and read another tool's logs."""
 

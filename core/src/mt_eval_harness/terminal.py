@@ -79,7 +79,7 @@ def corpus_options(command: Command) -> Command:
 def echo(text: str = "", *, err: bool = False) -> None:
     """Print text that may hold users' words: they cannot steer the terminal or crash it."""
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    text = _CONTROL.sub("\ufffd", text)
+    text = harmless(text)
     if not encoding.lower().startswith("utf"):
         text = text.translate(_ASCII)
     text = text.encode(encoding, "backslashreplace").decode(encoding)
@@ -87,6 +87,10 @@ def echo(text: str = "", *, err: bool = False) -> None:
         click.echo(text, err=True)
     else:
         print_result(text)
+
+
+def harmless(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
 
 
 def echo_json(value: object) -> None:

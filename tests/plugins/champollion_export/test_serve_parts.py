@@ -6,8 +6,8 @@ from concurrent.futures import Future
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from mt_eval_champollion_export.serving.markdown import pieces
+
 from mt_eval_champollion_export.serving.memory import Busy, Memory
 
 

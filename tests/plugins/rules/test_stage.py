@@ -5,13 +5,13 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mt_eval_rules.mask import Mask
 
 from llm_server import COST, completion, segments
 from mt_eval_harness import testing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.hints import Hint
 from mt_eval_rules import hints, patterns, rulebook
-from mt_eval_rules.mask import Mask
 from mt_eval_rules.rewrites import rewrite
 from mt_eval_rules.stage import Rules
 from support import ROOT, SAMPLE, codes, write, write_corpus

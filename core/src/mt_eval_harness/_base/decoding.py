@@ -23,8 +23,8 @@ def codec(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
-def decode(data: bytes, path: Path, encoding: str | None) -> str:
-    """By the byte-order mark, or as UTF-8, or in `encoding`. Line ends become LF."""
+def decode(data: bytes, path: Path, encoding: str | None, keep_line_ends: bool = False) -> str:
+    """By the byte-order mark, or as UTF-8, or in `encoding`. Line ends become LF, unless kept."""
     from bs4.dammit import UnicodeDammit
 
     allowed = ["utf-8", codec(encoding or "utf-8")]
@@ -38,6 +38,8 @@ def decode(data: bytes, path: Path, encoding: str | None) -> str:
     is_guess = codec(found.original_encoding or "utf-8") not in allowed
     if is_guess or found.contains_replacement_characters or "\0" in text:
         raise _refusal(data, path, encoding or "UTF-8")
+    if keep_line_ends:
+        return text
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
 

@@ -52,6 +52,10 @@ def export(
     options = option_values(ctx, sets, in_use=[component.name])
     with stdout_to_stderr():
         logs = open_logs([*reports, *more], warn)
-        paths = export_logs(Session(plugins), component, logs, output_dir, options, warn)
+        paths = export_logs(Session(plugins), component, logs, output_dir, options, warn, _tell)
     for path in paths:
         echo(str(path))
+
+
+def _tell(message: str) -> None:
+    echo(message, err=True)

@@ -1,6 +1,5 @@
-"""Commands that use a log's pipeline, and `mt-eval translate`."""
+"""`mt-eval translate`."""
 
-import functools
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -9,81 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mt_eval_harness._cli.flags import (
-    FILE,
-    PluggableCommand,
-    dictionary_option,
-    fst_option,
-    option_values,
-    set_option,
-)
+from mt_eval_harness._cli.flags import FILE, registry
+from mt_eval_harness._cli.pipeline_command import pipeline_command
 from mt_eval_harness.errors import InputError, StopRun
-from mt_eval_harness.terminal import echo, echo_json, print_result, stdout_to_stderr, warn
+from mt_eval_harness.terminal import echo_json, stdout_to_stderr, warn
 
 if TYPE_CHECKING:
     from mt_eval_harness.rebuilding import Translator
 
-_CHANGES = ("fst", "dictionary", "train", "train_reference_file", "method", "model", "cache_dir")
-_OPTIONS = (
-    click.option("--report", required=True, type=FILE, metavar="LOG", help="The run to use."),
-    click.option(
-        "--trust",
-        is_flag=True,
-        help="Run the code and programs, and use the endpoints, that it names.",
-    ),
-    fst_option,
-    dictionary_option,
-    click.option("--train", metavar="FILE", help="The training text, if it has moved."),
-    click.option("--train-reference-file", type=FILE, help="Its translations, if they have moved."),
-    click.option(
-        "--method",
-        metavar="FILE.py:CLASS",
-        help="Your class, if it has moved or was run as an object.",
-    ),
-    click.option("-m", "--model", metavar="FOLDER", help="The model, if it has moved."),
-    click.option(
-        "--cache-dir", type=FILE, help="Where replies are kept.  [default: as in the run]"
-    ),
-    set_option,
-)
-
-
-def pipeline_command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
-    """In place of `click.command`, for a command that takes `--report` and flags for moved files.
-
-    The function gets `log`, and `rebuild`, which gives a new `rebuilding.Translator`.
-    """
-
-    def decorate(function: Callable[..., Any]) -> click.Command:
-        @functools.wraps(function)
-        def callback(report: Path, trust: bool, sets: tuple[str, ...], **flags: Any) -> Any:
-            from mt_eval_harness.logs import read_log
-            from mt_eval_harness.rebuilding import Translator
-
-            log = read_log(report)
-            changes = {key: value for key in _CHANGES if (value := flags.pop(key)) is not None}
-            in_use = [layer["name"] for layer in log["pipeline"]]
-            changes["options"] = option_values(click.get_current_context(), sets, in_use=in_use)
-
-            @functools.cache
-            def confirm(statement: str) -> bool:
-                if trust or not (sys.stdin.isatty() and sys.stderr.isatty()):
-                    return trust
-                echo(statement, err=True)
-                return click.confirm("Go ahead?", err=True)
-
-            rebuild = functools.partial(Translator, log, confirm, {}, **changes)
-            return function(log=log, rebuild=rebuild, **flags)
-
-        for option in reversed(_OPTIONS):
-            callback = option(callback)
-        return click.command(name, cls=PluggableCommand, kinds=("methods", "stages"))(callback)
-
-    return decorate
-
 
 @pipeline_command("translate")
 @click.argument("file", type=FILE, required=False)
+@click.option("-o", "--output", type=FILE, help="Where to write.  [default: standard output]")
+@click.option("--lines", is_flag=True, help="Take any text file as one sentence a line.")
+@click.option(
+    "--list-all", is_flag=True, help="List all that a person should check, not 10 of a kind."
+)
 @click.option("--encoding", metavar="NAME", help="For a file that is not Unicode: cp1252…")
 @click.option(
     "--json", "as_json", is_flag=True, help="Answer each JSON list of sources, one a line, at once."
@@ -92,18 +32,41 @@ def translate(
     log: dict[str, Any],
     rebuild: Callable[[], "Translator"],
     file: Path | None,
+    output: Path | None,
+    lines: bool,
+    list_all: bool,
     encoding: str | None,
     as_json: bool,
 ) -> None:
-    """Translate a text file, or standard input, with the pipeline that a log measured.
+    """Translate a file, or standard input, with the pipeline that a log measured.
 
-    Each line gives one line. A line that fails is left empty, and reported.
+    A .json, .po, .md, .srt or .docx file keeps its structure. In plain text, each line gives one
+    line. Placeholders, tags and URLs come back whole, and a string that fails is named.
 
     \b
-    Example:
+    Examples:
       mt-eval translate --report eval/logs/report.json sentences.txt
+      mt-eval translate --report eval/logs/report.json locales/en.json -o locales/crk.json
     """
+    from mt_eval_harness._cli.translate_file import FileTranslation
+
+    ctx = click.get_current_context()
+    file, output = (None if str(path) == "-" else path for path in (file, output))
+    if as_json and output:
+        raise InputError("--json answers on standard output. Leave out -o.")
+    if as_json:
+        has_failed = _answer(rebuild, _requests(file, encoding))
+    else:
+        job = FileTranslation(log, rebuild, ctx.params, registry(ctx), file, encoding, list_all)
+        has_failed = job.run(output, lines)
+    ctx.exit(3 if has_failed else 0)
+
+
+def _answer(rebuild: Callable[[], "Translator"], requests: Iterator[list[str]]) -> bool:
+    """Whether any source failed."""
     import asyncio
+
+    from mt_eval_harness.documents import Passage
 
     with stdout_to_stderr():
         translator = rebuild()
@@ -119,37 +82,26 @@ def translate(
         try:
             for message in at_start:
                 warn(message)
-            for sources in _requests(file, encoding, as_json):
-                results = quietly(translator.translate(sources))
+            for sources in requests:
+                passages = [Passage(source if source.strip() else "") for source in sources]
+                results = quietly(translator.translate_passages(passages))
                 failed |= any(result["error"] for result in results)
-                (_print_json if as_json else _print_lines)(results)
+                echo_json([{k: r[k] for k in ("predicted", "error", "usage")} for r in results])
                 if translator.stopped:
                     raise StopRun(translator.stopped)
         finally:
             quietly(translator.__aexit__())
             for message in translator.warnings[len(at_start) :]:
                 warn(message)
-    click.get_current_context().exit(3 if failed else 0)
+    return failed
 
 
-def _requests(file: Path | None, encoding: str | None, as_json: bool) -> Iterator[list[str]]:
-    from mt_eval_harness._base.decoding import decode, split_lines
-    from mt_eval_harness.files import read_text
+def _requests(file: Path | None, encoding: str | None) -> Iterator[list[str]]:
+    from mt_eval_harness._base.decoding import decode
+    from mt_eval_harness.files import read_lines
 
-    is_piped = file is None or str(file) == "-"
-    if is_piped and as_json:
-        lines: Any = (decode(line, Path("standard input"), encoding) for line in sys.stdin.buffer)
-    else:
-        text = (
-            decode(sys.stdin.buffer.read(), Path("standard input"), encoding)
-            if file is None or is_piped
-            else read_text(file, encoding)
-        )
-        lines = split_lines(text)
-    if not as_json:
-        yield lines
-        return
-    for number, line in enumerate(lines, 1):
+    piped = (decode(line, Path("standard input"), encoding) for line in sys.stdin.buffer)
+    for number, line in enumerate(read_lines(file, encoding) if file else piped, 1):
         try:
             sources = json.loads(line) if line.strip() else []
         except (ValueError, RecursionError):
@@ -159,19 +111,3 @@ def _requests(file: Path | None, encoding: str | None, as_json: bool) -> Iterato
                 f'Line {number} of the input must be a JSON list of texts, such as ["Hello"].'
             )
         yield sources
-
-
-def _print_json(results: list[dict[str, Any]]) -> None:
-    echo_json([{key: result[key] for key in ("predicted", "error", "usage")} for result in results])
-
-
-def _print_lines(results: list[dict[str, Any]]) -> None:
-    """Always UTF-8, like any file of ours; a line break inside a translation becomes a space."""
-    for number, result in enumerate(results, 1):
-        line = result["predicted"].replace("\r", " ").replace("\n", " ")
-        if sys.stdout.isatty():
-            echo(line)
-        else:
-            print_result(line.encode())
-        if result["error"]:
-            warn(f"Line {number} failed: {result['error']}")

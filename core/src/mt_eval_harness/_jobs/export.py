@@ -20,8 +20,9 @@ def export_logs(
     destination: Path,
     options: Mapping[str, Mapping[str, Any]],
     warn: Callable[[str], None],
+    tell: Callable[[str], None],
 ) -> list[Path]:
-    """Its context is that of the first log. What it warns of there is passed on."""
+    """Its context is that of the first log. What it warns of there is passed on, or only told."""
     if others := sorted(options.keys() - {exporter.name}):
         raise InputError(
             f"Options were given for '{others[0]}', but the exporter is {exporter.name}. Drop them."
@@ -44,4 +45,4 @@ def export_logs(
         if is_new and destination.is_dir() and not any(destination.iterdir()):
             destination.rmdir()
         for warning in builder.warnings.items:
-            warn(warning.message)
+            (tell if warning.code == "notice" else warn)(warning.message)

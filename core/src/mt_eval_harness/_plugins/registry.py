@@ -25,6 +25,7 @@ _NEEDS = {
     "languages": ("code",),
     "analysers": ("analyse",),
     "formats": ("suffixes", "read"),
+    "documents": ("suffixes", "read"),
     "importers": ("recognises", "convert"),
     "commands": ("invoke",),
 }

@@ -24,6 +24,7 @@ class MethodTraits:
     sends_to: list[str] | None
     uses_hints: Collection[str]
     scores_before: bool
+    takes_placeholders: bool
 
     @classmethod
     def of(cls, built: Any) -> Self:
@@ -31,6 +32,7 @@ class MethodTraits:
             sends_to=destinations(built),
             uses_hints=getattr(built, "uses_hints", None) or (),
             scores_before=bool(getattr(built, "scores_before", False)),
+            takes_placeholders=bool(getattr(built, "takes_placeholders", False)),
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._log.model import Checks, LogEntry
 from mt_eval_harness._scoring.source_use import added_source, copied_share, source_words
+from mt_eval_harness._strings.mismatch import is_damaged
 from mt_eval_harness.text import SCRIPTS, counted, main_script, short_list
 
 Entries = Sequence[LogEntry]
@@ -34,6 +35,7 @@ def check_outputs(
         "looping-output": _loops(said),
         "length": _odd_length(length),
         "wrong-script": _wrong_script(said),
+        "placeholders": _placeholders(done),
         "shared-analyser": _shared_analyser(analyser_users, is_decided),
     }
     for code, message in found.items():
@@ -116,6 +118,17 @@ def _wrong_script(entries: Entries) -> str | None:
     return (
         f"{wrong.total() / len(sample):.0%} of the outputs are in the wrong script: "
         f"{SCRIPTS[given]}, where the references use {SCRIPTS[wanted]}."
+    )
+
+
+def _placeholders(entries: Entries) -> str | None:
+    ids = [e.id for e in entries if is_damaged(e.source, e.predicted, e.references)]
+    if not ids:
+        return None
+    return (
+        f"The output loses or changes its source's placeholders, tags or URLs in "
+        f"{counted(len(ids), 'entry')} (id {short_list(ids, 3)}), which the scores hardly show. "
+        "`serve` and `translate` protect them, and so does the stage `rules` in a run."
     )
 
 

@@ -10,7 +10,7 @@ from mt_eval_champollion_export.winner import Log, has_warning
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, read_text
 from mt_eval_harness.rebuilding import Translator, dictionary_terms
-from mt_eval_harness.text import nfc, tidy
+from mt_eval_harness.text import counted, nfc, tidy
 
 COACHING = "llm-openrouter.coaching_file"
 _USE_API = "Use --type api, which keeps it out of the folder."
@@ -23,12 +23,7 @@ class Coaching:
     dictionary: Mapping[str, str] = attrs.field(factory=dict, hash=False)
 
     def __bool__(self) -> bool:
-        return bool(self.prompt or self.dictionary)
-
-    @property
-    def prompt(self) -> str:
-        rules = "".join(f"- {rule}\n" for rule in self.rules)
-        return f"{rules and 'Grammar rules:'}\n{rules}\n{self.style}".strip()
+        return bool(self.rules or self.style.strip() or self.dictionary)
 
     @property
     def document(self) -> dict[str, Any]:
@@ -51,7 +46,7 @@ def gather(log: Log, files: Mapping[str, Path | None]) -> tuple[Coaching, list[s
     notes = list(_check_terms(log))
     path = files.get(COACHING)
     coaching = _read(path, log) if path else Coaching()
-    pairs = list(coaching.dictionary.items())
+    pairs = [(s, t.strip()) for s, own in coaching.dictionary.items() for t in own.split("|")]
     if "dictionary" in files:
         terms = dictionary_terms(log)
         require_all = any(layer["options"].get("require_all") for layer in log["pipeline"])
@@ -62,8 +57,8 @@ def gather(log: Log, files: Mapping[str, Path | None]) -> tuple[Coaching, list[s
             )
         pairs += [(term.source, target) for term in terms for target in term.targets]
         notes.append(
-            "The dictionary of dictionary-boost is carried only as hints. Champollion finds terms "
-            "by substring, not as the stage did, and checks none."
+            "The run's dictionary gave the model hints, but champollion tells it that each term is "
+            "required. It finds terms by substring, not as dictionary-boost did, and checks none."
         )
     references = {_folded(text) for entry in log["entries"] for text in entry["references"]}
     kept = [(source, target) for source, target in pairs if _folded(target) not in references]
@@ -73,9 +68,14 @@ def gather(log: Log, files: Mapping[str, Path | None]) -> tuple[Coaching, list[s
             "references of the benchmark. The measured run had them."
         )
     merged: dict[str, dict[str, None]] = {}
-    for source, target in kept:
+    for source, target in filter(all, kept):
         merged.setdefault(nfc(source), {})[nfc(target)] = None
-    dictionary = {source: " | ".join(targets) for source, targets in merged.items()}
+    if several := sum(len(targets) > 1 for targets in merged.values()):
+        notes.append(
+            "Champollion takes one translation for a term, so only the first is exported for "
+            f"{counted(several, 'term')} that had more. The type api keeps them all."
+        )
+    dictionary = {source: next(iter(targets)) for source, targets in merged.items()}
     return attrs.evolve(coaching, dictionary=dictionary), notes
 
 

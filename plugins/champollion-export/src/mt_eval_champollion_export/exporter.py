@@ -21,7 +21,7 @@ class Champollion:
         from mt_eval_champollion_export import external, folder, manifests, readme
         from mt_eval_champollion_export.plan import make_plan
 
-        plan = make_plan(logs, self._options, self._warn)
+        plan = make_plan(logs, self._options, self._warn, self._tell)
         files: dict[str, object] = {
             "method.json": manifests.manifest(plan),
             "README.md": readme.readme(plan),
@@ -39,3 +39,6 @@ class Champollion:
 
     def _warn(self, message: str) -> None:
         self._context.warn("export", message)
+
+    def _tell(self, message: str) -> None:
+        self._context.warn("notice", message)

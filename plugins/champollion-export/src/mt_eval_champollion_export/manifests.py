@@ -33,7 +33,6 @@ def _legacy(plan: Plan) -> Json:
         "model": plan.model,
         "temperature": plan.log["config"]["temperature"],
         "batchSize": plan.batch_size,
-        "coachingPrompt": plan.coaching.prompt or None,
     }
     is_api = plan.options.type == "api"
     return {
@@ -87,12 +86,11 @@ def _method_1(plan: Plan) -> Json:
         return document | {"service": {"endpoint": plan.endpoint}}
     if kind == "external":
         return document | {"entry_point": ENTRY_POINT}
-    coaching = {"dir": "coaching", "prompt": plan.coaching.prompt or None}
     return document | {
         "provider": "openrouter",
         "model": plan.model,
         "decode": {"temperature": log["config"]["temperature"], "batch_size": plan.batch_size},
-        "coaching": coaching if plan.coaching else None,
+        "coaching": {"dir": "coaching"} if plan.coaching else None,
     }
 
 

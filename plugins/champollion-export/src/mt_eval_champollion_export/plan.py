@@ -11,7 +11,7 @@ from mt_eval_champollion_export.coaching import COACHING, Coaching, gather
 from mt_eval_champollion_export.options import Settings
 from mt_eval_champollion_export.winner import Log, caveats, choose
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.language import language_code
+from mt_eval_harness.language import language_code, language_name
 from mt_eval_harness.rebuilding import resource_files
 
 ENDPOINT = "http://127.0.0.1:8379/translate"
@@ -29,6 +29,8 @@ class Plan:
     name: str
     locales: tuple[str, ...]
     coaching: Coaching
+    verdict: str | None
+    """Of the comparison that chose this run, if there was one."""
     notes: tuple[str, ...]
     """For the user and the README alike, so they hold no path and no corpus text."""
 
@@ -55,11 +57,13 @@ class Plan:
         return min(int(self.log["config"]["batch_size"]), LARGEST_BATCH)
 
 
-def make_plan(logs: Sequence[Log], options: Settings, warn: Callable[[str], None]) -> Plan:
+def make_plan(
+    logs: Sequence[Log], options: Settings, warn: Callable[[str], None], tell: Callable[[str], None]
+) -> Plan:
     name = _check_options(options)
-    log, notes = choose(logs, warn)
+    log, verdict = choose(logs, warn, tell)
     locales = _locales(log, options)
-    notes += [*caveats(log), *_script_notes(log, locales)]
+    notes = [*caveats(log), *_script_notes(log, locales)]
     coaching = Coaching()
     if options.type in ("api", "external"):
         notes += _pipeline_notes(log, options)
@@ -72,7 +76,7 @@ def make_plan(logs: Sequence[Log], options: Settings, warn: Callable[[str], None
         notes += more
         if options.type == "llm-coached" and not coaching:
             notes.append("The run has no coaching to carry, so the pair will run uncoached.")
-    return Plan(log, options, name, locales, coaching, tuple(notes))
+    return Plan(log, options, name, locales, coaching, verdict, tuple(notes))
 
 
 def _check_options(options: Settings) -> str:
@@ -185,6 +189,11 @@ def _check_llm(log: Log, kind: str) -> None:
             f"The type llm would drop the run's {'dictionary-boost' if stages else 'coaching'}. "
             "Use --type llm-coached, or --type api for the very pipeline."
         )
+    if (source := log["corpus"]["source_locale"]) and language_code(source) != "eng":
+        raise InputError(
+            f"The run translates from {language_name(source)}, but champollion's own prompt says "
+            f'"from English", so the type {kind} cannot carry it. {_USE_API}'
+        )
     if not log["model"] or not 0 <= (log["config"]["temperature"] or 0) <= 2:
         raise InputError(f"Champollion needs a model and a temperature from 0 to 2. {_USE_API}")
 
@@ -194,6 +203,8 @@ def _llm_notes(log: Log) -> Iterator[str]:
         "Champollion runs its own prompt, not the one that was measured, so its translations and "
         "their scores will differ. Only the types api and external run the measured pipeline."
     )
+    if not log["corpus"]["source_locale"]:
+        yield 'That prompt says "from English", and the run does not name its source language.'
     used = log["pipeline"][0]["options"]
     if log.get("imported"):
         yield "The run was imported, and its log does not say which server it used."

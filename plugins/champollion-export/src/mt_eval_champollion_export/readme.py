@@ -10,7 +10,8 @@ from mt_eval_champollion_export.manifests import resources
 from mt_eval_champollion_export.plan import Plan
 from mt_eval_champollion_export.trial import without_folder
 from mt_eval_harness.composite import headline
-from mt_eval_harness.language import language_code
+from mt_eval_harness.language import html_attributes, language_code
+from mt_eval_harness.sharing import is_loopback
 from mt_eval_harness.text import counted
 
 _SERVE = """\
@@ -18,7 +19,13 @@ Start the server on the machine that has the run's log, and leave it running:
 
     mt-eval serve --report LOG{flags}
 
-It must answer at <{endpoint}>. If it has a token, set `CHAMPOLLION_API_KEY` to it."""
+It must answer at <{endpoint}>. If it has a token, set `CHAMPOLLION_API_KEY` to it.
+If the log names a Python file, a program or an endpoint, `serve` asks first, or takes `--trust`."""
+
+_HOSTED = """\
+`--allow-hosted` is needed because the pipeline sends the app's text off that machine, or does not
+say where it sends it. A model on OpenRouter also needs `OPENROUTER_API_KEY` there, and `--max-cost`
+caps what it spends."""
 
 _EXTERNAL = """\
 There is no install step: put this folder in the app's directory. It holds no model and no data, and
@@ -54,7 +61,7 @@ def _measured(plan: Plan) -> Iterator[str]:
         f"- 95% interval: {interval}\n"
         f"- Fingerprint: `{log['fingerprint']['hash']}`"
     )
-    yield from map(_plain, plan.notes)
+    yield from map(_plain, filter(None, [plan.verdict, *plan.notes]))
     yield "## What speakers said"
     yield from _review(log)
 
@@ -96,25 +103,31 @@ def _use(plan: Plan) -> Iterator[str]:
             yield f"On another machine, `MT_EVAL_FLAGS` must say where the class is:\n\n   {flags}"
         pair = {"method": "external", "methodPath": f"./{plan.name}"}
     else:
-        yield (
-            _SERVE.format(endpoint=plan.endpoint, flags=flags)
-            if kind == "api"
-            else "Set `OPENROUTER_API_KEY` for the app."
-        )
+        yield (_serve(plan, flags) if kind == "api" else "Set `OPENROUTER_API_KEY` for the app.")
         yield "In the app's directory, with this folder's path:"
         yield f"    champollion plugin install ./{plan.name}"
         pair = {"methodPlugin": plan.name}
     if is_cree := language_code(plan.locales[0]) == "crk":
         pair["script"] = "Latn"
-    source = language_code(plan.log["corpus"]["source_locale"] or "en")
-    source = "en" if source == "eng" else source
+    # An app names its files as the web does: es.json, and not spa.json.
+    source = html_attributes(plan.log["corpus"]["source_locale"] or "en", [])["lang"]
     pairs = {f"{source}:{code}": pair for code in plan.locales}
     config = {"version": 3, "inputLocale": source, "localesDir": "./locales", "pairs": pairs}
-    yield "Add the pair to `champollion.config.json`, with the app's own language codes:"
+    yield (
+        "Add the pair to `champollion.config.json`. The codes must be the app's own: this "
+        f"example translates `locales/{source}.json` into `locales/{plan.locales[0]}.json`."
+    )
     yield f"```json\n{json.dumps(config, indent=2)}\n```"
     if is_cree:
         yield "Sync needs `script`: `Latn` for SRO, or `Cans` to convert it to syllabics."
     yield "Then run `champollion sync`, and have a speaker read the result."
+
+
+def _serve(plan: Plan, flags: str) -> str:
+    places = [layer.get("sends_to") for layer in plan.log["pipeline"]]
+    is_hosted = any(own is None or not all(map(is_loopback, own)) for own in places)
+    text = _SERVE.format(endpoint=plan.endpoint, flags=flags + " --allow-hosted" * is_hosted)
+    return f"{text}\n\n{_HOSTED}" if is_hosted else text
 
 
 def _older(plan: Plan) -> Iterator[str]:
@@ -135,6 +148,10 @@ def _older(plan: Plan) -> Iterator[str]:
         steps.append(
             "They need a token even on loopback: set `ROSETTA_API_KEY` for i18n-rosetta, to any "
             "text if the server has none. Unset `OPENROUTER_API_KEY`, which they send instead."
+        )
+        steps.append(
+            "In i18n-rosetta 3.3.2, Markdown over `api` aborts the sync. Keep Markdown out of the "
+            "sync, and translate it with `mt-eval translate --report LOG FILE.md -o OUT.md`."
         )
     else:
         steps.append(

@@ -6,19 +6,20 @@ from typing import Any
 from mt_eval_harness.logs import require_sound
 
 Log = Mapping[str, Any]
+Say = Callable[[str], None]
 
 
-def choose(logs: Sequence[Log], warn: Callable[[str], None]) -> tuple[Log, list[str]]:
+def choose(logs: Sequence[Log], warn: Say, tell: Say) -> tuple[Log, str | None]:
     """The best complete run, and what to say of its win."""
     complete = [log for log in logs if log["status"] == "complete"]
     for log in logs:
         require_sound(log, allow_partial=bool(complete))
         if log["status"] != "complete":
             warn(f"Left out {_name(log)}, which is of a partial run.")
-    return (complete[0], []) if len(complete) == 1 else _best(complete, warn)
+    return (complete[0], None) if len(complete) == 1 else _best(complete, warn, tell)
 
 
-def _best(logs: Sequence[Log], warn: Callable[[str], None]) -> tuple[Log, list[str]]:
+def _best(logs: Sequence[Log], warn: Say, tell: Say) -> tuple[Log, str]:
     """The winner that `compare` names, or else the first in its order that is fit to export."""
     from mt_eval_harness.comparison import compare
 
@@ -34,12 +35,13 @@ def _best(logs: Sequence[Log], warn: Callable[[str], None]) -> tuple[Log, list[s
     run, log = runs[result["winner"] or min(result["order"], key=unfit)]
     for note in result["notes"]:
         warn(str(note))
+    verdict = f"{len(runs)} runs were compared. {result['verdict']}"
     if result["winner"]:
-        warn(f"The winner is {run['name']}, in {_name(log)}.")
-    else:
-        warn(f"With no winner, {run['name']} is exported, from {_name(log)}.")
-    chosen = "" if result["winner"] else f" {run['name']} was exported, and may be no better."
-    return log, [f"{len(runs)} runs were compared. {result['verdict']}{chosen}"]
+        tell(f"The winner is {run['name']}, in {_name(log)}. {verdict}")
+        return log, verdict
+    warn(f"With no winner, {run['name']} is exported, from {_name(log)}.")
+    warn(verdict := f"{verdict} {run['name']} was exported, and may be no better.")
+    return log, verdict
 
 
 def _is_subset(log: Log) -> bool:
@@ -60,6 +62,8 @@ def caveats(log: Log) -> Iterator[str]:
         yield f"{errors:,} of the run's {len(log['entries']):,} entries failed."
     if has_warning(log, "added-source"):
         yield "Many outputs hold their source beside a translation."
+    if has_warning(log, "placeholders"):
+        yield "Some of the run's outputs lost or changed their source's placeholders."
     if _is_subset(log):
         yield f"The run covered only some of the corpus's {log['corpus']['entry_count']:,} entries."
     if log["config"]["fold_spelling"]:

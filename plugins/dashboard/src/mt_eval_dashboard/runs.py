@@ -25,6 +25,7 @@ _WITHOUT_TEXT = {
     "looping-output": "Some outputs repeat themselves.",
     "length": "The outputs are much longer or shorter than the references.",
     "wrong-script": "Some outputs are in another script than the references.",
+    "placeholders": "Some outputs lose or change their source's placeholders.",
     "edited": "The log was changed after it was written.",
     "partial": "The run stopped before its end.",
     "leak": "A file that the method used quotes the references.",

@@ -34,6 +34,7 @@ NOTES = {
     "looping-output": "Some outputs loop over a few words.",
     "length": "The outputs are much longer or shorter than the references.",
     "wrong-script": "Some outputs are in the wrong script.",
+    "placeholders": "Some outputs lose or change their source's placeholders.",
     "spelling": "The outputs follow other spelling conventions than the references.",
     "imported": "Imported from another tool, whose files have no integrity check.",
 }

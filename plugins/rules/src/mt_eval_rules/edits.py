@@ -6,15 +6,6 @@ import attrs
 
 
 @attrs.frozen
-class Span:
-    """A protected stretch of a text."""
-
-    start: int
-    end: int
-    kind: str
-
-
-@attrs.frozen
 class Edit:
     """Puts `text` in place of a stretch. Lists of edits are in order, and do not overlap."""
 

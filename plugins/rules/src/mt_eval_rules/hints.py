@@ -5,19 +5,14 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness.hints import Hint, draft
+from mt_eval_harness.hints import Hint
+from mt_eval_harness.placeholders import Protected
 from mt_eval_rules.edits import Edit, shift
-from mt_eval_rules.mask import Faults, Mask
-
-INSTRUCTION = (
-    "Each of these markers stands for text that will be put back later. Copy each into the "
-    "translation exactly once, unchanged, where that text belongs:"
-)
 
 Steps = Sequence[Sequence[Edit]]
 
 
-def adapted(hints: Sequence[Hint], steps: Steps, mask: Mask) -> Iterator[Hint]:
+def adapted(hints: Sequence[Hint], steps: Steps, mask: Protected) -> Iterator[Hint]:
     """The incoming hints as they apply after the rewrites' `steps` and the mask, and our own."""
     for hint in hints:
         if hint.kind == "term":
@@ -33,31 +28,18 @@ def adapted(hints: Sequence[Hint], steps: Steps, mask: Mask) -> Iterator[Hint]:
             yield attrs.evolve(hint, data={**hint.data, "missing_terms": left})
         else:
             yield hint
-    if mask.hidden:
-        markers = ", ".join(f"{marker} ({hidden.kind})" for marker, hidden in mask.hidden.items())
-        yield Hint("instruction", f"{INSTRUCTION} {markers}.")
+    yield from mask.hints()
 
 
-def retry(output: str, faults: Faults, attempt: int) -> list[Hint]:
-    """The attempt's number makes each retry a new request, which no cache replays."""
-    feedback = (
-        f"Attempt {attempt} got the markers wrong ({faults.describe()}). Use each marker of the "
-        "source exactly once, and no other."
-    )
-    return [
-        draft(output),
-        Hint("feedback", feedback, {"missing_spans": faults.missing}),
-    ]
-
-
-def _term(data: Mapping[str, Any], steps: Steps, mask: Mask) -> Mapping[str, Any] | None:
+def _term(data: Mapping[str, Any], steps: Steps, mask: Protected) -> Mapping[str, Any] | None:
     """With its offsets moved; without them if it was rewritten; None if it is protected."""
     start, end = data.get("start"), data.get("end")
     if not isinstance(start, int) or not isinstance(end, int):
         return data
-    for edits in [*steps, mask.edits]:
+    markers = [Edit(span.start, span.end, text) for span, text in mask.replacements.items()]
+    for edits in [*steps, markers]:
         touching = [edit for edit in edits if edit.touches(start, end)]
-        if edits is mask.edits and any(e.start <= start and end <= e.end for e in touching):
+        if edits is markers and any(e.start <= start and end <= e.end for e in touching):
             return None
         if touching:
             return {key: value for key, value in data.items() if key not in ("start", "end")}

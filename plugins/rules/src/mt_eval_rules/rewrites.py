@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import attrs
 
-from mt_eval_rules.edits import Edit, Span, apply, shift
+from mt_eval_harness.placeholders import Span
+from mt_eval_rules.edits import Edit, apply, shift
 from mt_eval_rules.patterns import Pattern
 
 

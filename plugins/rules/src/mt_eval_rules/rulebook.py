@@ -14,7 +14,7 @@ from mt_eval_harness.files import read_toml, structure
 from mt_eval_harness.text import nfc, pattern, tidy
 from mt_eval_rules.patterns import Pattern, whole_words
 from mt_eval_rules.rewrites import Rewrite
-from mt_eval_rules.spans import KINDS, Finder
+from mt_eval_rules.spans import CORE_KINDS, KINDS, Finder
 
 MOST_REPEATS = 1_000_000
 
@@ -71,7 +71,8 @@ def read(path: Path) -> Rulebook:
         tuple(_rewrite(rule, "before", n, path) for n, rule in enumerate(file.before, 1)),
         tuple(_rewrite(rule, "after", n, path) for n, rule in enumerate(file.after, 1)),
     )
-    if not (book.sentences or book.finder.patterns or book.before or book.after):
+    protects = book.finder.patterns or book.finder.core_kinds
+    if not (book.sentences or protects or book.before or book.after):
         raise InputError(
             f"{path} holds no rules. Add [[sentence]], [protect], [[before]] or [[after]]."
         )
@@ -102,7 +103,7 @@ def _finder(protect: _Protect, place: str) -> Finder:
         patterns.append(("name", Pattern(pattern(whole_words(forms)), f"{place} names")))
     for number, source in enumerate(own, 1):
         patterns.append(("code", _compile(source, f"{place} pattern {number}")))
-    return Finder(tuple(patterns), "placeholders" in kinds)
+    return Finder(tuple(patterns), tuple(own for k in kinds for own in CORE_KINDS.get(k, ())))
 
 
 def _rewrite(rule: _Rewrite, side: str, number: int, path: Path) -> Rewrite:

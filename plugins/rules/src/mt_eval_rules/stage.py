@@ -9,17 +9,16 @@ import attrs
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError, StopRun
-from mt_eval_harness.files import hash_value
 from mt_eval_harness.hints import Hint, with_hints, with_note
 from mt_eval_harness.options import option
-from mt_eval_harness.text import pattern
+from mt_eval_harness.placeholders import Protected, protect
 from mt_eval_rules import hints, rulebook
-from mt_eval_rules.mask import Mask
 from mt_eval_rules.patterns import TooSlow
 from mt_eval_rules.rewrites import Rewritten, rewrite
-from mt_eval_rules.spans import MARKER
 
 MOST_TIMEOUTS = 3
+_MARKERS = "5232e5bcc8a6a11e8fb70d6e49d7dc0660ed42e1b77737f3b9f130571c579ecb"
+"""Names the form of core's markers and the words that explain them, which a test pins."""
 
 Result = dict[str, Any]
 
@@ -37,7 +36,7 @@ class _Work:
     entry: Mapping[str, Any]
     record: dict[str, Any] = attrs.field(factory=dict)
     result: Result = attrs.field(factory=dict)
-    mask: Mask = attrs.field(init=False)
+    mask: Protected = attrs.field(init=False)
     retry: list[Hint] = attrs.field(factory=list)
 
     def finished(self) -> Result:
@@ -65,11 +64,14 @@ class Rules:
         self._sentences = {rulebook.sentence_key(entry.source): entry for entry in kept}
         if replacements := [rule.replacement for rule in (*book.before, *book.after)]:
             context.check_text("\n".join(replacements), options.file)
+        self.takes_placeholders = "placeholder" in book.finder.core_kinds or any(
+            protect(rule.source).spans for rule in kept
+        )
         self._counts = dict.fromkeys(("whole_sentences", "retries", "spans_lost"), 0)
         self._timeouts: list[str] = []
 
     def fingerprint(self) -> dict[str, str]:
-        return {"markers": hash_value([MARKER, hints.INSTRUCTION])}
+        return {"markers": _MARKERS}
 
     def run_details(self) -> dict[str, int]:
         return self._counts
@@ -110,11 +112,11 @@ class Rules:
             work.result = {"predicted": rule.references[0]}
             return False
         before = rewrite(source, book.finder.find(source), book.before)
-        work.mask = mask = Mask(before.text, before.spans, book.finder)
-        protected = {marker: hidden.text for marker, hidden in mask.hidden.items()}
+        work.mask = mask = protect(before.text, before.spans)
+        protected = {m.strip(): before.text[s.start : s.end] for s, m in mask.replacements.items()}
         work.record |= {"protected": protected, "rewrites": list(before.steps), "attempts": 0}
         if mask.text != source:
-            if not any(map(str.isalnum, pattern(MARKER).sub("", mask.text))):
+            if _alphanumerics(before.text) == sum(map(_alphanumerics, protected.values())):
                 self._accept(work, mask.text)  # nothing is left to translate
                 return False
             work.record["sent"] = mask.text
@@ -133,14 +135,15 @@ class Rules:
             return False
         metadata = {name: self._unmasked(own, mask) for name, own in reply["metadata"].items()}
         work.result = reply | {"metadata": metadata}
-        output = mask.hide(reply["predicted"], marked=True)
-        if faults := mask.faults(output):
-            problem = faults.describe(mask.hidden)
+        output = reply["predicted"]
+        if problem := mask.fault(output):
             work.result["error"] = f"Protected spans did not come back intact ({problem})."
-            work.record["lost"] = {"problem": problem, "output": reply["predicted"]}
-            work.retry = hints.retry(output, faults, work.record["attempts"])
+            work.record["lost"] = {"problem": problem, "output": output}
+            work.record["status"] = "withheld"
+            work.retry = mask.feedback(output, work.record["attempts"])
             return True
         work.record.pop("lost", None)
+        work.record.pop("status", None)
         self._accept(work, output)
         return False
 
@@ -149,11 +152,15 @@ class Rules:
         work.record["rewrites"] += after.steps
         work.result["predicted"] = after.text
 
-    def _restored(self, output: str, mask: Mask) -> Rewritten:
+    def _restored(self, output: str, mask: Protected) -> Rewritten:
         return rewrite(*mask.restore(output), self._book.after)
 
-    def _unmasked(self, record: Any, mask: Mask) -> Any:
+    def _unmasked(self, record: Any, mask: Protected) -> Any:
         """An inner stage's `before` is scored, so it must be finished as the output is."""
         if isinstance(record, dict) and isinstance(record.get("before"), str):
             return record | {"before": self._restored(record["before"], mask).text}
         return record
+
+
+def _alphanumerics(text: str) -> int:
+    return sum(map(str.isalnum, text))

@@ -33,6 +33,7 @@ _CARRIED = (
     "leak",
     "added-source",
     "metric-off",
+    "placeholders",
     "redacted",
     "not-above-chance",
     "shared-analyser",

@@ -1,8 +1,6 @@
 """A log's pipeline, built again and ready to translate."""
 
-import asyncio
 import contextlib
-import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
@@ -17,15 +15,15 @@ from mt_eval_harness._jobs.rebuilding.inputs import (
     pipeline_builder,
     unstated_options,
 )
+from mt_eval_harness._jobs.rebuilding.passages import Passages
 from mt_eval_harness._jobs.rebuilding.replay import replay
 from mt_eval_harness._log.convert import from_dict, unstructure
 from mt_eval_harness._log.fingerprint import require_sound
-from mt_eval_harness._log.model import Result
 from mt_eval_harness._log.paths import relocated
 from mt_eval_harness._plugins import loading
 from mt_eval_harness._plugins.registry import Component
+from mt_eval_harness._strings.passage import Passage
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.text import nfc
 
 
 class Translator:
@@ -55,8 +53,7 @@ class Translator:
         components = self._find(is_own_method=bool(changes.get("method")))
         self._pipeline = self._build(components, changes.get("options", {}))
         self._differs: bool | None = None
-        self._ids = itertools.count()
-        self._slots = asyncio.Semaphore(self._builder.config.concurrency)
+        self._passages = Passages(self._pipeline, self._builder.config)
         self._stack = contextlib.AsyncExitStack()
 
     def _check_log(self, method: str | None) -> None:
@@ -178,27 +175,12 @@ class Translator:
             builder.warnings.add("rebuilt", " ".join([*notes, outcome]))
 
     async def translate(self, sources: Sequence[str]) -> list[dict[str, Any]]:
-        """`predicted`, `error`, `usage` and `metadata` for each source, in order."""
-        config = self._builder.config
-        texts = [(nfc(source) if config.normalize else source).strip() for source in sources]
-        entries: list[dict[str, Any]] = [{"id": next(self._ids), "source": text} for text in texts]
-        filled = [entry for entry in entries if entry["source"]]
-        batches = [
-            filled[n : n + config.batch_size] for n in range(0, len(filled), config.batch_size)
-        ]
-        done = {
-            r.id: r for batch in await asyncio.gather(*map(self._batch, batches)) for r in batch
-        }
-        return [
-            {
-                "predicted": result.predicted,
-                "error": result.error,
-                "metadata": result.metadata,
-                "usage": self._pipeline.meter.release(result.id).reported(),
-            }
-            for result in (done.get(entry["id"], Result(entry["id"])) for entry in entries)
-        ]
+        """`predicted`, `error`, `usage` and `metadata` for each source, in order.
 
-    async def _batch(self, entries: list[dict[str, Any]]) -> list[Result]:
-        async with self._slots:
-            return await self._pipeline.translate(entries)
+        Placeholders, tags and URLs come back whole, or else the result is an error.
+        """
+        return await self.translate_passages([Passage(source.strip()) for source in sources])
+
+    async def translate_passages(self, passages: Sequence[Passage]) -> list[dict[str, Any]]:
+        """As `translate`, for the strings of an app or a document."""
+        return await self._passages.translate(passages)

@@ -11,9 +11,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from mt_eval_champollion_export.serving.claims import Claims
-from mt_eval_champollion_export.serving.markdown import Piece, pieces
 from mt_eval_champollion_export.serving.memory import Busy, Memory, Outcome
+from mt_eval_champollion_export.serving.values import Value
 from mt_eval_champollion_export.serving.worker import Worker
+from mt_eval_harness.documents import Passage
 from mt_eval_harness.language import language_code
 from mt_eval_harness.sharing import is_loopback
 from mt_eval_harness.terminal import warn
@@ -93,20 +94,14 @@ class Service:
         errors = {key: why for key, value in body["keys"].items() if (why := _unusable(value))}
         usable = {key: value for key, value in body["keys"].items() if key not in errors}
         # On a thread, so that /health is answered while a megabyte of Markdown is taken apart.
-        parts, prose = await asyncio.to_thread(_split, usable, is_markdown)
-        done = await self._memory.outcomes(prose)
+        values = await asyncio.to_thread(_read, usable, is_markdown)
+        done = await self._memory.outcomes(p for value in values.values() for p in value.passages)
         if done and all(outcome.is_fault for outcome in done.values()):
             warn("The method failed on a whole request. The client was told why.")
             raise _Refusal(500, f"The method failed: {next(iter(done.values())).error}")
-        errors |= {key: why for key, part in parts.items() if (why := _failure(part, done))}
-        answer: dict[str, Any] = {
-            "translations": {
-                key: "".join(done[text].text if is_prose else text for text, is_prose in part)
-                for key, part in parts.items()
-                if key not in errors
-            },
-            "meta": self.claims.meta | _cost(done),
-        }
+        translations, failures = await asyncio.to_thread(_written, values, done)
+        errors |= failures
+        answer = {"translations": translations, "meta": self.claims.meta | _cost(done)}
         if errors:
             answer["errors"] = {key: {"message": why} for key, why in errors.items()}
         return web.json_response(answer, status=207 if errors else 200)
@@ -133,17 +128,24 @@ async def _body(request: web.Request) -> dict[str, Any]:
         raise _Refusal(400, 'The body needs an object of texts, as in {"keys": {"a": "Hello"}}.')
     if len(body["keys"]) > _MOST_KEYS:
         raise _Refusal(413, f"A request may have at most {_MOST_KEYS} keys.")
-    for key, value in body["keys"].items():
-        if isinstance(value, str) and len(value) > _MOST_CHARACTERS:
-            raise _Refusal(413, f"'{key}' has more than {_MOST_CHARACTERS:,} characters.")
     return body
 
 
-def _split(texts: Mapping[str, str], is_markdown: bool) -> tuple[dict[str, list[Piece]], list[str]]:
-    """Each key's pieces, and the distinct texts to translate."""
-    parts = {key: pieces(text) if is_markdown else [(text, True)] for key, text in texts.items()}
-    prose = (text for part in parts.values() for text, is_prose in part if is_prose)
-    return parts, list(dict.fromkeys(prose))
+def _read(texts: Mapping[str, str], is_markdown: bool) -> dict[str, Value]:
+    return {key: Value(text, is_markdown) for key, text in texts.items()}
+
+
+def _written(
+    values: Mapping[str, Value], done: Mapping[Passage, Outcome]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The translations and the errors, by key."""
+    translations, errors = {}, {}
+    for key, value in values.items():
+        try:
+            translations[key] = value.translated(done)
+        except ValueError as reason:
+            errors[key] = str(reason)
+    return translations, errors
 
 
 def _unusable(value: object) -> str | None:
@@ -151,16 +153,12 @@ def _unusable(value: object) -> str | None:
         return "The value is not a string."
     if _SURROGATE.search(value):
         return "The value is not valid Unicode."
+    if len(value) > _MOST_CHARACTERS:
+        return f"The value has more than {_MOST_CHARACTERS:,} characters. Split it."
     return None if value.strip() else "The value is blank."
 
 
-def _failure(part: list[Piece], done: Mapping[str, Outcome]) -> str | None:
-    return next(
-        (done[text].error for text, is_prose in part if is_prose and done[text].error), None
-    )
-
-
-def _cost(done: Mapping[str, Outcome]) -> dict[str, float]:
+def _cost(done: Mapping[Passage, Outcome]) -> dict[str, float]:
     """Left out if the cost of any translation is unknown."""
     costs = [(outcome.take_cost(), outcome.error) for outcome in done.values()]
     known = [cost for cost, _ in costs if cost is not None]

@@ -22,6 +22,7 @@ _CHECKS = {
     "refine": "a model verifies revisions; first drafts are not checked",
     "rules": "any spans that the rules protect must be in the output",
 }
+_NO_GATE = "none: no stage is known to check the output, but its placeholders must be whole"
 
 
 def check_stays_here(sends_to: Destinations) -> None:
@@ -81,7 +82,7 @@ class Claims:
         return self.meta | {
             "status": "ok",
             "pair": self.pair,
-            "output_gates": ". ".join(self.gates) or "none: no stage is known to check the output",
+            "output_gates": ". ".join(self.gates) or _NO_GATE,
             "output_local_only_why": self.why,
             "accepts_instructions": False,
         }

@@ -8,6 +8,8 @@ from typing import Any
 
 import attrs
 
+from mt_eval_harness.documents import Passage
+
 _OVERHEAD = 200  # counted for each text, so that many short ones are bounded too
 
 
@@ -43,47 +45,49 @@ class Memory:
 
     def __init__(
         self,
-        translate: Callable[[Sequence[str]], Future[list[dict[str, Any]]]],
+        translate: Callable[[Sequence[Passage]], Future[list[dict[str, Any]]]],
         most_kept: int = 20_000_000,
         most_waiting: int = 10_000_000,
     ) -> None:
         self._translate = translate
         self._room, self._most_waiting = most_kept, most_waiting
-        self._kept: OrderedDict[str, Outcome] = OrderedDict()
-        self._waiting: dict[str, asyncio.Task[dict[str, Outcome]]] = {}
+        self._kept: OrderedDict[Passage, Outcome] = OrderedDict()
+        self._waiting: dict[Passage, asyncio.Task[dict[Passage, Outcome]]] = {}
 
-    async def outcomes(self, texts: Iterable[str]) -> dict[str, Outcome]:
+    async def outcomes(self, passages: Iterable[Passage]) -> dict[Passage, Outcome]:
         """The work goes on if the caller is cancelled, because a client that hung up resends."""
-        wanted = dict.fromkeys(texts)
-        found = {text: self._kept[text] for text in wanted if text in self._kept}
-        for text in found:
-            self._kept.move_to_end(text)
-        if new := [text for text in wanted if text not in found and text not in self._waiting]:
+        wanted = dict.fromkeys(passages)
+        found = {passage: self._kept[passage] for passage in wanted if passage in self._kept}
+        for passage in found:
+            self._kept.move_to_end(passage)
+        if new := [
+            passage for passage in wanted if passage not in found and passage not in self._waiting
+        ]:
             if self._waiting and _size(*self._waiting, *new) > self._most_waiting:
                 raise Busy
             self._waiting |= dict.fromkeys(new, asyncio.create_task(self._work(new)))
-        for task in {self._waiting[text] for text in wanted if text not in found}:
+        for task in {self._waiting[passage] for passage in wanted if passage not in found}:
             found |= await asyncio.shield(task)
-        return {text: found[text] for text in wanted}
+        return {passage: found[passage] for passage in wanted}
 
-    async def _work(self, texts: list[str]) -> dict[str, Outcome]:
+    async def _work(self, passages: list[Passage]) -> dict[Passage, Outcome]:
         try:
-            results = await asyncio.wrap_future(self._translate(texts))
-            done = dict(zip(texts, map(Outcome.of, results), strict=True))
+            results = await asyncio.wrap_future(self._translate(passages))
+            done = dict(zip(passages, map(Outcome.of, results), strict=True))
         except Exception as error:  # such as a method that will not start again
-            done = dict.fromkeys(texts, Outcome("", str(error) or repr(error), is_fault=True))
+            done = dict.fromkeys(passages, Outcome("", str(error) or repr(error), is_fault=True))
         finally:
-            for text in texts:
-                del self._waiting[text]
-        for text, outcome in done.items():
+            for passage in passages:
+                del self._waiting[passage]
+        for passage, outcome in done.items():
             if not outcome.error:
-                self._kept[text] = outcome
-                self._room -= _size(text + outcome.text)
+                self._kept[passage] = outcome
+                self._room -= _size(passage) + len(outcome.text)
         while self._room < 0:
-            text, outcome = self._kept.popitem(last=False)
-            self._room += _size(text + outcome.text)
+            passage, outcome = self._kept.popitem(last=False)
+            self._room += _size(passage) + len(outcome.text)
         return done
 
 
-def _size(*texts: str) -> int:
-    return sum(len(text) + _OVERHEAD for text in texts)
+def _size(*passages: Passage) -> int:
+    return sum(len(passage.text) + _OVERHEAD for passage in passages)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
+from mt_eval_harness.documents import Passage
 from mt_eval_harness.rebuilding import Translator
 from mt_eval_harness.terminal import warn
 
@@ -27,7 +28,7 @@ class Worker:
         self._thread.start()
         return asyncio.run_coroutine_threadsafe(self._ready(), self._loop).result()
 
-    def translate(self, sources: Sequence[str]) -> Future[list[dict[str, Any]]]:
+    def translate(self, sources: Sequence[Passage]) -> Future[list[dict[str, Any]]]:
         return asyncio.run_coroutine_threadsafe(self._translate(sources), self._loop)
 
     def close(self, seconds: float) -> bool:
@@ -68,11 +69,11 @@ class Worker:
                 self._translator = await (await order).__aenter__()
             return self._translator
 
-    async def _translate(self, sources: Sequence[str]) -> list[dict[str, Any]]:
+    async def _translate(self, sources: Sequence[Passage]) -> list[dict[str, Any]]:
         translator = await self._ready()
         if translator.stopped:
             raise RuntimeError(translator.stopped)
-        call = asyncio.ensure_future(translator.translate(sources))
+        call = asyncio.ensure_future(translator.translate_passages(sources))
         self._calls.add(call)
         call.add_done_callback(self._calls.discard)
         return await call

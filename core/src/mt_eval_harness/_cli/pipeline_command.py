@@ -1,0 +1,77 @@
+"""Commands that use a log's pipeline."""
+
+import functools
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mt_eval_harness._cli.flags import (
+    FILE,
+    PluggableCommand,
+    dictionary_option,
+    fst_option,
+    option_values,
+    set_option,
+)
+from mt_eval_harness.terminal import echo
+
+_CHANGES = ("fst", "dictionary", "train", "train_reference_file", "method", "model", "cache_dir")
+_OPTIONS = (
+    click.option("--report", required=True, type=FILE, metavar="LOG", help="The run to use."),
+    click.option(
+        "--trust",
+        is_flag=True,
+        help="Run the code and programs, and use the endpoints, that it names.",
+    ),
+    fst_option,
+    dictionary_option,
+    click.option("--train", metavar="FILE", help="The training text, if it has moved."),
+    click.option("--train-reference-file", type=FILE, help="Its translations, if they have moved."),
+    click.option(
+        "--method",
+        metavar="FILE.py:CLASS",
+        help="Your class, if it has moved or was run as an object.",
+    ),
+    click.option("-m", "--model", metavar="FOLDER", help="The model, if it has moved."),
+    click.option(
+        "--cache-dir", type=FILE, help="Where replies are kept.  [default: as in the run]"
+    ),
+    set_option,
+)
+
+
+def pipeline_command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
+    """In place of `click.command`, for a command that takes `--report` and flags for moved files.
+
+    The function gets `log`, and `rebuild`, which gives a new `rebuilding.Translator`.
+    """
+
+    def decorate(function: Callable[..., Any]) -> click.Command:
+        @functools.wraps(function)
+        def callback(report: Path, trust: bool, sets: tuple[str, ...], **flags: Any) -> Any:
+            from mt_eval_harness.logs import read_log
+            from mt_eval_harness.rebuilding import Translator
+
+            log = read_log(report)
+            changes = {key: value for key in _CHANGES if (value := flags.pop(key)) is not None}
+            in_use = [layer["name"] for layer in log["pipeline"]]
+            changes["options"] = option_values(click.get_current_context(), sets, in_use=in_use)
+
+            @functools.cache
+            def confirm(statement: str) -> bool:
+                if trust or not (sys.stdin.isatty() and sys.stderr.isatty()):
+                    return trust
+                echo(statement, err=True)
+                return click.confirm("Go ahead?", err=True)
+
+            rebuild = functools.partial(Translator, log, confirm, {}, **changes)
+            return function(log=log, rebuild=rebuild, **flags)
+
+        for option in reversed(_OPTIONS):
+            callback = option(callback)
+        return click.command(name, cls=PluggableCommand, kinds=("methods", "stages"))(callback)
+
+    return decorate

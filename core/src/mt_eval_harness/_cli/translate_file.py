@@ -1,0 +1,227 @@
+"""`mt-eval translate` on lines or on a document: what is written, and what is said of it."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from mt_eval_harness import __version__, limits
+from mt_eval_harness._cli.render.checks import check_first, excerpt
+from mt_eval_harness._cli.render.progress import counter
+from mt_eval_harness._jobs.rebuilding.translator import Translator
+from mt_eval_harness._jobs.restore import config_of
+from mt_eval_harness._jobs.translating import checking, inputs
+from mt_eval_harness._jobs.translating.output import Output, check_not_input, encoded
+from mt_eval_harness._jobs.translating.work import Outcome, Work
+from mt_eval_harness._log.convert import from_dict
+from mt_eval_harness._log.journal import Journal
+from mt_eval_harness._plugins.registry import Component, Registry
+from mt_eval_harness._strings.passage import Passage
+from mt_eval_harness.errors import InputError, StopRun
+from mt_eval_harness.files import hash_value, read_bytes, write_bytes
+from mt_eval_harness.terminal import echo, harmless, money, stdout_to_stderr, warn
+from mt_eval_harness.text import counted
+
+
+class FileTranslation:
+    """`flags` are the command's own. With no `file`, standard input is read."""
+
+    def __init__(
+        self,
+        log: Mapping[str, Any],
+        rebuild: Callable[[], Translator],
+        flags: Mapping[str, Any],
+        registry: Registry,
+        file: Path | None,
+        encoding: str | None,
+        list_all: bool,
+    ) -> None:
+        self._log, self._rebuild, self._registry = from_dict(log), rebuild, registry
+        self._file, self._encoding, self._list_all = file, encoding, list_all
+        self._config = config_of(self._log, {k: flags[k] for k in ("fst", "cache_dir") if flags[k]})
+        self._cache = Path(self._config.cache_dir).expanduser()
+        used = (self._config.train, self._config.dictionary, self._config.fst, flags["report"])
+        self._inputs: list[Path | int] = [file or 0, *(Path(path) for path in used if path)]
+        # What is piped in has no name to be known by. Its lines are out as soon as they are done.
+        key = [
+            self._log.run_id,
+            self._log.fingerprint.hash,
+            __version__,
+            str(file and file.resolve()),
+        ]
+        self._journal = Journal(self._cache, hash_value(key)) if file and file.is_file() else None
+        self._stopped: str | None = None
+
+    def run(self, out: Path | None, as_lines: bool) -> bool:
+        """Whether any string failed. A stop raises StopRun."""
+        format_ = (
+            None if as_lines or not self._file else inputs.format_of(self._file, self._registry)
+        )
+        keeps = bool(format_ and getattr(format_.factory, "holds_translations", False))
+        output = Output(out, self._inputs, self._cache, keeps) if out else None
+        with _standard_output(self._inputs if self._file and not output else []) as stdout:
+            if format_ and self._file:
+                return self._document(format_, self._file, output, stdout)
+            return self._lines(as_lines, output, stdout)
+
+    def _lines(self, is_forced: bool, output: Output | None, stdout: BinaryIO) -> bool:
+        name = self._file or Path("standard input")
+        data = read_bytes(name) if self._file else sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+        limits.check_size(name, len(data))
+        lines = inputs.read_lines(data, name, self._encoding, self._registry, is_forced)
+        passages = [Passage(line.strip(), f"Line {n}") for n, line in enumerate(lines, 1)]
+        work = Work(passages, self._config, self._journal)
+        with contextlib.ExitStack() as stack:
+            printer = _Lines(work, stdout)
+
+            def begin() -> None:
+                if output:
+                    _tell(output.make_way())
+                    stack.callback(output.note_written)
+                    printer.stream = stack.enter_context(output.path.open("wb"))
+
+            self._translate(
+                work, begin, printer.print, shows_bar=bool(output) or not stdout.isatty()
+            )
+            if self._stopped and not work.is_interrupted:  # as for any failure, lines stay aligned
+                printer.print(to_the_end=True)
+        done = [(p, outcome) for p, outcome in zip(passages, work.outcomes, strict=True) if outcome]
+        summary = _summary(done, len(lines), "line", output, work) if output else ""
+        return self._conclude(done, work, "line", [summary])
+
+    def _document(
+        self, format_: Component, file: Path, output: Output | None, stdout: BinaryIO
+    ) -> bool:
+        document = inputs.read_document(format_, file, self._encoding)
+        if not output and stdout.isatty() and file.suffix.lower() == ".docx":
+            raise InputError(f"{file} cannot be shown here. Give -o and a file's name.")
+        distinct = list(dict.fromkeys(document.passages))
+        work = Work(distinct, self._config, self._journal)
+        self._translate(work, lambda: None, lambda: None, shows_bar=True)
+        outcomes, done = dict(zip(distinct, work.outcomes, strict=True)), []
+        for position, passage in enumerate(document.passages):
+            if (outcome := outcomes[passage]) and not outcome.error:
+                try:
+                    if not outcome.text.strip():
+                        raise ValueError("The method gave no text.")
+                    document.put(position, outcome.text)
+                except ValueError as reason:
+                    outcome = Outcome("", str(reason))
+            done += [(passage, outcome)] if outcome else []
+        said = []
+        # Half a translation replaces no file, and goes down no pipe.
+        if not self._stopped or (output and done and not output.path.exists()):
+            _write(encoded(document.content(), read_bytes(file)[:4]), output, stdout)
+            said = [_summary(done, len(document.passages), "string", output, work), *document.notes]
+        return self._conclude(done, work, "string", said)
+
+    def _translate(
+        self, work: Work, begin: Callable[[], None], report: Callable[[], None], shows_bar: bool
+    ) -> None:
+        translator, told = self._rebuild(), set()
+
+        def tell_warnings() -> None:
+            for message in translator.warnings:
+                if message not in told:
+                    told.add(message)
+                    warn(message)
+
+        def started() -> None:
+            tell_warnings()
+            if work.resumed:
+                _tell(f"Took up {counted(work.resumed, 'translation')} from an earlier attempt.")
+            begin()
+
+        with counter("Translating", len(work.outcomes), shows_bar) as show:
+
+            def reported() -> None:
+                report()
+                show(work.finished)
+
+            try:
+                work.run(translator, started, reported)
+            finally:
+                tell_warnings()
+        if work.finished < len(work.outcomes):
+            self._stopped = "It was interrupted." if work.is_interrupted else translator.stopped
+
+    def _conclude(self, done: checking.Done, work: Work, noun: str, said: Sequence[str]) -> bool:
+        failed = [(passage, outcome) for passage, outcome in done if outcome.error]
+        for passage, outcome in failed:
+            source = f" ({excerpt(passage.text)})" if noun == "string" else ""
+            warn(f"{passage.place}{source} failed: {outcome.error}")
+        for message in said:
+            _tell(message)
+        journal = self._journal
+        is_kept = journal and journal.path.exists() and not journal.problem
+        if self._stopped:
+            count = f"It finished {work.finished:,} of {counted(len(work.outcomes), noun)}."
+            advice = " They are kept: give the same command to go on." if is_kept else ""
+            raise StopRun(f"{self._stopped} {count}{advice}")
+        if journal and not failed:
+            journal.remove()
+        good = [(passage, outcome) for passage, outcome in done if not outcome.error]
+        analyser = checking.find_analyser(self._log, self._config) if good else ""
+        if isinstance(analyser, str) and analyser and self._config.fst:
+            warn(f"No word was checked against the analyser: {analyser}")
+        doubts = checking.doubts(good, None if isinstance(analyser, str) else analyser)
+        _tell(check_first(doubts, noun, self._list_all))
+        return bool(failed)
+
+
+class _Lines:
+    """Prints each line once it and all before it are done. A break inside one becomes a space."""
+
+    def __init__(self, work: Work, stream: BinaryIO) -> None:
+        self._outcomes, self.stream, self._printed = work.outcomes, stream, 0
+
+    def print(self, to_the_end: bool = False) -> None:
+        while self._printed < len(self._outcomes):
+            outcome = self._outcomes[self._printed]
+            if outcome is None and not to_the_end:
+                break
+            line = outcome.text.replace("\r", " ").replace("\n", " ") if outcome else ""
+            self.stream.write(f"{harmless(line) if self.stream.isatty() else line}\n".encode())
+            self._printed += 1
+        self.stream.flush()
+
+
+@contextlib.contextmanager
+def _standard_output(inputs_: Sequence[Path | int]) -> Iterator[BinaryIO]:
+    """For the results alone: whatever a method prints meanwhile goes to stderr."""
+    with contextlib.ExitStack() as stack:
+        stream = sys.stdout.buffer
+        if sys.stdout is sys.__stdout__:
+            check_not_input(os.fstat(1), "Standard output", inputs_[:1])
+            stream = stack.enter_context(os.fdopen(os.dup(1), "wb"))
+        stack.enter_context(stdout_to_stderr())
+        yield stream
+
+
+def _write(data: bytes, output: Output | None, stdout: BinaryIO) -> None:
+    if output is None:
+        shown = harmless(data.decode(errors="replace").replace("\r", "")) if stdout.isatty() else ""
+        stdout.write(shown.encode() or data)
+        stdout.flush()
+        return
+    _tell(output.make_way())
+    if output.path.exists() and not output.path.is_file():  # a pipe or a device is not replaced
+        output.path.write_bytes(data)
+    else:
+        write_bytes(output.path.resolve(), data)
+    output.note_written()
+
+
+def _summary(done: checking.Done, total: int, noun: str, output: Output | None, work: Work) -> str:
+    good = sum(not outcome.error for _, outcome in done)
+    where = f" into {output.path}" if output else ""
+    cost = f" It cost {money(work.cost)}." if work.cost else ""
+    rest = " The rest are not translated in it."
+    return f"Translated {good:,} of {counted(total, noun)}{where}.{rest * (good < total)}{cost}"
+
+
+def _tell(message: str | None) -> None:
+    if message:
+        echo(message, err=True)

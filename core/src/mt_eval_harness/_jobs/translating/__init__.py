@@ -1,0 +1,1 @@
+"""Translating a file of lines or a document with a rebuilt pipeline."""

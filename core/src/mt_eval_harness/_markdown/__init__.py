@@ -1,0 +1,1 @@
+"""Markdown as passages, for `serve` and for files alike."""

@@ -1,0 +1,1 @@
+"""What in a string must not be translated, and how the rest is cut into sentences."""

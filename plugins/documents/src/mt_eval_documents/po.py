@@ -1,0 +1,152 @@
+"""gettext catalogues. Only empty messages are filled in, and each is flagged fuzzy."""
+
+import codecs
+import gettext
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from mt_eval_documents.po_syntax import Entry, entries, field_lines, unquoted
+from mt_eval_documents.splicing import Stretch, spliced
+from mt_eval_harness.documents import Passage
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_bytes, read_text
+from mt_eval_harness.text import counted
+
+_TWO_FORMS = "nplurals=2; plural=(n != 1);"
+_RULE = re.compile(r"(?m)^Plural-Forms:\s*nplurals\s*=\s*(\d)\s*;\s*plural\s*=([^;\n]+)")
+_DIRECTIVE = re.compile(r"%(?:\([^()]*\)|\d+\$)?[-+#0' ]*[\d*]*(?:\.[\d*]+)?[hlLqjzt]*.?")
+
+
+class Catalogue:
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self._text = read_text(path, encoding or _charset(path), keep_line_ends=True)
+        self._line_end = "\r\n" if "\r\n" in self._text else "\n"
+        found = list(entries(path, self._text))
+        self._header = next(
+            (e for e in found if e.fields.keys() == {"msgid", "msgstr"} and not e.fields["msgid"]),
+            None,
+        )
+        self._about = unquoted(self._header.fields["msgstr"]) if self._header else ""
+        # The credits are for the translators' own names.
+        messages = [e for e in found if e.fields["msgid"] not in ("", "translator-credits")]
+        self._empty = [entry for entry in messages if not any(entry.forms)]
+        self._kept = len(messages) - len(self._empty)
+        self._lacks_rule = not _RULE.search(self._about) and any(
+            "msgid_plural" in entry.fields for entry in self._empty
+        )
+        self._counts = _counts(path, self._header, self._about)
+        self._wanted = [
+            (number, source)
+            for number, entry in enumerate(self._empty)
+            for source in dict.fromkeys(self._sources(entry))
+        ]
+        self.passages = [
+            Passage(source, f"Line {self._empty[number].line}", "message", may_be_icu=False)
+            for number, source in self._wanted
+        ]
+        self._done: dict[tuple[int, str], str] = {}
+
+    def _sources(self, entry: Entry) -> list[str]:
+        """What is translated for each of its forms."""
+        one = unquoted(entry.fields["msgid"])
+        if "msgid_plural" not in entry.fields:
+            return [one]
+        many = unquoted(entry.fields["msgid_plural"])
+        # In a form that also serves 21, "One file" would be wrong.
+        has_number = _DIRECTIVE.findall(one) == _DIRECTIVE.findall(many) and one.count(
+            "{"
+        ) == many.count("{")
+        return [
+            one if 1 in counts and 2 not in counts and (has_number or max(counts) == 1) else many
+            for counts in self._counts
+        ]
+
+    def put(self, position: int, translation: str) -> None:
+        number, source = self._wanted[position]
+        # The flag makes a placeholder of "% d", and a fault of a lone %.
+        is_printf = {"c-format", "python-format", "php-format"} & {*self._empty[number].flags}
+        if is_printf and sorted(_DIRECTIVE.findall(source)) != sorted(
+            _DIRECTIVE.findall(translation)
+        ):
+            raise ValueError("It is flagged as a format string, and its % signs came back changed.")
+        self._done[number, source] = translation
+
+    def _filled(self) -> Iterator[tuple[Entry, list[str]]]:
+        """An entry gets all of its forms, or none."""
+        for number, entry in enumerate(self._empty):
+            forms = [self._done.get((number, source), "") for source in self._sources(entry)]
+            if all(forms):
+                yield entry, forms
+
+    def content(self) -> bytes:
+        changes: dict[Stretch, str] = {}
+        for entry, forms in self._filled():
+            is_plural = "msgid_plural" in entry.fields
+            names = [f"msgstr[{n}]" if is_plural else "msgstr" for n in range(len(forms))]
+            lines = [line for pair in zip(names, forms, strict=True) for line in field_lines(*pair)]
+            changes[entry.translation] = self._line_end.join(lines)
+            if entry.flags_at is None:
+                changes[entry.start or 0, entry.start or 0] = f"#, fuzzy{self._line_end}"
+            elif "fuzzy" not in entry.flags:
+                changes[entry.flags_at, entry.flags_at] = " fuzzy,"
+        header = field_lines("msgstr", about := self._new_header())
+        if self._header and about != self._about:
+            changes[self._header.translation] = self._line_end.join(header)
+        start = "" if self._header else self._line_end.join(['msgid ""', *header, "", ""])
+        return (start + spliced(self._text, changes)).encode()
+
+    def _new_header(self) -> str:
+        about = self._about
+        if not re.search(r"(?i)charset=utf-8", about):
+            about = _with_field(about, "Content-Type", "text/plain; charset=UTF-8")
+        return _with_field(about, "Plural-Forms", _TWO_FORMS) if self._lacks_rule else about
+
+    @property
+    def notes(self) -> list[str]:
+        notes, filled = [], [forms for _, forms in self._filled()]
+        if filled:
+            notes.append(
+                "The new translations are flagged fuzzy, so gettext uses none until a person has "
+                "checked it."
+            )
+        if self._kept:
+            notes.append(f"Kept the existing translation of {counted(self._kept, 'message')}.")
+        if self._lacks_rule:
+            notes.append(
+                f"The header had no plural rule, so it now has that of English: {_TWO_FORMS} If "
+                "the language has another, put it in the input's header and translate again."
+            )
+        if any(len(forms) > 2 for forms in filled):
+            notes.append("The source has two plural forms, so a speaker must inflect the others.")
+        return notes
+
+
+def _counts(path: Path, header: Entry | None, about: str) -> list[list[int]]:
+    """For each plural form, the numbers up to 200 that take it."""
+    rule = _RULE.search(about)
+    try:
+        form_of = gettext.c2py(rule[2].strip() if rule else "n != 1")
+        forms = [form_of(count) for count in range(201)]
+    except (ValueError, ArithmeticError):
+        raise InputError(
+            f"{path}, line {header.line if header else 1}: the header's Plural-Forms is not a "
+            f"rule such as {_TWO_FORMS} Fix it there."
+        ) from None
+    size = max(int(rule[1]), 1) if rule else 2
+    return [[count for count, own in enumerate(forms) if own == form] for form in range(size)]
+
+
+def _with_field(about: str, name: str, value: str) -> str:
+    changed, count = re.subn(rf"(?m)^{name}:.*", f"{name}: {value}", about)
+    ended = about + "\n" * (about[-1:] not in ("", "\n"))
+    return changed if count else f"{ended}{name}: {value}\n"
+
+
+def _charset(path: Path) -> str | None:
+    """The one that its header declares. A template has only the word CHARSET there."""
+    declared = re.search(rb"Content-Type:[^\n]*charset=([\w-]+)", read_bytes(path))
+    try:
+        return codecs.lookup(declared[1].decode()).name if declared else None
+    except LookupError:
+        return None
