@@ -15,6 +15,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import scripted
 from llm_server import SOURCES, Server, translation
 from mt_eval_harness._cli.main import main
 from support import load, need, write, write_corpus
@@ -133,6 +134,12 @@ def llm(run, llm_flags):
         return run(*llm_flags(sources, **dataset), *flags, code=code)
 
     return invoke
+
+
+@pytest.fixture
+def method(run, cli):
+    """A measured method that does as the test says. It turns text to capitals until then."""
+    return scripted.measure(run, cli)
 
 
 @pytest.fixture(scope="session")

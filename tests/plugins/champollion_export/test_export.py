@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from llm_server import SOURCES, error, translation
-from support import SAMPLE, call, load, write
+from support import SAMPLE, call, load, sentences, write
 
 NUMBER = int | float
 BRIDGE = """
@@ -49,9 +49,7 @@ def check_legacy(m):
     assert re.match(r"\d+\.\d+\.\d+", m["version"])
     assert m["type"] in ("llm", "llm-coached") or m["endpoint"].startswith("http")
     config = m.get("config", {})
-    shaped(
-        config, {}, {"model": str, "temperature": NUMBER, "batchSize": int, "coachingPrompt": str}
-    )
+    shaped(config, {}, {"model": str, "temperature": NUMBER, "batchSize": int})
     assert 1 <= config.get("batchSize", 1) <= 200
     shaped(m.get("coaching", {}), {}, {"dir": str})
     for b in m["benchmarks"].values():
@@ -99,13 +97,16 @@ def export(cli):
 def test_coaching_is_carried_without_references_or_paths(llm, export, tmp_path, server):
     terms = {" ": "x", SOURCES[0]: translation(SOURCES[0]), "moon": "zumi"}
     coaching = write("c.json", {"grammar_rules": ["Be brief."], "dictionary": terms})
-    flags = "--with", "dictionary-boost", "--dictionary", write("d.json", {"sun": "kala"})
+    flags = "--with", "dictionary-boost", "--dictionary", write("d.tsv", "sun\tkala\nsun\tpisim\n")
     log = llm("--coaching-file", tmp_path / coaching, *flags, "--batch-size", 500)
     assert "llm-coached" in export(log, "llm", code=2)
     said = export(log, "llm-coached", "--locales", "crk,crk-CA")
-    assert all(part in said for part in ("own prompt", "another server", "only as hints"))
+    assert all(
+        part in said for part in ("own prompt", "another server", "is required", "only the first")
+    )
     check_legacy(manifest := load("v1/method.json"))
-    assert "Be brief." in manifest["config"]["coachingPrompt"]
+    assert "Be brief." not in json.dumps(manifest)  # champollion would send it twice
+    assert load("v1/coaching/crk.json")["grammar_rules"] == ["Be brief."]
     assert manifest["provenance"]["commercialReady"] is False
     assert load("v1/coaching/crk-CA.json")["dictionary"] == {"moon": "zumi", "sun": "kala"}
     text = "".join(path.read_text("utf-8") for path in Path("v1").rglob("*.*"))
@@ -114,6 +115,7 @@ def test_coaching_is_carried_without_references_or_paths(llm, export, tmp_path, 
     assert "--force" in export(log, "llm-coached", code=2)
     export(log, "llm-coached", "--force", "--manifest", "method/1")
     check_method_1(load("v1/method.json"))
+    assert load("v1/method.json")["coaching"] == {"dir": "coaching"}
     assert not Path("v1/coaching/crk-CA.json").exists()
     write("v1/mine.txt", "mine")
     assert "mine.txt" in export(log, "llm-coached", "--force", code=2)
@@ -135,6 +137,34 @@ def test_what_an_llm_type_cannot_carry_is_refused(llm, export):
     assert "--type api" in export(llm("--with", "refine"), "llm-coached", code=2)
     leak = write("c.txt", "\n".join(map(translation, SOURCES)))
     assert "leak" in export(llm("--coaching-file", leak, "--allow-leak"), "llm-coached", code=2)
+
+
+def test_only_api_carries_another_source_language_and_its_readme_fits_the_app(llm, export):
+    log = llm(source_language="spa")
+    for kind in ("llm", "llm-coached"):
+        assert re.search("from Spanish.*--type api", export(log, kind, code=2))
+    export(log, "api")
+    readme = Path("v1/README.md").read_text("utf-8")
+    config = json.loads(re.search(r"(?s)```json(.*?)```", readme)[1])
+    assert (config["inputLocale"], list(config["pairs"])) == ("es", ["es:crk"])
+    assert "Markdown over `api` aborts" in readme
+    assert "--allow-hosted" not in readme  # its server is on this machine
+
+
+def test_the_readme_gives_the_flag_that_a_hosted_pipeline_needs(run, export):
+    method = "class M:\n    sends_to = ['https://model.test']\n    def translate(s, e, c): return e"
+    log = run("--corpus", SAMPLE, "--method", write("m.py", method) + ":M", code=3)
+    export(log, "api")
+    assert "serve --report LOG --allow-hosted" in Path("v1/README.md").read_text("utf-8")
+
+
+def test_a_winner_is_no_warning(llm, run, cli):
+    good = llm(sources=sentences(40))
+    copy = run("--corpus", "dev.json", "--method", "copy-source")
+    said = cli("export", "--report", copy["log_path"], good["log_path"], "--name=v1").stderr
+    assert re.search("(?m)^The winner is", said)
+    assert not re.search("Warning.*(winner|were compared)", said)
+    assert "2 runs were compared" in Path("v1/README.md").read_text("utf-8")
 
 
 def test_the_winner_is_exported(llm, run, export):

@@ -149,7 +149,6 @@ def test_requests_get_the_contracts_answers(own, serve):
         *[(400, body) for body in ("{", b"\xff", "[]", "[" * 100_000, {"keys": []})],
         *[(400, {"keys": {}, "target_locale": locale}) for locale in ("fr", 5)],
         (413, {"keys": dict.fromkeys(range(501), "a")}),
-        (413, {"keys": {"a": "a" * 20_001}}),
         (413, {"keys": {}, "padding": "a" * 1_000_000}),
         (500, {"keys": {"a": "bad"}}),
     ]:
@@ -168,6 +167,21 @@ def test_requests_get_the_contracts_answers(own, serve):
         raw.sendall(b"GET / HTTP/1.1\r\nAuthorization: any-key\0\r\n\r\n")
         assert b" 400 " in raw.recv(100)
     assert not re.search("any-key|private|later", served.stop(signal.SIGTERM))
+
+
+def test_an_apps_strings_come_back_whole_or_fail_alone(own, serve):
+    served = serve(own(METHOD.replace("s.upper()", 's.upper().partition("CUT")[0]')), "--trust")
+    keys = {"a": "Hi {name}, <b>go</b>: ", "lost": "then cut {name}", "long": "a" * 20_001}
+    status, reply = served.ask({"keys": keys})
+    assert (status, reply["translations"]) == (207, {"a": "HI {name}, <b>GO</b>: "})
+    assert "missing: '{name}'" in reply["errors"]["lost"]["message"]
+    assert "20,000 characters" in reply["errors"]["long"]["message"]
+    assert served.ask({"keys": {"lost": keys["lost"]}})[0] == 207  # a 500 would only be resent
+    page = "# A `b`\n\nSee [this\npage](a.md) now. Or not.\n\n```\ncode\n```\n"
+    status, reply = served.ask({"keys": {"a": page, "b": "cut *it*"}, "text_format": "markdown"})
+    done = "# A `b`\n\nSEE [THIS PAGE](a.md) NOW. OR NOT.\n\n```\ncode\n```\n"
+    assert (status, reply["translations"], list(reply["errors"])) == (207, {"a": done}, ["b"])
+    assert "See ZX1X this page ZX2X now." in Path("asked").read_text().splitlines()
 
 
 def test_a_busy_method_holds_up_neither_health_nor_the_end_and_works_once(own, serve):

@@ -5,12 +5,14 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mt_eval_rules.mask import Mask
 
 from llm_server import COST, completion, segments
 from mt_eval_harness import testing
+from mt_eval_harness._strings.tokens import MARKER
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import hash_value
 from mt_eval_harness.hints import Hint
+from mt_eval_harness.placeholders import protect
 from mt_eval_rules import hints, patterns, rulebook
 from mt_eval_rules.rewrites import rewrite
 from mt_eval_rules.stage import Rules
@@ -23,7 +25,7 @@ PLURAL = "{n, plural, one {a file} other {# files}}"
 
 
 def masked(source):
-    return Mask(source, BOOK.finder.find(source), BOOK.finder)
+    return protect(source, BOOK.finder.find(source))
 
 
 def says(*texts):
@@ -53,7 +55,7 @@ def test_conforms():
     ],
 )
 def test_finds_spans(source, spans):
-    assert [hidden.text for hidden in masked(source).hidden.values()] == spans
+    assert [source[span.start : span.end] for span in masked(source).replacements] == spans
 
 
 PIECES = ["ZX1X", "zx", "2", "X", "Ana", " ", "a", "<b>", "{n}", "%s", "字", ".", "{", "}", PLURAL]
@@ -62,21 +64,36 @@ PIECES = ["ZX1X", "zx", "2", "X", "Ana", " ", "a", "<b>", "{n}", "%s", "字", ".
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_a_copied_source_comes_back_whole(source):
     mask = masked(source)
-    assert not mask.faults(mask.text)
+    assert not mask.fault(mask.text)
     assert mask.restore(mask.text)[0] == source
 
 
 def test_repeated_invented_and_disordered_markers_are_faults():
     mask = masked("12 eggs")
     for output in ("ZX1X ZX1X huevos", "ZX1X huevos 12", "ZX1X ZX2X"):
-        assert mask.faults(mask.hide(output, marked=True)).surplus
-    assert masked(PLURAL).faults("ZX2X a ZX1X b ZX3X").misplaced
+        assert "too many" in mask.fault(output)
+    assert "out of order" in masked(PLURAL).fault("ZX2X a ZX1X b ZX3X")
+    assert "nest" in masked("a <b>b</b> c").fault("a ZX2X b ZX1X c")
+
+
+def test_the_markers_are_those_that_the_fingerprint_names():
+    mask = protect("{a}")
+    instruction, listed = mask.hints()[0].text.split(": ")
+    assert (mask.text, listed) == ("ZX1X", "ZX1X (placeholder).")
+    assert Rules.fingerprint(None) == {"markers": hash_value([MARKER, f"{instruction}:"])}
+
+
+def test_a_rule_still_answers_a_string_with_placeholders_when_the_run_is_put_to_use(run, cli):
+    rule = '[[sentence]]\nsource = "Hello {name}"\ntarget = "Tânisi {name}"'
+    log = run("--corpus", SAMPLE, "--method=copy-source", *flags(rule))
+    said = cli("translate", "--report", log["log_path"], input="Hello {name}\nBye {name}").stdout
+    assert said == "Tânisi {name}\nBye {name}\n"
 
 
 def test_incoming_hints_follow_the_source():
     source = "ASAP give Ana <b>bread</b>"
     before = rewrite(source, BOOK.finder.find(source), BOOK.before)
-    mask = Mask(before.text, before.spans, BOOK.finder)
+    mask = protect(before.text, before.spans)
     terms = [
         Hint("term", word, {"start": source.index(word), "end": source.index(word) + len(word)})
         for word in ("ASAP", "Ana", "bread")

@@ -12,7 +12,7 @@ from markdown_it.common.utils import normalizeReference
 
 # Its first line must be a key, since a document may also start with a rule.
 _FRONT_MATTER = re.compile(
-    r"(?s)(---|\+\+\+)[ \t]*\r?\n(?=(?:\s*#[^\n]*\n)*\s*(?:[^\n:=]+[:=]|\[\w|\1))"
+    r"(?s)(---|\+\+\+)[ \t]*\r?\n(?=(?:\s*+#[^\n]*\n)*+\s*+(?:[^\n:=]++[:=]|\[\w|\1))"
     r".*?(?<=\n)(?:\1|\.\.\.)[ \t]*(?:\r?\n|$)"
 )
 

@@ -110,17 +110,20 @@ class Protected:
     def restore(self, output: str) -> tuple[str, list[Span]]:
         """The output with its spans back, and where they are."""
         output = self._marked(output)
-        restored, spans, done = "", [], 0
+        parts, spans, done, size = [], [], 0, 0
         for match in pattern(MARKER).finditer(output):
             if hidden := self._hidden.get(_marker(int(match[1]))):
-                restored += output[done : match.start()].removesuffix(hidden.left)
+                before = output[done : match.start()].removesuffix(hidden.left)
                 done = match.end() + len(hidden.right) * output.startswith(" ", match.end())
                 # An affix may touch a placeholder, but it would become part of an address.
                 apart = " " * (hidden.kind == _URL)
-                restored += apart * (restored[-1:].isalnum() and not hidden.left)
-                spans.append(Span(len(restored), len(restored) + len(hidden.text), hidden.kind))
-                restored += hidden.text + apart * (output[done:][:1].isalnum() and not hidden.right)
-        return restored + output[done:], spans
+                before += apart * (before[-1:].isalnum() and not hidden.left)
+                after = apart * (output[done : done + 1].isalnum() and not hidden.right)
+                start = size + len(before)
+                spans.append(Span(start, start + len(hidden.text), hidden.kind))
+                parts.append(before + hidden.text + after)
+                size += len(parts[-1])
+        return "".join(parts) + output[done:], spans
 
     def _marked(self, output: str) -> str:
         """A model may spell out some spans, and keep the markers of the others."""
@@ -130,9 +133,8 @@ class Protected:
     def _hide(self, text: str, visible: str, present: Counter[str]) -> str:
         by_text: dict[str, list[str]] = {}
         for marker, hidden in self._hidden.items():
-            if hidden.text in visible:
-                by_text.setdefault(hidden.text, []).append(marker)
-        if not by_text:
+            by_text.setdefault(hidden.text, []).append(marker)
+        if not (by_text := {own: markers for own, markers in by_text.items() if own in visible}):
             return text
         found = []
         for match in re.finditer(_any_of(by_text), visible):

@@ -49,7 +49,11 @@ def is_damaged(source: str, output: str, references: Sequence[str]) -> bool:
         or any(token.text in reference for reference in references)
     ]
     is_quoted = icu.has_choice(was) and icu.quotations(output) > icu.quotations(source)
-    return bool(was and (is_quoted or _between(was, tokens(output))))
+    if not was or is_quoted:
+        return is_quoted
+    # A person may rightly number "%s" to move it, or translate a "<name>" that is no tag.
+    now = tokens(output)
+    return all(_between(own, now) for own in filter(None, [was, *map(tokens, references)]))
 
 
 def described(lists: dict[str, Iterable[str]]) -> str:

@@ -1,6 +1,7 @@
 """Where a text's sentences end, and where its lines do."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, pairwise
@@ -69,10 +70,11 @@ def rewrapped(translation: str, source: str) -> str:
     spaces = pattern(r"(?<=[^\s\\]) (?=(?:<[^/<>]+>)*+[\p{L}¿¡«“(])").finditer(translation)
     places = [match.start() for match in spaces if match.start() not in hidden]
     letters = list(translation)
+    first = 0  # of the places that are left
     for match in re.finditer("\n", source):
-        if places:
-            aim = match.start() * len(translation) / len(source)
-            nearest = min(range(len(places)), key=lambda n: abs(places[n] - aim))
-            letters[places[nearest]] = "\n"
-            places = places[nearest + 1 :]
+        aim = match.start() * len(translation) / len(source)
+        after = bisect_left(places, aim, first)
+        if near := range(max(after - 1, first), min(after + 1, len(places))):
+            _, nearest = min((abs(places[n] - aim), n) for n in near)
+            letters[places[nearest]], first = "\n", nearest + 1
     return "".join(letters)

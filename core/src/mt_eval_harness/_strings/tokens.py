@@ -72,7 +72,7 @@ _PATTERNS = [
         r"(?:(?!<(?P=verbatim)\b)(?s:.))*?</(?P=verbatim)>",
     ),
     (Role.TAG, rf"</?(?:[A-Za-z][\w:.-]*+|\d++){_ATTRIBUTES}/?>"),
-    (Role.ENTITY, r"&#?\w++;"),
+    (Role.ENTITY, r"&[#\w]\w++;"),
     (
         Role.URL,
         r"(?i:(?<![a-z0-9])(?:[a-z][a-z0-9+]{1,15}://|www\.|mailto:)"
