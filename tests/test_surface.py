@@ -96,8 +96,9 @@ def members(cls):
         annotated = inspect.get_annotations(cls).items()
         yield from ((name, type_text(kind)) for name, kind in annotated if name[0] != "_")
     special = ["__aenter__", "__aexit__"]
-    # attrs and typing write their own `__init__`, and only core builds a Context.
-    if not (attrs.has(cls) or typing.Protocol in cls.__bases__ or cls.__name__ == "Context"):
+    # attrs and typing write their own `__init__`, and only core builds a Context or a Protected.
+    is_cores = cls.__name__ in ("Context", "Protected")
+    if not (attrs.has(cls) or typing.Protocol in cls.__bases__ or is_cores):
         special.append("__init__")
     for name, member in vars(cls).items():
         if name.startswith("_") and name not in special:

@@ -16,8 +16,25 @@ KEPT = [
     *["%s", "%d", "%.2f", "%lld", "%@", "%%", "%1$s", "%(name)s", "%{name}", "%<n>d", "%name%"],
     *["{}", "{0}", "{name}", "{n:>3}", "{n, number, ::currency/usd}", "{ $name }", "{año}"],
     *["{{name}}", "{{- name}}", "{{{raw}}}", "{% tag a %}", "${name}", "$name$", "$t(key.a)"],
-    *["<br/>", "<0>", '<img alt="a > b">', "&amp;", "&#233;", "<code>a b</code>", "<!-- a -->"],
-    *["https://a.example/b_(c)?d=1&e={id}", "www.a.example/b", "a.b@c.example", "$user", "⟦p_0⟧"],
+    *[
+        "<br/>",
+        "<0>",
+        "<%s>",
+        '<img alt="a > b">',
+        "&amp;",
+        "&#233;",
+        "<code>a b</code>",
+        "<!-- a -->",
+    ],
+    *[
+        "https://a.example/b_(c)?d=1&e={id}",
+        "www.a.example/b",
+        "a.b@c.example",
+        "$user",
+        "$1",
+        "%2",
+        "⟦p_0⟧",
+    ],
 ]
 FILES = "You have {n, plural, =0 {no file} one {# file} other {# files}} left."
 

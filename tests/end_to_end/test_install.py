@@ -46,7 +46,7 @@ mt-eval terms dev.json --sharing local-only
 mt-eval list models --live --base-url {url}
 mt-eval list plugins && mt-eval list methods && mt-eval list stages && mt-eval list metrics
 mt-eval list exporters && mt-eval list corpora && mt-eval list languages
-mt-eval list formats && mt-eval list importers
+mt-eval list formats && mt-eval list importers && mt-eval list documents
 """
 
 
@@ -179,6 +179,12 @@ def test_core_with_one_plugin_then_the_example_package(checkout, tmp_path):
     assert venv.pip("show", "polib", "openpyxl", "defusedxml", ok=False).stdout == ""
     venv.pip("install", advice, cwd=checkout)
     venv.mt_eval(*flags)
+
+    report = json.loads(venv.mt_eval(*flags, "--json").stdout)["log_path"]
+    flags = "translate", "--report", report, write("en.json", {"a": "b {c}"})
+    advice = re.search(r"`pip install (.+)`", venv.mt_eval(*flags, ok=False).stderr)[1]
+    venv.pip("install", advice, cwd=checkout)
+    assert json.loads(venv.mt_eval(*flags).stdout) == {"a": "b {c}"}
 
     venv.pip("install", checkout / "examples/shout-plugin")
     assert venv.plugins()["shout"] == "mt-eval-shout"

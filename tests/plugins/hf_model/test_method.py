@@ -213,3 +213,10 @@ def test_sentencepiece_tokenizers_take_their_codes(hf, tiny, run, family):
     assert log["pipeline"][0]["fingerprint"]["codes"][1] == code
     assert log["totals"]["completion_tokens"] > 0
     assert "cannot read í " in warning(log, "source-letters")
+
+
+def test_translate_offers_no_hints_to_a_prompt_that_has_no_place_for_them(tiny, run, cli):
+    prompt = "--set=hf-model.prompt={source}"
+    log = run(*flags(tiny["causal"], ["sol"]), SHORT, prompt, code=(0, 1, 3))
+    said = cli("translate", "--report", log["log_path"], input="sol {a}", code=3).stderr
+    assert ("Line 1 failed" in said, "hints" in said) == (True, False)

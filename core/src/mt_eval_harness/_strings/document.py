@@ -25,7 +25,7 @@ class Document(Protocol):
         """
 
     def content(self) -> str | bytes:
-        """The whole file. Core writes text as UTF-8 or UTF-16, with the input's byte-order mark."""
+        """The whole file. Core writes text as UTF-8, or as the input's byte-order mark says."""
 
 
 class DocumentFormat(Protocol):

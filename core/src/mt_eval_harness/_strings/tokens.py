@@ -64,7 +64,7 @@ _PATTERNS = [
     (Role.FREE, rf"%(?:\([^()\s]++\)|\d++\$){_FORMAT}"),
     # After a number, "%" is a percentage if a word follows, as in "20%off".
     (Role.ORDERED, rf"(?<!\d)%{_FORMAT}|%{_FORMAT}(?!{LETTER}|['’])"),
-    (Role.ORDERED, r"[{}]"),
+    (Role.ORDERED, rf"</?%{_FORMAT}>|[{{}}]"),
     (
         Role.FREE,
         r"<!--(?:(?!<!--)(?s:.))*?-->"
@@ -83,7 +83,7 @@ _PATTERNS = [
     (
         Role.DOUBTFUL,
         rf"(?<!{_LOCAL}){_LOCAL}++@(?:{LETTER}|-)++(?:\.(?:{LETTER}|-)++)+"
-        r"|(?P<numbered>[$%][1-9])(?![.,]?\d)"
+        r"|(?:%|(?P<dollar>\$))[1-9](?![.,]?\d)"
         r"|(?<![\w$])\$[A-Za-z_]\w*+|(?<!\S)(?:@:\w++(?:\.\w++)*+|:[a-z][a-z_]++:?)|(?<= )\|(?= )",
     ),
     (Role.DOUBTFUL, f"(?i:{MARKER.removeprefix('(?i)')})"),
@@ -101,12 +101,12 @@ def tokens(text: str, in_branch: bool = False) -> list[Token]:
     if not _MAY_HOLD_ONE.search(text):
         return found
     depth = at = 0
-    numbered = {sign for sign in "$%" if re.search(rf"[{sign}]1(?![.,]?\d)", text)}
+    has_first = re.search(r"\$1(?![.,]?\d)", text)
     while match := pattern(_WITHIN if depth or in_branch else _OUTSIDE).search(text, at):
         role, at = _ROLES[str(match.lastgroup)], match.end()
         if role in (Role.NEXT, Role.CLOSE) and not depth:
             found.append(Token(match.start(), at := match.start() + 1, "}", Role.ORDERED))
-        elif not match["numbered"] or match[0][0] in numbered:  # with no $1, $5 is money
+        elif has_first or not match["dollar"]:  # with no $1, $5 is money
             depth += (role is Role.OPEN) - (role is Role.CLOSE)
             found.append(Token(*match.span(), match[0], role))
     return found

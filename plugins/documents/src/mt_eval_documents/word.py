@@ -82,8 +82,9 @@ class WordFile:
         self._skipped["field"] += sum(mark.get(f"{word}fldCharType") == "begin" for mark in marks)
         described = (element.get("descr") for element in root.iter("{*}docPr"))
         self._skipped["picture description"] += sum(map(bool, described))
-        for number, paragraph in enumerate(list(root.iter(f"{word}p")), 1):
-            for stretch in stretches(paragraph):
+        paragraphs = [list(stretches(paragraph)) for paragraph in list(root.iter(f"{word}p"))]
+        for number, own in enumerate(filter(None, paragraphs), 1):
+            for stretch in own:
                 place = f"Paragraph {number}{where}"
                 self._stretches.append(stretch)
                 self.passages.append(Passage(stretch.text, place, "prose", False, stretch.plain))

@@ -28,7 +28,8 @@ class HfModel:
     """A Hugging Face sequence-to-sequence or causal model on this machine: -m NAME or FOLDER."""
 
     sends_to = ()
-    uses_hints = KINDS  # where the prompt has no place for them, the method warns by itself
+    # Where the prompt has no place for them, the method warns by itself.
+    uses_hints: tuple[str, ...] = KINDS
 
     @attrs.frozen
     class Options:
@@ -80,6 +81,8 @@ class HfModel:
         options = self._options
         self._device = choose_device(options.device)
         self._codec = self._read(weights=True)
+        if "{hints}" not in self._codec.prompt.template:  # so that `translate` offers it none
+            self.uses_hints = ()
         self._engine = Engine(self._codec, self._device, options.max_new_tokens, options.seed)
         self._precision = str(self._engine.model.dtype).removeprefix("torch.")
         self._hashes = files.hashes(self._codec.folder)

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -10,6 +11,7 @@ import attrs
 from mt_eval_harness._engine.pipeline import Pipeline
 from mt_eval_harness._jobs.rebuilding.attempts import Answer, Asking, Attempts, broken_by
 from mt_eval_harness._log.model import NO_USAGE, Result, Usage
+from mt_eval_harness._plugins.traits import MethodTraits
 from mt_eval_harness._strings import icu
 from mt_eval_harness._strings.cutting import Cut, Sentence
 from mt_eval_harness._strings.mismatch import mismatch
@@ -46,10 +48,14 @@ class Passages:
         self._pipeline, self._config = pipeline, config
         self._ids = itertools.count()
         self._slots = asyncio.Semaphore(config.concurrency)
-        self._asking = Asking(
+
+    @cached_property
+    def _asking(self) -> Asking:
+        """A method may know only once it is open whether it can read hints."""
+        config, method = self._config, MethodTraits.of(self._pipeline.parts[0].instance)
+        return Asking(
             tidy=lambda text: (nfc(text) if config.normalize else text).strip(),
-            reads_instructions={"instruction", "feedback"}
-            <= {*pipeline.parts[0].traits.uses_hints},
+            reads_instructions={"instruction", "feedback"} <= {*method.uses_hints},
             samples=bool(config.temperature),
         )
 

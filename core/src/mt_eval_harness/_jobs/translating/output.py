@@ -1,6 +1,5 @@
 """The file that a translation is written to. Nothing that was there before is lost."""
 
-import codecs
 import contextlib
 import os
 import shutil
@@ -14,10 +13,10 @@ from mt_eval_harness.files import hash_file, make_private_folder, relative
 def encoded(content: str | bytes, start_of_input: bytes) -> bytes:
     if isinstance(content, bytes):
         return content
-    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+    for encoding in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
         if start_of_input.startswith(mark := "\ufeff".encode(encoding)):
             return mark + content.encode(encoding)
-    return codecs.encode(content)
+    return content.encode()
 
 
 def check_not_input(target: os.stat_result, name: object, inputs: Iterable[Path | int]) -> None:
