@@ -37,6 +37,9 @@ def structure(text):
     "expected",
     [
         "---\ntitle: a\n---\n# TITLE {#id}\r\n\r\nONE\r\nTWO  \r\nTHREE\n\nHEAD\n===",
+        "---\ra: b\r---\rTEXT\rMORE",
+        "[^a]: B C\n\n    D\n    E\n\nF\n\n    code\n\n!!! note\n    G\n\n    - H",
+        "A\n{% highlight ruby %}\nputs b\n\nc\n{% endhighlight %}\nD",
         "+++\na = 'b'\n+++\nTEXT",
         "---\n\nTEXT\n\n---\n",
         "* [x] A\n  B\n\n    C\n7) **D** E\n7) ~~F~~ _G_",

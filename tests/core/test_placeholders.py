@@ -13,7 +13,27 @@ from mt_eval_harness.placeholders import protect
 from support import codes, warning
 
 KEPT = [
-    *["%s", "%d", "%.2f", "%lld", "%@", "%%", "%1$s", "%(name)s", "%{name}", "%<n>d", "%name%"],
+    *[
+        "%s",
+        "%d",
+        "%.2f",
+        "%lld",
+        "%,d",
+        "%'d",
+        "%1$,.2f",
+        "%1$tY",
+        "%jd",
+        "\x1b[0m",
+        "<%= a %>",
+        "<input disabled>",
+        "%@",
+        "%%",
+        "%1$s",
+        "%(name)s",
+        "%{name}",
+        "%<n>d",
+        "%name%",
+    ],
     *["{}", "{0}", "{name}", "{n:>3}", "{n, number, ::currency/usd}", "{ $name }", "{año}"],
     *["{{name}}", "{{- name}}", "{{{raw}}}", "{% tag a %}", "${name}", "$name$", "$t(key.a)"],
     *[
@@ -63,7 +83,16 @@ def test_each_kind_survives_a_method_that_ignores_hints(method):
 
 def test_text_with_none_is_sent_as_it_was_benchmarked(method):
     plain = ["100% sure", "50% de", "20%off", "It costs $5.", "a < b > c", "R&D; so", "ts'o'ok"]
-    plain += ["One. Two\nthree.", "12", "á:ke", "#1 fan", "%50 indirim"]
+    plain += [
+        "One. Two\nthree.",
+        "12",
+        "á:ke",
+        "#1 fan",
+        "<no title>",
+        "50%'i",
+        "a [sic] (b)",
+        "%50 indirim",
+    ]
     assert [r["predicted"] for r in method.results(*plain)] == [text.upper() for text in plain]
     assert method.sent == plain
 
@@ -85,6 +114,13 @@ def test_a_method_gets_the_whole_sentence_and_may_move_a_placeholder(method):
         ("Hello {name}", lambda text: f"{text} }}", "too many: '}'"),
         ("Hello {name}", lambda text: text.split()[1], "no words"),
         ("Hello", lambda _: "tânisi %s", "too many: '%s'"),
+        ("Hello", lambda _: "tânisi {", "too many: '{'"),
+        ("Hello", lambda _: "...", "no words"),
+        (
+            "See [this](/a) now",
+            lambda text: text.replace("ZX2X", "").replace("(/a)", ""),
+            "missing: '](/a)'",
+        ),
         ("Hello", lambda _: "ZX1X", "too many: 'ZX1X'"),
         ("%d done", lambda text: f"{text} 5 % so", "too many: '%'"),
         ("%s sent %s", backwards, "out of order"),

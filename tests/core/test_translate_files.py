@@ -69,18 +69,23 @@ def test_plain_lines_that_hold_markup_are_still_lines(method):
 
 def test_no_input_is_overwritten(method):
     os.link(write("in.txt", "a"), "link.txt")
-    for out in ("in.txt", "./link.txt", method.report):
+    for out in ("in.txt", "./link.txt", method.report, "m.py", "dev.json"):
         assert "never overwritten" in method.command("in.txt", "-o", out, code=2).stderr
     assert "folder" in method.command("in.txt", "-o", ".", code=2).stderr
     assert "Cannot write" in method.command("in.txt", "-o", "in.txt/x", code=2).stderr
     assert (Path("in.txt").read_text(), method.sent) == ("a", [])
 
 
-def test_a_file_that_someone_else_wrote_is_kept_before_it_is_replaced(method):
+def test_a_file_is_kept_before_it_is_replaced(method):
     command = write("in.json", {"a": "b"}), "-o", write("new/out.json", {"a": "by hand"})
     copy = re.search(r"is kept as (\S+)\.", method.command(*command).stderr)[1]
     assert (load(copy), load("new/out.json")) == ({"a": "by hand"}, {"a": "B"})
     assert "is kept" not in method.command(*command).stderr
+    method.says = lambda _: 1 / 0
+    copy = re.search(r"is kept as (\S+)\.", method.command(*command, code=3).stderr)[1]
+    assert load(copy) == {"a": "B"}
+    method.says = str.upper
+    assert method.command("in.json", "-o", "/dev/stdout").stdout == '{"a": "B"}'
 
 
 def test_a_failed_string_is_named_and_only_it_is_tried_again(method):
@@ -132,7 +137,7 @@ def test_it_says_what_a_person_should_check_first(method):
         "same": "Same.",
     }
     method.says = lambda text: answers.get(text, text)
-    strings = {"a": "one", "b": "two", "c": "to Ana {user}", "d": "same", "e": "{n}"}
+    strings = {"a": "one", "b": "two", "c": "to Ana {user}", "d": "same", "e": "{n}", "f": "<None>"}
     method.file("a.json", strings, "--fst", analyser_of(["atim"]))
     assert method.said.partition("first.\n")[2].splitlines() == [
         "Words that the analyser rejects, in 2 strings:",
@@ -140,6 +145,8 @@ def test_it_says_what_a_person_should_check_first(method):
         "  Key b: qqq",
         "Came back unchanged, in 1 string:",
         '  Key d: "same"',
+        "Words that were taken for a placeholder, in 1 string:",
+        '  Key f: "<None>"',
     ]
     many = "\n".join(f"line {n}" for n in range(30))
     assert "20 more, which --list-all" in method.command(input=many).stderr
@@ -154,6 +161,11 @@ def test_long_paragraphs_are_sent_as_sentences(method):
     method.sent = []
     method.file("a.json", ["Short. And whole.", " ".join(sentences * 3)])
     assert method.sent == ["Short. And whole.", *sentences]
+    method.sent = []
+    assert json.loads(method.file("a.json", ["no car | a car\nRed or\nblue"])) == [
+        "NO CAR | A CAR\nRED OR\nBLUE"
+    ]
+    assert method.sent == ["no car", "a car", "Red or blue"]
     method.sent = []
     method.file("a.md", "**Uno es. Dos es.** Tres *es. Y* ya.[^1] Fin.")
     assert method.sent == ["Uno es.", "Dos es.", "Tres ZX1X es. Y ZX2X ya.ZX3X", "Fin."]

@@ -114,7 +114,9 @@ def test_a_style_moves_with_its_words_or_is_flattened(method):
     assert outline(method.file("a.docx", source)) == ["chak peek'"]
     assert re.search("Flattened 1 paragraph .*: paragraph 1", method.said)
     linked = with_body(f"{run('see ')}<w:hyperlink>{run('this')}</w:hyperlink>")
-    assert outline(method.file("a.docx", linked, code=3)) == outline(linked)
+    struck = with_body(run("pay ") + run("ten dollars", "<w:strike/>") + run(" five"))
+    for kept in (linked, struck):
+        assert outline(method.file("a.docx", kept, code=3)) == outline(kept)
 
 
 def test_a_copy_has_the_same_content(method):

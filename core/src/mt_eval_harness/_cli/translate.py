@@ -51,7 +51,9 @@ def translate(
     from mt_eval_harness._cli.translate_file import FileTranslation
 
     ctx = click.get_current_context()
-    file, output = (None if str(path) == "-" else path for path in (file, output))
+    file = None if str(file) == "-" else file
+    # While a method runs, what goes by such a name leads to standard error.
+    output = None if str(output) in ("-", "/dev/stdout", "/dev/fd/1") else output
     if as_json and output:
         raise InputError("--json answers on standard output. Leave out -o.")
     if as_json:

@@ -13,7 +13,7 @@ from mt_eval_harness._cli.render.progress import counter
 from mt_eval_harness._jobs.rebuilding.translator import Translator
 from mt_eval_harness._jobs.restore import config_of
 from mt_eval_harness._jobs.translating import checking, inputs
-from mt_eval_harness._jobs.translating.output import Output, check_not_input, encoded
+from mt_eval_harness._jobs.translating.output import Output, check_not_input, encoded, files_of
 from mt_eval_harness._jobs.translating.work import Outcome, Work
 from mt_eval_harness._log.convert import from_dict
 from mt_eval_harness._log.journal import Journal
@@ -42,8 +42,11 @@ class FileTranslation:
         self._file, self._encoding, self._list_all = file, encoding, list_all
         self._config = config_of(self._log, {k: flags[k] for k in ("fst", "cache_dir") if flags[k]})
         self._cache = Path(self._config.cache_dir).expanduser()
-        used = (self._config.train, self._config.dictionary, self._config.fst, flags["report"])
-        self._inputs: list[Path | int] = [file or 0, *(Path(path) for path in used if path)]
+        self._inputs: list[Path | int] = [
+            file or 0,
+            flags["report"],
+            *files_of(self._log, self._config),
+        ]
         # What is piped in has no name to be known by. Its lines are out as soon as they are done.
         key = [
             self._log.run_id,
@@ -59,7 +62,8 @@ class FileTranslation:
         format_ = (
             None if as_lines or not self._file else inputs.format_of(self._file, self._registry)
         )
-        keeps = bool(format_ and getattr(format_.factory, "holds_translations", False))
+        own = inputs.formats_for(out, self._registry) if out else []
+        keeps = any(getattr(f.factory, "holds_translations", False) for f in [*own, format_] if f)
         output = Output(out, self._inputs, self._cache, keeps) if out else None
         with _standard_output(self._inputs if self._file and not output else []) as stdout:
             if format_ and self._file:
@@ -110,7 +114,7 @@ class FileTranslation:
                 except ValueError as reason:
                     outcome = Outcome("", str(reason))
             done += [(passage, outcome)] if outcome else []
-        said = []
+        said = [f"{output.path} was left as it was."] if output and output.path.exists() else []
         # Half a translation replaces no file, and goes down no pipe.
         if not self._stopped or (output and done and not output.path.exists()):
             _write(encoded(document.content(), read_bytes(file)[:4]), output, stdout)
@@ -206,7 +210,7 @@ def _write(data: bytes, output: Output | None, stdout: BinaryIO) -> None:
         stdout.write(shown.encode() or data)
         stdout.flush()
         return
-    _tell(output.make_way())
+    _tell(output.make_way(data))
     if output.path.exists() and not output.path.is_file():  # a pipe or a device is not replaced
         output.path.write_bytes(data)
     else:
@@ -217,9 +221,11 @@ def _write(data: bytes, output: Output | None, stdout: BinaryIO) -> None:
 def _summary(done: checking.Done, total: int, noun: str, output: Output | None, work: Work) -> str:
     good = sum(not outcome.error for _, outcome in done)
     where = f" into {output.path}" if output else ""
-    cost = f" It cost {money(work.cost)}." if work.cost else ""
+    cost = (
+        f" They cost {money(work.cost)}, counting any that came from a cache." if work.cost else ""
+    )
     rest = " The rest are not translated in it."
-    return f"Translated {good:,} of {counted(total, noun)}{where}.{rest * (good < total)}{cost}"
+    return f"Translated {good:,} of {counted(total, noun)}{where}.{cost}{rest * (good < total)}"
 
 
 def _tell(message: str | None) -> None:

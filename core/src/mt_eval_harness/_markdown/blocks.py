@@ -15,6 +15,13 @@ _FRONT_MATTER = re.compile(
     r"(?s)(---|\+\+\+)[ \t]*\r?\n(?=(?:\s*+#[^\n]*\n)*+\s*+(?:[^\n:=]++[:=]|\[\w|\1))"
     r".*?(?<=\n)(?:\1|\.\.\.)[ \t]*(?:\r?\n|$)"
 )
+_TEMPLATE_CODE = re.compile(
+    r"(?ms)^\{(?:%-?|\{<) *highlight\b(?:(?!^\{[{%]).)*?^\{(?:%-? *end|\{< */ *)highlight[^\r\n]*"
+)
+# The further paragraphs of a footnote or an admonition, which CommonMark would take for code.
+_INDENTED_PROSE = re.compile(
+    r"(?m)^((?:\[\^[^\]\s]+\]:|!!! |\?\?\?\+? ).*\n)((?:(?: {4}.*|[ \t\r]*)(?:\n|\Z))++)"
+)
 
 
 @attrs.frozen
@@ -40,10 +47,8 @@ class Block:
 
 def blocks(document: str, env: dict[str, Any]) -> Iterator[Block]:
     """Fills `env` with the link references."""
-    text = document.replace("\0", "\ufffd")  # as markdown-it does
-    if front := _FRONT_MATTER.match(text):
-        text = re.sub(r"[^\r\n]", " ", front[0]) + text[front.end() :]
-    lines = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text))]
+    text = _for_parsing(document)
+    lines = [0, *(match.end() for match in re.finditer("\n", text))]
     tokens = _parser().parse(text, env)
     # A server gets a document in parts, so a link's definition may be in another one.
     for label in re.findall(r"\]\[([^\[\]^][^\[\]]*)\]", text):
@@ -63,6 +68,22 @@ def blocks(document: str, env: dict[str, Any]) -> Iterator[Block]:
             at = places[-1] + len(line)
         is_html = token.type == "html_block"
         yield Block("\n".join(own), token.map[0], is_html, is_cell, starts[:-1], places)
+
+
+def _for_parsing(document: str) -> str:
+    """Of the same length, with what is not CommonMark blanked or made into its nearest kind."""
+
+    def blanked(match: re.Match[str]) -> str:
+        return re.sub(r"[^\r\n]", " ", match[0])
+
+    def quoted(match: re.Match[str]) -> str:
+        has_code = "```" in match[2] or "~~~" in match[2]
+        return match[0] if has_code else match[1] + re.sub(r"(?m)^ {4}", ">   ", match[2])
+
+    text = re.sub(r"\r(?!\n)", "\n", document).replace("\0", "\ufffd")  # as markdown-it does
+    if front := _FRONT_MATTER.match(text):
+        text = blanked(front) + text[front.end() :]
+    return _INDENTED_PROSE.sub(quoted, _TEMPLATE_CODE.sub(blanked, text))
 
 
 def is_paragraph(text: str) -> bool:

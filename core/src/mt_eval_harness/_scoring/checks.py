@@ -128,7 +128,8 @@ def _placeholders(entries: Entries) -> str | None:
     return (
         f"The output loses or changes its source's placeholders, tags or URLs in "
         f"{counted(len(ids), 'entry')} (id {short_list(ids, 3)}), which the scores hardly show. "
-        "`serve` and `translate` protect them, and so does the stage `rules` in a run."
+        "`serve` and `translate` protect them. In a run, the stage `rules` does so if its file "
+        'has kinds = ["placeholders", "urls"] under [protect].'
     )
 
 

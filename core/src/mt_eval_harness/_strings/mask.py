@@ -29,13 +29,22 @@ class Span:
 
 
 class _Hidden(NamedTuple):
-    """`left` and `right` are the spaces added to part the marker from a word that it touched."""
+    """`before` and `after` are the characters beside it in the source."""
 
     text: str
     kind: str
-    left: str
-    right: str
+    before: str
+    after: str
     is_ordered: bool
+
+    @property
+    def left(self) -> str:
+        """The space added to part the marker from a word that it touched."""
+        return _space(self.before)
+
+    @property
+    def right(self) -> str:
+        return _space(self.after)
 
 
 def protect(text: str, spans: Iterable[Span] | None = None) -> "Protected":
@@ -72,11 +81,10 @@ class Protected:
         alike = [Span(*match.span(), "code") for match in pattern(MARKER).finditer(source)]
         for number, span in enumerate(_joined([*spans, *alike]), 1):
             text = source[span.start : span.end]
-            left = _space(source[max(span.start - 1, 0) : span.start])
-            right = _space(source[span.end : span.end + 1])
+            beside = source[max(span.start - 1, 0) : span.start], source[span.end : span.end + 1]
             is_ordered = span.kind == _SYNTAX or any(t.role is Role.ORDERED for t in tokens(text))
-            self._hidden[_marker(number)] = _Hidden(text, span.kind, left, right, is_ordered)
-            self.replacements[span] = left + _marker(number) + right
+            hidden = self._hidden[_marker(number)] = _Hidden(text, span.kind, *beside, is_ordered)
+            self.replacements[span] = hidden.left + _marker(number) + hidden.right
         self.text = _replaced(source, self.replacements.items())
 
     def hints(self) -> list[Hint]:
@@ -117,8 +125,8 @@ class Protected:
                 done = match.end() + len(hidden.right) * output.startswith(" ", match.end())
                 # An affix may touch a placeholder, but it would become part of an address.
                 apart = " " * (hidden.kind == _URL)
-                before += apart * (before[-1:].isalnum() and not hidden.left)
-                after = apart * (output[done : done + 1].isalnum() and not hidden.right)
+                before += apart * (before[-1:].isalnum() and not hidden.before.isalnum())
+                after = apart * (output[done : done + 1].isalnum() and not hidden.after.isalnum())
                 start = size + len(before)
                 spans.append(Span(start, start + len(hidden.text), hidden.kind))
                 parts.append(before + hidden.text + after)

@@ -22,8 +22,6 @@ def mismatch(source: str, output: str, in_branch: bool = False) -> str | None:
 
 
 def _between(was: Sequence[Token], now: Sequence[Token]) -> str | None:
-    if not was:  # some spellings have a brace for a letter
-        now = [token for token in now if token.text not in ("{", "}")]
     if not (was or now):
         return None
     before, after = Counter(_keys(was)), Counter(_keys(now))

@@ -12,7 +12,8 @@ from mt_eval_harness.language import html_attributes
 from mt_eval_harness.text import APOSTROPHES, pattern
 
 # A line that was only wrapped ends in a word or a comma, and the next starts in lower case.
-_LINE_END = r"(?<![\p{L}\p{M},])\n|\n(?!\p{Ll})"
+# A bar parts the forms of a plural in some apps.
+_LINE_END = r"(?<![\p{L}\p{M},])\n|\n(?!\p{Ll})|(?= \| )|(?<= \|)(?= )"
 # An apostrophe between or after letters is a letter to us, and would open a quotation to sentencex.
 _APOSTROPHE = rf"(?<=[\p{{L}}\p{{M}}])[{APOSTROPHES}]|[{APOSTROPHES}](?=\p{{Ll}})"
 
@@ -58,7 +59,7 @@ def _cut(text: str, found: Sequence[Token], ends: Sequence[int]) -> list[str]:
         steps[start + 1] += 1
         steps[end] -= 1
     inside = list(accumulate(steps))
-    kept = [end for end in ends if not inside[end] and end < len(text)]
+    kept = [end for end in ends if not inside[end] and 0 < end < len(text)]
     return [text[start:end] for start, end in pairwise([0, *kept, len(text)])]
 
 

@@ -48,8 +48,15 @@ _BRANCH = r"\s*+=?[\w.-]++\s*+\{"
 _INSIDE = r"[^{}]{1,400}+"
 _BRACES = rf"\{{(?:{_INSIDE}|\{{(?:{_INSIDE}|\{{(?:{_INSIDE})?\}}){{0,9}}+\}}){{0,19}}+\}}"
 # No space flag, which would find "% s" in "100% sure".
-_FORMAT = r"[-+#0]{0,5}+(?:\d{1,9}+|\*)?(?:\.(?:\d{1,9}+|\*))?(?:(?:hh?|ll?|z)[diuoxXf]|[A-Za-z@])"
+_WIDTH = r"(?:\d{1,9}+|\*)?(?:\.(?:\d{1,9}+|\*))?"
+_FORMAT = rf"[-+#0]{{0,5}}+{_WIDTH}(?:(?:hh?|ll?|[zjqL]|I64)[diuoxXf]|[tT][A-Za-z]|[A-Za-z@])"
+_GROUPED = rf"[-+0]?[,']{_WIDTH}l{{0,2}}[dfu]"
 _ATTRIBUTES = r"""(?:\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?"""
+# "<no title>" is a label, but "<input disabled>" is a tag.
+_LABEL = (
+    r"<(?!(?:a|audio|button|details|div|input|li|ol|option|p|select|span|t[dhr]|video)\s)"
+    r"\p{L}++(?: \p{L}++)++>"
+)
 _LOCAL = rf"(?:{LETTER}|[_.+%-])"
 _PATTERNS = [
     (
@@ -61,9 +68,9 @@ _PATTERNS = [
     (Role.ORDERED, rf"(?=\{{(?:[:!}}%]|\{{~?\s*+(?:[#/^<%]|else\b|end\b|if\b))){_BRACES}"),
     (Role.FREE, rf"[$%#]?{_BRACES}|⟦[^⟦⟧]*+⟧|\$\w++\$|\$t\([^()]*+\)"),
     (Role.FREE, rf"%%|%#@\w++@|%[A-Za-z_]\w{{2,}}+%(?![%\w(@])|%<\w++>(?:{_FORMAT})?"),
-    (Role.FREE, rf"%(?:\([^()\s]++\)|\d++\$){_FORMAT}"),
+    (Role.FREE, rf"%(?:\([^()\s]++\)|\d++\$)(?:{_FORMAT}|{_GROUPED})|<%[=#\s-][^%]{{1,400}}+%>"),
     # After a number, "%" is a percentage if a word follows, as in "20%off".
-    (Role.ORDERED, rf"(?<!\d)%{_FORMAT}|%{_FORMAT}(?!{LETTER}|['’])"),
+    (Role.ORDERED, rf"(?<!\d)%(?:{_FORMAT}|{_GROUPED})|%{_FORMAT}(?!{LETTER}|['’])"),
     (Role.ORDERED, rf"</?%{_FORMAT}>|[{{}}]"),
     (
         Role.FREE,
@@ -71,7 +78,9 @@ _PATTERNS = [
         rf"|<(?P<verbatim>code|pre|kbd|script|style|xliff:g){_ATTRIBUTES}>"
         r"(?:(?!<(?P=verbatim)\b)(?s:.))*?</(?P=verbatim)>",
     ),
-    (Role.TAG, rf"</?(?:[A-Za-z][\w:.-]*+|\d++){_ATTRIBUTES}/?>"),
+    (Role.ORDERED, r"!?\[(?=[^\[\]]{0,400}+\]\([^()\s]++\))|\]\([^()\s]++\)"),  # a Markdown link
+    (Role.TAG, rf"(?!{_LABEL})</?(?:[A-Za-z][\w:.-]*+|\d++){_ATTRIBUTES}/?>"),
+    (Role.ORDERED, r"\x1b\[[\d;]*+[A-Za-z]"),  # a terminal's colours
     (Role.ENTITY, r"&[#\w]\w++;"),
     (
         Role.URL,
@@ -92,7 +101,7 @@ _IN_BRANCH = [(Role.NEXT, rf"\}}{_BRANCH}"), (Role.CLOSE, r"\}\s*+\}"), (Role.FR
 _ROLES = {f"p{n}": role for n, (role, _) in enumerate(_IN_BRANCH + _PATTERNS)}
 _GROUPS = [f"(?P<p{n}>{source})" for n, (_, source) in enumerate(_IN_BRANCH + _PATTERNS)]
 _OUTSIDE, _WITHIN = "|".join(_GROUPS[len(_IN_BRANCH) :]), "|".join(_GROUPS)
-_MAY_HOLD_ONE = re.compile(r"[{}%$<&⟦@#|]|:[/a-z]|[wW]\.|[xX]\d")
+_MAY_HOLD_ONE = re.compile(r"[{}%$<&\]⟦@#|\x1b]|:[/a-z]|[wW]\.|[xX]\d")
 
 
 def tokens(text: str, in_branch: bool = False) -> list[Token]:

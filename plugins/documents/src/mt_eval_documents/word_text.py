@@ -33,6 +33,7 @@ _PROPERTIES = {"pPr", "rPr", "sdtPr", "sdtEndPr", "smartTagPr", "customXmlPr"}
 _WALLS = {"tab", "ptab", "br", "cr", "fldChar", "instrText"}
 _LETTERS = {"noBreakHyphen": "\u2011", "softHyphen": ""}
 _UNSEEN = {"proofErr", "lastRenderedPageBreak"}
+_MEANINGFUL = {"vanish", "strike", "dstrike"}
 _NO_STYLE = {"lang", "noProof"}
 
 
@@ -49,7 +50,7 @@ def stretches(holder: Element) -> Iterator["Stretch"]:
 
 
 class Stretch:
-    """`plain` is its text without the tags of styles, if it has any."""
+    """`plain` is its text without the tags of styles, if it has some that it can do without."""
 
     def __init__(self, items: Sequence[list[Element]]) -> None:
         self._own = [element for item in items for element in item]
@@ -64,7 +65,9 @@ class Stretch:
         self._usual = next((run for run in runs if _style(run) == usual), None)
         self.text = "".join(self._read(items, usual))
         plain = re.sub(r"</?style\d+>", "", self.text)
-        self.plain = plain if plain != self.text else None
+        # Hidden or struck words mean something else than the words around them.
+        may_flatten = not any(_name(e) in _MEANINGFUL for run in runs for e in run.iter())
+        self.plain = plain if may_flatten and plain != self.text else None
 
     def _read(self, items: Sequence[list[Element]], usual: object) -> Iterator[str]:
         self._marks += [item[0] for item in items if _is_mark(item[0])]

@@ -11,7 +11,7 @@ from mt_eval_harness._strings import icu
 from mt_eval_harness._strings.cutting import Sentence
 from mt_eval_harness._strings.mask import Protected, spans_of
 from mt_eval_harness._strings.mismatch import mismatch
-from mt_eval_harness._strings.tokens import Role, Token, letters_outside, tag_pairs, tokens
+from mt_eval_harness._strings.tokens import Role, Token, gaps, letters_outside, tag_pairs, tokens
 from mt_eval_harness.hints import Hint
 
 _RETRIES = 2
@@ -135,7 +135,7 @@ class Attempts:
         restored = self._mask.restore(output)[0]
         problem = self._mask.fault(output) or mismatch(source, restored, self._sentence.in_branch)
         if problem or self._has_lost_its_words(output):
-            wordless = Answer.broken("Only the placeholders came back, with no words.")
+            wordless = Answer.broken("It came back with no words.")
             if not self.answer.error:
                 self.answer = broken_by(problem) if problem else wordless
             self.request = self._next(output)
@@ -144,8 +144,9 @@ class Attempts:
             self.answer = Answer(text, None, result.metadata, notes)
 
     def _has_lost_its_words(self, output: str) -> bool:
-        had = letters_outside(self._sentence.text, self._found) if self._found else 0
-        return had > _FUNCTION_WORD and not letters_outside(output, tokens(output))
+        left = "".join(gaps(output, tokens(output)))
+        had = letters_outside(self._sentence.text, self._found)
+        return had > _FUNCTION_WORD and not any(map(str.isalnum, left))
 
 
 def _refilled(source: str, output: str) -> tuple[str, tuple[str, ...]]:

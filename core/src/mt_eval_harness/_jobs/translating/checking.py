@@ -14,7 +14,7 @@ from mt_eval_harness._strings.tokens import gaps, tokens
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.morphology import Analyser
-from mt_eval_harness.text import nfc, short_list, words
+from mt_eval_harness.text import nfc, pattern, short_list, words
 
 Done = Sequence[tuple[Passage, Outcome]]
 
@@ -50,6 +50,9 @@ def doubts(done: Done, analyser: Analyser | None) -> dict[str, list[Doubt]]:
         "Words that the analyser rejects": _rejected(changed, analyser) if analyser else [],
         "Came back unchanged": unchanged,
         "Came back empty": empty,
+        "Words that were taken for a placeholder": [
+            Doubt(passage) for passage, _ in done if _hides_words(passage.text)
+        ],
         "Adjusted after translating": [
             Doubt(p, "; ".join(outcome.notes)) for p, outcome in done if outcome.notes
         ],
@@ -67,6 +70,13 @@ def _rejected(done: Done, analyser: Analyser) -> list[Doubt]:
         if listed := [word for word in dict.fromkeys(wrong) if word not in names]:
             found.append((len(listed), Doubt(passage, short_list(listed, 8))))
     return [doubt for _, doubt in sorted(found, key=lambda pair: -pair[0])]
+
+
+def _hides_words(text: str) -> bool:
+    """As "<None>" and "{no name yet}" do."""
+    is_label = pattern(r"\s*<\p{L}{3,}>\s*").fullmatch(text)
+    words_in_braces = pattern(r"\{\p{L}++(?: \p{L}++)++\}")
+    return bool(is_label) or any(words_in_braces.fullmatch(token.text) for token in tokens(text))
 
 
 def _prose(text: str) -> str:

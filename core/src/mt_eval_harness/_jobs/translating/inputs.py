@@ -49,8 +49,12 @@ _BY_CONTENT = {
 }
 
 
+def formats_for(path: Path, registry: Registry) -> list[Component]:
+    return [f for f in registry.all("documents") if path.suffix.lower() in f.factory.suffixes]
+
+
 def format_of(path: Path, registry: Registry) -> Component | None:
-    takers = [f for f in registry.all("documents") if path.suffix.lower() in f.factory.suffixes]
+    takers = formats_for(path, registry)
     if len(takers) > 1:
         names = " and ".join(f"{format_.name} ({format_.distribution})" for format_ in takers)
         raise InputError(f"{path} is claimed by the formats {names}. Uninstall all but one.")

@@ -6,6 +6,9 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from mt_eval_harness._log.model import RunLog
+from mt_eval_harness._log.paths import located
+from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file, make_private_folder, relative
 
@@ -17,6 +20,14 @@ def encoded(content: str | bytes, start_of_input: bytes) -> bytes:
         if start_of_input.startswith(mark := "\ufeff".encode(encoding)):
             return mark + content.encode(encoding)
     return content.encode()
+
+
+def files_of(log: RunLog, config: RunConfig) -> list[Path]:
+    """Those that the run was made from, as far as its log tells."""
+    code = [spec.rpartition(":")[0] for spec in (config.method or "", *config.stages)]
+    used = [log.config.corpus_path, *(resource.path for resource in log.resources)]
+    found = [located(log, path) for path in used if path]
+    return [Path(path) for path in (*code, *found, config.fst) if path]
 
 
 def check_not_input(target: os.stat_result, name: object, inputs: Iterable[Path | int]) -> None:
@@ -51,11 +62,11 @@ class Output:
         is_filled = self.path.is_file() and self.path.stat().st_size > 0
         return is_filled and not (self._folder / f"written-{hash_file(self.path)}").exists()
 
-    def make_way(self) -> str | None:
-        """Keep a copy of a file that we did not write, and say where it is."""
+    def make_way(self, new: bytes = b"") -> str | None:
+        """Keep a copy of what is there, unless it is `new` itself, and say where the copy is."""
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            if not self._is_someones():
+            if not self.path.is_file() or self.path.read_bytes() in (b"", new):
                 return None
             self._make_folder()
             copy = self._folder / f"{hash_file(self.path)[:8]}-{self.path.name}"
