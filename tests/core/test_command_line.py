@@ -144,7 +144,7 @@ def test_a_workbook_of_empty_cells_is_refused_unread(cli, rows, method, said):
     assert (said or "Entries: 1") in done.output
 
 
-@pytest.mark.parametrize("command", ["translate", "translate --json", "test", "--help"])
+@pytest.mark.parametrize("command", ["translate --lines", "translate --json", "test", "--help"])
 def test_a_full_disk_is_reported(run, command):
     need(Path("/dev/full").exists(), "/dev/full")
     log = run("--corpus", write_corpus(["x"]), "--method=copy-source")["log_path"]
@@ -162,7 +162,7 @@ def test_a_full_disk_is_reported(run, command):
 def test_a_closed_stream_is_an_empty_one(run, closed):
     log = run("--corpus", write_corpus(["x"]), "--method=copy-source")["log_path"]
     command = shlex.join([*MT_EVAL, "translate", "--report", log])
-    assert call("bash", "-c", f"echo a | {command} {closed}").stderr == ""
+    assert call("bash", "-c", f"echo 1 | {command} {closed}").stderr == ""
 
 
 def test_a_latex_row_never_starts_with_an_argument(cli, score):

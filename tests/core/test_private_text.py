@@ -149,7 +149,7 @@ def test_files_inside_a_table_are_recorded_checked_and_found_again(run, cli, ref
     command = "translate", "--report", Path(log["log_path"]).absolute()
     with monkeypatch.context() as elsewhere:
         elsewhere.chdir("eval")
-        assert cli(*command, input="a").stderr == ""
+        assert cli(*command, input="1").stderr == ""
     write("moved.txt", "2")
     write("two.txt", "changed")
     assert "two.txt has changed" in cli(*command, code=2).stderr

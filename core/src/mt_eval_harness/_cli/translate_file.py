@@ -197,7 +197,7 @@ def _standard_output(inputs_: Sequence[Path | int]) -> Iterator[BinaryIO]:
     """For the results alone: whatever a method prints meanwhile goes to stderr."""
     with contextlib.ExitStack() as stack:
         stream = sys.stdout.buffer
-        if sys.stdout is sys.__stdout__:
+        if sys.__stdout__ in (sys.stdout, None):  # None if it was closed, and now leads nowhere
             check_not_input(os.fstat(1), "Standard output", inputs_[:1])
             stream = stack.enter_context(os.fdopen(os.dup(1), "wb"))
         stack.enter_context(stdout_to_stderr())
