@@ -43,6 +43,9 @@ _ADDED = {
     "cannot_win",
     "source_words",
 }
+_ADDED_TO_THE_LLM = {"stop_after", "vouch_host", "check_tokens", "adapted", "context_tokens"}
+_LLM_ORDER = ["base_url", "api_key_env", "coaching_file", "allow_training", "max_cost"]
+_LLM_ORDER += ["retries", "backoff", "timeout", "deadline"]
 
 
 def outputs(mt_eval):
@@ -81,6 +84,13 @@ def _as_in_the_first_release(found):
     for name, value in found.items():
         for entry in value["entries"] if "format" in value else ():
             entry["details"].pop("morphological_accuracy", None)
+        for layer in value["pipeline"] if "format" in value else ():
+            for key in _ADDED_TO_THE_LLM if layer["name"] == "llm-openrouter" else ():
+                layer["options"].pop(key, None)
+                layer["details"].pop(key, None)
+            if layer["name"] == "llm-openrouter":
+                outside = set(layer["outside_fingerprint"]) - _ADDED_TO_THE_LLM
+                layer["outside_fingerprint"] = sorted(outside, key=_LLM_ORDER.index)
         if name.startswith("compare"):
             value["pairs"] = [pair for pair in value["pairs"] if pair["metric"] != "lead"]
             for part in value["metrics"].values():

@@ -6,6 +6,7 @@ for a function that has gained keyword arguments with defaults.
 
 import ast
 import configparser
+import enum
 import functools
 import importlib
 import inspect
@@ -20,6 +21,7 @@ import attrs
 import click
 import pytest
 
+import mt_eval_calls
 import mt_eval_harness
 from mt_eval_harness._cli.main import main
 from mt_eval_harness._plugins.registry import KINDS, Registry
@@ -29,9 +31,11 @@ from support import ROOT, load, write
 PINNED = ROOT / "tests/surface.json"
 CORE = "mt_eval_harness"
 PLUGINS = {path.name: path for path in ROOT.glob("plugins/*/src/mt_eval_*") if path.is_dir()}
+LIBRARY = "mt_eval_calls"
 MODULES = {
-    found.name: importlib.import_module(f"{CORE}.{found.name}")
-    for found in pkgutil.iter_modules(mt_eval_harness.__path__)
+    prefix + found.name: importlib.import_module(f"{package.__name__}.{found.name}")
+    for package, prefix in ((mt_eval_harness, ""), (mt_eval_calls, f"{LIBRARY}."))
+    for found in pkgutil.iter_modules(package.__path__)
     if not found.name.startswith("_")
 }
 PUBLIC = {f"{name}.{each}" for name, module in MODULES.items() for each in module.__all__}
@@ -95,6 +99,9 @@ def members(cls):
     else:
         annotated = inspect.get_annotations(cls).items()
         yield from ((name, type_text(kind)) for name, kind in annotated if name[0] != "_")
+    if issubclass(cls, enum.Enum):
+        yield from ((member.name, "member") for member in cls)
+        return
     special = ["__aenter__", "__aexit__"]
     # attrs and typing write their own `__init__`, and only core builds a Context or a Protected.
     is_cores = cls.__name__ in ("Context", "Protected")
@@ -112,7 +119,7 @@ def members(cls):
 
 def names():
     for path in PUBLIC:
-        module, name = path.split(".")
+        module, name = path.rsplit(".", 1)
         value = getattr(MODULES[module], name)
         if inspect.isclass(value):
             bases = [base.__name__ for base in value.__bases__ if base is not object]
@@ -233,8 +240,8 @@ def used(folder):
 
 @pytest.mark.parametrize("package", [*sorted(PLUGINS), "examples"])
 def test_plugins_use_only_the_public_names_of_core(package):
-    allowed = {f"{CORE}.{name}" for name in (*PUBLIC, *MODULES)}
-    closed = {CORE, *PLUGINS} - {package} if package in PLUGINS else {CORE}
+    allowed = {n if n.startswith(LIBRARY) else f"{CORE}.{n}" for n in (*PUBLIC, *MODULES)}
+    closed = {CORE, *PLUGINS} - {package} if package in PLUGINS else {CORE, LIBRARY}
     assert not [
         f"{file.name}: {name}"
         for file, name in used(PLUGINS.get(package, ROOT / package))
@@ -247,7 +254,9 @@ def test_the_import_rules_cover_every_plugin_and_private_package():
     rules.read(ROOT / ".ci/importlinter.ini")
     private = {f"{CORE}.{path.parent.name}" for path in ROOT.glob(f"core/src/{CORE}/*/__init__.py")}
     assert set(rules["importlinter"]["root_packages"].split()) == {CORE, *PLUGINS}
-    assert set(rules["importlinter:contract:apart"]["modules"].split()) == set(PLUGINS)
+    assert set(rules["importlinter:contract:apart"]["modules"].split()) == PLUGINS.keys() - {
+        LIBRARY
+    }
     assert set(rules["importlinter:contract:private"]["protected_modules"].split()) == private
 
 

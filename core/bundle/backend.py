@@ -73,7 +73,7 @@ class Metadata(MetadataHookInterface):
             return
         metadata["dependencies"] = third_party(n for p in projects for n in p["dependencies"])
         metadata["scripts"] = projects[0]["scripts"]
-        points = [project["entry-points"]["mt_eval"] for project in projects]
+        points = [project.get("entry-points", {}).get("mt_eval", {}) for project in projects]
         metadata["entry-points"] = {"mt_eval": {k: v for p in points for k, v in p.items()}}
 
 

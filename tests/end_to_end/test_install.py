@@ -19,7 +19,8 @@ from mt_eval_harness import __version__
 from support import ROOT, SAMPLE, call, copy_checkout, load, steps, write
 
 UV = find_uv_bin()
-PLUGINS = {folder.parent.name for folder in ROOT.glob("plugins/*/pyproject.toml")}
+PACKAGES = {folder.parent.name for folder in ROOT.glob("plugins/*/pyproject.toml")}
+PLUGINS = PACKAGES - {"calls"}  # a library, with no entry point
 BENCHMARK = "run", "--corpus", "axolotl-azz-dev", "--method", "learned-lexicon", "--ids", "0,1"
 ENVIRONMENT = {
     k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
@@ -28,6 +29,7 @@ EMBEDDINGS = "--set=semantic_score.basis=embeddings"
 # With the README's, these are every command and every type of export.
 OTHER_COMMANDS = """
 mt-eval run --corpus dev.json --base-url {url} -o llm
+mt-eval run --corpus dev.json --method command --set command.run=cat -o cat
 mt-eval test llm/*.json
 mt-eval export --report llm/report.json --name a --type llm
 mt-eval export --report llm/report.json --name b --type llm-coached --manifest method/1
@@ -77,7 +79,7 @@ class Venv:
 
 
 def everything(checkout):
-    return [checkout / "core", *(checkout / "plugins" / name for name in PLUGINS)]
+    return [checkout / "core", *(checkout / "plugins" / name for name in PACKAGES)]
 
 
 @pytest.mark.parametrize("pip", ["pip==23.2", "pip"])
@@ -200,4 +202,4 @@ def test_no_index_can_supply_one_of_our_names():
         ours = [need for need in project["dependencies"] if need.startswith(("mt-eval", "llm-"))]
         assert project["version"].endswith("+arena")
         assert project["version"] == __version__
-        assert ours in ([], [f"mt-eval-core=={project['version']}"])
+        assert set(ours) <= {f"mt-eval-{name}=={__version__}" for name in ("core", "calls")}

@@ -1,3 +1,6 @@
+import json
+import random
+
 import pytest
 
 from llm_server import segments
@@ -25,6 +28,15 @@ def test_covers_the_words_without_near_copies():
     assert chosen(pool, "the old dog sleeps by my canoe", 4) == [copies[0], "a red canoe"]
 
 
+def test_many_examples_are_distinct_and_begin_with_the_few():
+    rng = random.Random(0)
+    pool = list({" ".join(rng.sample([f"{n}" for n in range(60)], 6)): 0 for _ in range(2000)})
+    many = chosen(pool, "1 2 3 4 5 6 7 8", 100)
+    assert (len(set(many)), many[:5]) == (100, chosen(pool, "1 2 3 4 5 6 7 8", 5))
+    sets = [set(text.split()) for text in many[5:]]
+    assert max(len(a & b) / len(a | b) for a in sets for b in sets if a is not b) < 0.6
+
+
 def test_a_rare_word_outweighs_two_common_ones():
     pool = [f"of the thing{n}" for n in range(30)] + ["one small muskrat"]
     assert chosen(pool, "of the muskrat", 1) == ["one small muskrat"]
@@ -47,7 +59,8 @@ def test_examples_reach_the_model_and_leaks_do_not(llm, server):
     pool = train("The dog sleeps", "My dog barks loudly", "Rivers freeze")
     fixed = train("Hello there", name="fixed.json")
     log = llm("--with=few-shot", "--train", pool, f"--set=few-shot.examples={fixed}")
-    shown = segments(server.bodies[0])[0]["examples"]
+    message = json.loads(server.bodies[0]["messages"][-1]["content"])
+    shown = message["examples"] + segments(server.bodies[0])[0]["examples"]
     assert [text.split(" → ")[0] for text in shown] == ["Hello there", "My dog barks loudly"]
     assert log["entries"][0]["metadata"]["few-shot"]["retrieved"][0]["covers"] == ["dog"]
     assert log["totals"]["cost_usd"] == pytest.approx(server.billed)
@@ -55,7 +68,9 @@ def test_examples_reach_the_model_and_leaks_do_not(llm, server):
 
 def test_fixed_examples_need_no_training_set(llm, server):
     llm("--with=few-shot", f"--set=few-shot.examples={train('Hello there')}")
-    assert {len(segment["examples"]) for segment in segments(server.bodies[0])} == {1}
+    message = json.loads(server.bodies[0]["messages"][-1]["content"])
+    assert message["examples"] == ["Hello there → ereht olleH!"]
+    assert not any("examples" in segment for segment in message["segments"])
 
 
 def test_nothing_to_show_is_refused(cli, llm_flags):

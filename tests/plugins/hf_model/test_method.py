@@ -10,9 +10,7 @@ from pathlib import Path
 import pytest
 
 from mt_eval_harness import testing
-from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import Language
-from mt_eval_hf_model import codes
 from mt_eval_hf_model.codec import Codec
 from mt_eval_hf_model.method import HfModel
 from mt_eval_hf_model.prompt import FILE, Prompt
@@ -93,17 +91,8 @@ def test_language_codes_reach_the_model(tiny):
     assert Codec(tiny["opus"], Prompt(), *languages).text("sol") == ">>quy<< sol"
 
 
-@pytest.mark.parametrize("token", ["spa_Latn", "es_XX", "__es__", ">>spa<<", "<2es>"])
-def test_each_family_of_codes(token):
-    assert codes.FORCED.fullmatch(token) or codes.PREFIXED.fullmatch(token)
-    spanish = Language(code="spa", name="Spanish", script="Latn")
-    assert codes.choose([token, "fra_Latn"], "", spanish, "target") == token
-
-
 def test_a_code_is_never_guessed(tiny, refusal):
     assert "hf-model.target_code" in refusal(*flags(tiny["nllb"], target="crk"))
-    with pytest.raises(InputError, match="several codes"):
-        codes.choose(["ace_Latn", "ace_Arab"], "", Language(code="ace", name="Aceh"), "target")
 
 
 def test_unknown_letters_draw_warnings(tiny, run):

@@ -12,7 +12,6 @@ from aiohttp import web
 from llm_server import SOURCES, completion, error, good, items, segments, translation
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.runner import execute_run
-from mt_eval_llm_openrouter import http
 from support import codes, warning
 
 A, B, C, D = SOURCES
@@ -316,7 +315,7 @@ def test_the_deadline_ends_the_run(server, llm):
 
 
 def test_an_endless_reply_is_cut_off(server, llm):
-    server.default = lambda body: web.Response(body=b" " * (http.LARGEST_REPLY + 1))
+    server.default = lambda body: web.Response(body=b" " * (16 * 2**20 + 1))
     assert "over 16 MiB" in llm(code=3)["entries"][0]["error"]
 
 

@@ -9,7 +9,7 @@ from aiohttp import web
 from llm_server import PRICES, Server, completion, error, good, items, segments
 from mt_eval_harness import testing
 from mt_eval_harness.hints import KINDS
-from mt_eval_llm_openrouter.endpoint import Endpoint
+from mt_eval_llm_openrouter import endpoint
 from mt_eval_llm_openrouter.method import LlmOpenRouter
 from mt_eval_llm_openrouter.options import OPENROUTER
 from support import SAMPLE, codes, load, warning, write, write_corpus
@@ -88,7 +88,7 @@ def test_openrouters_key_goes_nowhere_else_unless_named(server, llm):
     llm("--no-cache", SET + "api_key_env=OPENROUTER_API_KEY")
     assert server.headers[-1]["Authorization"] == f"Bearer {KEY}"
     urls = OPENROUTER + "/", "https://openrouter.ai.example/api/v1", "http://openrouter.ai/api/v1"
-    assert [Endpoint.at(url, None, lambda name: KEY).key for url in urls] == [KEY, None, None]
+    assert [endpoint.Server(url, None, lambda name: KEY).key for url in urls] == [KEY, None, None]
 
 
 def test_a_key_that_the_server_quotes_is_stored_nowhere(server, cli, llm_flags, monkeypatch):

@@ -67,7 +67,9 @@ class PluggableCommand(click.Command):
         if key not in ctx.meta:
             taken = {flag for param in own for flag in (*param.opts, *param.secondary_opts)}
             owners: dict[str, list[tuple[str, attrs.Attribute[Any]]]] = {}
-            for component in (part for kind in self._kinds for part in registry(ctx).all(kind)):
+            parts = (part for kind in self._kinds for part in registry(ctx).all(kind))
+            # A flag's first owner gets it if none is named, so that must be the default one.
+            for component in sorted(parts, key=lambda p: not getattr(p.factory, "default", False)):
                 for field in option_types.fields(component.options_class):
                     if (flag := field.metadata.get("flag")) and flag not in taken:
                         owners.setdefault(flag, []).append((component.name, field))
@@ -88,7 +90,7 @@ def _flag(flag: str, owners: list[tuple[str, "attrs.Attribute[Any]"]]) -> click.
         is_flag=field.type is bool or None,
         default=None,
         metavar=kind if "|" in kind else kind.split()[-1].upper(),
-        help=f"{name}: {field.metadata['help']}.",
+        help=f"{name}{' and others' if len(owners) > 1 else ''}: {field.metadata['help']}.",
         expose_value=False,
         callback=remember,
     )

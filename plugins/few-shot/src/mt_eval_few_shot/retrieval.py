@@ -1,9 +1,10 @@
 """Choose the sentences that together cover a source's words."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log
 
 import attrs
@@ -67,14 +68,13 @@ class _Matches:
 
 class Index:
     def __init__(self, sentences: Sequence[str]) -> None:
-        self._sentences = sentences
+        self._units = [list(map(sys.intern, units(sentence))) for sentence in sentences]
         holders = defaultdict(list)
-        lengths = []
-        for position, sentence in enumerate(sentences):
-            lengths.append(len(found := units(sentence)))
+        for position, found in enumerate(self._units):
             for word in found:
                 holders[word].append(position)
         # A long sentence covers more by chance, costs more, and shows less clearly what is what.
+        lengths = list(map(len, self._units))
         self._brevity = (np.array(lengths, dtype=np.float32) + 10) ** -0.3
         self._numbers = {word: number for number, word in enumerate(holders)}
         self._holders = [np.array(positions, dtype=np.int32) for positions in holders.values()]
@@ -94,45 +94,14 @@ class Index:
         Once nothing is left to cover, the words are covered afresh, without near copies.
         """
         wanted = {word: found for word in units(source) if (found := self._matches(word))}
+        search = _Search(wanted, self._brevity, self._units)
         chosen: list[Choice] = []
-        again = False
         while len(chosen) < count:
-            earlier = len(chosen)
-            covered = dict.fromkeys(wanted, 0.0)
-            while len(chosen) < count:
-                position = self._best(self._gains(wanted, covered), chosen, again)
-                if position is None:
-                    break
-                now = {word: _likeness(found, position) for word, found in wanted.items()}
-                better = {word: value for word, value in now.items() if value > covered[word]}
-                covered |= better
-                chosen.append(Choice(position, tuple(better)))
-            if len(chosen) == earlier:
+            round_ = list(islice(search.cover(skips_copies=bool(chosen)), count - len(chosen)))
+            if not round_:
                 break
-            again = True
+            chosen += round_
         return chosen
-
-    def _gains(self, wanted: dict[str, _Matches], covered: dict[str, float]) -> NDArray[np.float32]:
-        gains = np.zeros(len(self._sentences), dtype=np.float32)
-        for word, found in wanted.items():
-            if covered[word] < 1:
-                added = np.maximum(found.likeness - np.float32(covered[word]), 0)
-                gains[found.sentences] += found.weight * added
-        gains *= self._brevity
-        return gains
-
-    def _best(self, gains: NDArray[np.float32], chosen: list[Choice], again: bool) -> int | None:
-        gains[[choice.position for choice in chosen]] = 0
-        shown = [set(units(self._sentences[c.position])) for c in chosen] if again else []
-        for _ in range(SHORTLIST):
-            position = int(gains.argmax())
-            if gains[position] <= 0:
-                break
-            own = set(units(self._sentences[position]))
-            if all(len(own & other) < NEAR_COPY * len(own | other) for other in shown):
-                return position
-            gains[position] = 0
-        return None
 
     def _look_up(self, word: str) -> _Matches | None:
         trigrams = _trigrams(word)
@@ -147,15 +116,80 @@ class Index:
         nearest = np.argsort(-dice, kind="stable")[:FORMS]
         if not nearest.size:
             return None
-        likeness = np.zeros(len(self._sentences), dtype=np.float32)
+        likeness = np.zeros(len(self._units), dtype=np.float32)
         for n in nearest[::-1]:
             likeness[self._holders[numbers[n]]] = dice[n]
         sentences = np.flatnonzero(likeness > 0)
-        rarity = log(1 + len(self._sentences) / len(self._holders[numbers[nearest[0]]]))
+        rarity = log(1 + len(self._units) / len(self._holders[numbers[nearest[0]]]))
         return _Matches(sentences, likeness[sentences], rarity)
 
 
-def _likeness(found: _Matches, position: int) -> float:
-    at = int(found.sentences.searchsorted(position))
-    is_there = at < len(found.sentences) and found.sentences[at] == position
-    return float(found.likeness[at]) if is_there else 0.0
+class _Search:
+    """One source's search. Its rounds ask much the same, so each answer is worked out once."""
+
+    def __init__(
+        self,
+        wanted: dict[str, _Matches],
+        brevity: NDArray[np.float32],
+        sentences: Sequence[Sequence[str]],
+    ) -> None:
+        self._words, self._sentences = list(wanted), sentences
+        self._weights = [found.weight for found in wanted.values()]
+        self._likeness = np.zeros((len(wanted), len(brevity)), dtype=np.float32)
+        for row, found in zip(self._likeness, wanted.values(), strict=True):
+            row[found.sentences] = found.likeness
+        self._worth = brevity.copy()
+        """Zero for the sentences that are chosen."""
+        self._added: dict[tuple[int, float], NDArray[np.float32]] = {}
+        self._at_first = self._gains([0.0] * len(wanted))
+        self._bits: dict[str, int] = {}
+        self._shown: list[tuple[int, int]] = []
+        """The words of each chosen sentence, as bits, and their number."""
+        self._copies: set[int] = set()
+
+    def cover(self, skips_copies: bool) -> Iterator[Choice]:
+        """Sentences that each add most to those before, until nothing is left to cover."""
+        covered, gains = [0.0] * len(self._words), self._at_first
+        while (position := self._best(gains * self._worth, skips_copies)) is not None:
+            now = self._likeness[:, position].tolist()
+            better = zip(self._words, now, covered, strict=True)
+            self._worth[position] = 0
+            self._shown.append(self._words_of(position))
+            yield Choice(position, tuple(word for word, new, old in better if new > old))
+            covered = list(map(max, now, covered))
+            gains = self._gains(covered)
+
+    def _gains(self, covered: list[float]) -> NDArray[np.float32]:
+        gains = np.zeros_like(self._worth)
+        for n, share in enumerate(covered):
+            if share < 1:
+                if (n, share) not in self._added:
+                    added = np.maximum(self._likeness[n] - np.float32(share), 0)
+                    self._added[n, share] = self._weights[n] * added
+                gains += self._added[n, share]
+        return gains
+
+    def _best(self, gains: NDArray[np.float32], skips_copies: bool) -> int | None:
+        for _ in range(SHORTLIST):
+            position = int(gains.argmax())
+            if gains[position] <= 0:
+                break
+            if not (skips_copies and self._is_near_copy(position)):
+                return position
+            gains[position] = 0
+        return None
+
+    def _is_near_copy(self, position: int) -> bool:
+        if position in self._copies:
+            return True
+        own, size = self._words_of(position)
+        for other, other_size in self._shown:
+            common = (own & other).bit_count()
+            if common >= NEAR_COPY * (size + other_size - common):
+                self._copies.add(position)
+                return True
+        return False
+
+    def _words_of(self, position: int) -> tuple[int, int]:
+        bits, words = self._bits, self._sentences[position]
+        return sum(bits.setdefault(word, 1 << len(bits)) for word in words), len(words)

@@ -18,9 +18,17 @@ class Codec:
     """The fields of `given` win over those stored in the folder, which win over the defaults."""
 
     def __init__(
-        self, folder: Path, given: Prompt, source: Language | None, target: Language | None
+        self,
+        folder: Path,
+        given: Prompt,
+        source: Language | None,
+        target: Language | None,
+        locales: tuple[str | None, str | None] = (None, None),
     ) -> None:
         self.folder = folder
+        self.caveats: list[str] = []
+        """How the model's language codes may differ from the languages."""
+        self._locales = dict(zip(("source", "target"), locales, strict=True))
         self.config, self.tokenizer = _load(folder)
         self.seq2seq = bool(self.config.is_encoder_decoder)
         self.chat = not self.seq2seq and bool(self.tokenizer.chat_template)
@@ -43,16 +51,21 @@ class Codec:
         vocabulary |= getattr(tokenizer, "lang_token_to_id", {})  # M2M-100 keeps them apart
         forced = list(filter(codes.FORCED.fullmatch, vocabulary))
         if forced and hasattr(tokenizer, "src_lang"):
-            first = codes.choose(forced, prompt.source_code, source, "source")
-            second = codes.choose(forced, prompt.target_code, target, "target")
+            first = self._choose(forced, prompt.source_code, source, "source")
+            second = self._choose(forced, prompt.target_code, target, "target")
             tokenizer.src_lang, tokenizer.tgt_lang = codes.bare(first), codes.bare(second)
             self.first_token = vocabulary[second]
             self.prompt = attrs.evolve(prompt, source_code=first, target_code=second)
         elif prefixes := list(filter(codes.PREFIXED.fullmatch, vocabulary)):
-            code = codes.choose(prefixes, prompt.target_code, target, "target")
+            code = self._choose(prefixes, prompt.target_code, target, "target")
             self._prefix, self.prompt = f"{code} ", attrs.evolve(prompt, target_code=code)
         elif prompt.source_code or prompt.target_code:
             raise InputError("The model has no language codes: drop source_code and target_code.")
+
+    def _choose(self, tokens: list[str], given: str, language: Language | None, side: str) -> str:
+        token, caveat = codes.choose(tokens, given, language, side, self._locales[side])
+        self.caveats += [caveat] if caveat else []
+        return token
 
     def _set_template(self, source: Language | None, target: Language | None) -> None:
         if self.seq2seq:

@@ -4,33 +4,44 @@ import re
 from collections.abc import Iterable
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.language import Language, language_code
+from mt_eval_harness.language import Language
+from mt_eval_harness.language_codes import match_code
 
 # NLLB's quy_Latn, mBART's es_XX and M2M-100's __es__, which the tokenizer puts in place.
 FORCED = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}|__[a-z]{2,3}__")
 # OPUS-MT's >>sme<< and MADLAD's <2se>, which go before the source.
-PREFIXED = re.compile(r">>[a-z]{2,3}(_\w+)?<<|<2[a-z]{2,3}(_\w+)?>")
+PREFIXED = re.compile(r">>[a-z]{2,3}([-_]\w+)*+<<|<2[a-z]{2,3}([-_]\w+)*+>")
 
 
 def bare(token: str) -> str:
     return token.removeprefix("<2").strip("_<>")
 
 
-def choose(tokens: Iterable[str], given: str, language: Language | None, side: str) -> str:
-    """The one token for the language. A near one is never guessed: it writes another language."""
-    tokens = sorted(tokens)
+def choose(
+    tokens: Iterable[str],
+    given: str,
+    language: Language | None,
+    side: str,
+    locale: str | None = None,
+) -> tuple[str, str | None]:
+    """The one token for the language, and a warning if it may stand for another variety."""
+    by_code = {bare(token): token for token in sorted(tokens)}
     if given:
-        found = [token for token in tokens if given in (token, bare(token))]
+        if token := by_code.get(bare(given)):
+            return token, None
+        locale, language = bare(given), None
+    elif language is None:
+        raise InputError(f"The model must be told the {side} language: give --{side}-locale.")
+    name = f"{language.name} ({language.code})" if language else given
+    script = language.script if language else None
+    match = match_code(locale or (language.code if language else ""), script, by_code)
+    if match.code and not given:
+        return by_code[match.code], match.caveat
+    how = f"--set hf-model.{side}_code=CODE"
+    if near := (match.code,) if match.code else match.near:
+        advice = f"Its nearest are {', '.join(near)}. Choose one with {how}."
     else:
-        code, script = (language.code, language.script) if language else (None, None)
-        found = [token for token in tokens if language_code(bare(token)) == code]
-        found = [token for token in found if script and script in token] or [
-            token for token in found if not (script and re.search("_[A-Z][a-z]{3}", token))
-        ]
-    if len(found) == 1:
-        return found[0]
-    wanted = given or (f"{language.name} ({language.code})" if language else f"the {side} language")
-    raise InputError(
-        f"The model has {'several codes' if found else 'no code'} for {wanted}. Choose one of its "
-        f"own with --set hf-model.{side}_code=CODE, such as {', '.join((found or tokens)[:4])}."
-    )
+        advice = (
+            f"Choose another model or, to borrow a language's code for fine-tuning, give {how}."
+        )
+    raise InputError(f"The model has no {'one ' if len(near) > 1 else ''}code for {name}. {advice}")

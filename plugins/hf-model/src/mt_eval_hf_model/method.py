@@ -64,7 +64,10 @@ class HfModel:
             source_code=options.source_code,
             target_code=options.target_code,
         )
-        codec = Codec(files.locate(self._name, weights), given, source, target)
+        locales = self._context.config.source_locale, self._context.config.target_locale
+        codec = Codec(files.locate(self._name, weights), given, source, target, locales)
+        for caveat in codec.caveats:
+            self._context.warn("language-code", caveat)
         if problem := letters.target_problem(codec, target, self._letters + codec.prompt.letters):
             self._context.warn("target-letters", problem)
         trained = codec.prompt.languages

@@ -5,19 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from mt_eval_llm_openrouter.reasoning import CLOSES, OPENS, CutOff, without_reasoning
+
 _DECODER = json.JSONDecoder(strict=False)  # models write raw line breaks inside strings
 _OPENING = re.compile(r'\{\s*"|\[\s*\{')
-_THINK_OPEN = re.compile(r"\s*<think(ing)?>")
-_THINK_CLOSE = re.compile(r"</think(ing)?>")
 _FENCE = re.compile(r"```(?:[\w-]*\n)?(.*?)\n?```", re.DOTALL)
 _PREAMBLE = re.compile(
     r"((sure|certainly|of course|okay)\b|here(['’]s| is)\b|(\w+ ){,2}translation\b)[^\n:]{,80}:\s+",
     re.IGNORECASE,
 )
-
-
-class CutOff(Exception):
-    """The reply ended inside a thinking tag or a code fence."""
 
 
 def from_json(content: str, size: int) -> dict[int, str]:
@@ -36,7 +32,7 @@ def from_json(content: str, size: int) -> dict[int, str]:
 
 def from_plain(content: str, source: str) -> dict[int, str]:
     """Wrapping is removed only where the source has nothing like it."""
-    text = (content if _THINK_CLOSE.search(source) else _after_thinking(content)).strip()
+    text = after_reasoning(content, source)
     if (preamble := _PREAMBLE.match(text)) and not _PREAMBLE.match(source):
         extra_line = text.count("\n") > source.count("\n") and "\n" in preamble[0]
         text = text[preamble.end() :] if extra_line or ":" not in source else text
@@ -47,15 +43,21 @@ def from_plain(content: str, source: str) -> dict[int, str]:
     return {0: text} if _is_text(text) else {}
 
 
+def after_reasoning(content: str, source: str) -> str:
+    is_its_text = CLOSES.search(source) or OPENS.search(source)
+    # A source may speak of such a tag, and the model may still reason before it translates that.
+    if is_its_text and (OPENS.match(source) or not OPENS.match(content)):
+        return content.strip()
+    return without_reasoning(content).strip()
+
+
 def _items(content: str) -> list[Any]:
     # A reply that opens with its JSON may mention a thinking tag inside a translation.
-    if not _THINK_OPEN.match(content):
+    if not OPENS.match(content):
         for start, end, items in _lists(content):
-            if not _THINK_CLOSE.search(content[:start] + content[end:]) and _THINK_CLOSE.search(
-                content
-            ):
+            if not CLOSES.search(content[:start] + content[end:]) and CLOSES.search(content):
                 return items
-    answers = [items for _, _, items in _lists(_after_thinking(content))]
+    answers = [items for _, _, items in _lists(without_reasoning(content))]
     # The prompt's own example may be echoed, before the answer or after it.
     real = [items for items in answers if items != [{"id": "1", "text": "..."}]] or answers[:1]
     return max(reversed(real), key=len, default=[])
@@ -75,16 +77,6 @@ def _lists(text: str) -> Iterator[tuple[int, int, list[Any]]]:
         items = value.get("translations") if isinstance(value, dict) else value
         if isinstance(items, list) and any(isinstance(i, dict) and "text" in i for i in items):
             yield opening.start(), at, items
-
-
-def _after_thinking(content: str) -> str:
-    while closing := _THINK_CLOSE.search(content):
-        content = content[closing.end() :]
-        if not _THINK_OPEN.match(content):
-            return content
-    if re.match(r"[^{]*<think(ing)?>", content):
-        raise CutOff
-    return content
 
 
 def _is_text(text: str) -> bool:

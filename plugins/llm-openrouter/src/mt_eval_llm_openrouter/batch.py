@@ -1,57 +1,46 @@
 """Seeing one batch through, until each entry has its own translation or an error."""
 
 import asyncio
+import json
+import math
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate, pairwise
-from typing import Any
 
-import attrs
-
+from mt_eval_calls.cache import Cache
 from mt_eval_llm_openrouter import answers, gaps
-from mt_eval_llm_openrouter.cache import Cache
 from mt_eval_llm_openrouter.client import Client
+from mt_eval_llm_openrouter.jobs import Job, fitted, halves
 from mt_eval_llm_openrouter.options import setting
-from mt_eval_llm_openrouter.prompt import Segment
+from mt_eval_llm_openrouter.reasoning import CutOff
 from mt_eval_llm_openrouter.replies import Remedy, Reply, Usage
 from mt_eval_llm_openrouter.request import Requests
-
-
-@attrs.define(eq=False)
-class Job:
-    """One distinct segment."""
-
-    key: str
-    segment: Segment
-    usage: dict[str, Any] = attrs.Factory(lambda: {"cost_usd": 0.0})
-    answer: dict[str, Any] | None = None
-    """What the cache holds: `text`, `usage`, `model` and `provider`."""
-    error: str | None = None
-    doubted: str | None = None
-    """Its text in a first reply that may have been misnumbered; empty after that."""
 
 
 class Batch:
     def __init__(self, client: Client, requests: Requests, cache: Cache, retries: int) -> None:
         self._client, self._requests, self._cache = client, requests, cache
-        self._retries = retries
+        self._retries, self._window = retries, client.window(requests.model)
 
     async def translate(self, jobs: Sequence[Job]) -> None:
-        groups = [[job] for job in jobs] if self._requests.prompt.plain else [jobs]
-        await self._ask_all(groups, tries=0)
+        await self._ask_all([jobs], tries=0)
 
     async def _ask_all(self, groups: Sequence[Sequence[Job]], tries: int) -> None:
         async with asyncio.TaskGroup() as tasks:
-            for jobs in filter(None, groups):
-                tasks.create_task(self._ask(jobs, tries))
+            for group in groups:
+                for jobs in fitted(group, self._requests, self._window):
+                    tasks.create_task(self._ask(jobs, tries))
 
     async def _ask(self, jobs: Sequence[Job], tries: int, room: float = 1) -> None:
         """`tries` counts the replies that left these entries out. A split makes progress anyway."""
-        body = self._requests.body([job.segment for job in jobs], room)
+        segments, context = [job.segment for job in jobs], self._window.tokens
+        body = self._window.limited(self._requests.body(segments, room), segments)
         reply = await self._client.complete(self._requests.model, body, partial(_charge, jobs))
+        if reply.context and reply.context < (context or math.inf):
+            return await self._ask_all([jobs], tries)  # now that the context is known
         try:
             found = {} if reply.remedy else self._parse(reply.text, jobs)
-        except answers.CutOff:
+        except CutOff:
             reply = Reply("the reply was cut off before its answer ended", Remedy.MORE_TOKENS)
         if reply.remedy:
             return await self._mend(jobs, reply, tries, room)
@@ -75,7 +64,7 @@ class Batch:
 
     async def _again(self, jobs: Sequence[Job], reply: Reply, tries: int, split: bool) -> None:
         if tries < self._retries or (split and len(jobs) > 1):
-            return await self._ask_all(_halves(jobs) if split else [jobs], tries + 1)
+            return await self._ask_all(halves(jobs) if split else [jobs], tries + 1)
         advice = "" if self._requests.prompt.plain else f" Try {setting('format', 'plain')}."
         for job in jobs:
             job.error = f"the model left this entry out.{advice} It wrote: {reply.text[:120]!r}"
@@ -83,27 +72,40 @@ class Batch:
 
     async def _mend(self, jobs: Sequence[Job], reply: Reply, tries: int, room: float) -> None:
         scale = {Remedy.MORE_TOKENS: 4, Remedy.FEWER_TOKENS: 0.25}.get(reply.remedy or Remedy.FAIL)
-        if len(jobs) > 1 and (scale or reply.remedy is Remedy.SPLIT):
-            await self._ask_all(_halves(jobs), tries)
+        is_too_long = reply.remedy in (Remedy.SHORTEN, Remedy.FEWER_TOKENS)
+        if len(jobs) > 1 and (scale or is_too_long or reply.remedy is Remedy.SPLIT):
+            await self._ask_all(halves(jobs), tries)
         elif scale and room == 1 and not self._requests.has_fixed_limit:
             await self._ask(jobs, tries, scale)
+        elif is_too_long and jobs[0].drop_examples():
+            await self._ask_all([jobs], tries)
         else:
+            if is_too_long and self._is_mostly_prompt(jobs[0]):
+                self._client.caller.stop(
+                    f"Even one entry is too long with its prompt. {reply.text}"
+                )
             advice = f"; see {setting('max_tokens', 'N')}" if "cut off" in reply.text else ""
             for job in jobs:
                 job.error = reply.text + advice
                 job.usage |= {"cost_usd": None} if reply.lost else {}
 
+    def _is_mostly_prompt(self, job: Job) -> bool:
+        """Whether what all entries are sent with is the cause, so that the others will fail too."""
+        common = self._requests.prompt.messages([{"source": ""}])[0]["content"]
+        own = json.dumps(job.segment, ensure_ascii=False)
+        return bool(self._window.tokens) and len(common) > 2 * len(own)
+
     def _keep(self, texts: dict[Job, str], reply: Reply) -> None:
-        origin = {"model": reply.model, "provider": reply.provider}
-        fresh = {job: {"text": text, "usage": job.usage} | origin for job, text in texts.items()}
+        origin = {"model": reply.model, "provider": reply.provider, "adapted": reply.changes}
+        fresh = {
+            job: {"text": text, "usage": job.usage, "examples_left_out": job.examples_left_out}
+            | origin
+            for job, text in texts.items()
+        }
         self._cache.put((job.key, answer) for job, answer in fresh.items())
         for job, answer in fresh.items():
             # Where a twin got there first, take its text, so that a rerun gives this same log.
             job.answer = self._cache.get(job.key) or answer
-
-
-def _halves(jobs: Sequence[Job]) -> list[Sequence[Job]]:
-    return [jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]]
 
 
 def _charge(jobs: Sequence[Job], usage: Usage) -> None:

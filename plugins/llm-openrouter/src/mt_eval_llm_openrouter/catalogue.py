@@ -13,12 +13,15 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, read_json, user_folder, write_text
+from mt_eval_harness.terminal import money
 from mt_eval_llm_openrouter.options import OPENROUTER
 
 DEFAULT_MODEL = "google/gemini-2.5-flash"
 _BUILT_IN = (DEFAULT_MODEL, "anthropic/claude-sonnet-4", "openai/gpt-4.1")
 _FORMAT = "mt-eval-catalogue/1"
-_KEPT = ("id", "pricing", "context_length", "top_provider", "meta")
+_HASHED = ("id", "pricing", "context_length", "top_provider", "meta")  # cache keys cover these
+_KEPT = (*_HASHED, "expiration_date", "max_model_len", "owned_by")
+_OFFERS = 6
 _ROUTING = re.compile(r"(:(nitro|floor|exacto|online))*$")  # these work on any model, unlisted
 
 
@@ -46,6 +49,8 @@ class Model:
     """Tells apart the weights that a local server may hold under one name."""
     served_before: tuple[str, ...] = ()
     """What `served` may have been in 0.1.0, which hashed the whole list for an untagged name."""
+    is_routed: bool = False
+    is_ollamas: bool = False
 
 
 @attrs.frozen
@@ -135,10 +140,12 @@ class Catalogue:
             name,
             price,
             highest,
-            _whole(item.get("context_length")),
+            _whole(item.get("context_length")) or _whole(item.get("max_model_len")),
             _whole(provider.get("max_completion_tokens")),
-            None if self.is_router or not loaded else hash_value(loaded)[:16],
+            None if self.is_router or not loaded else _hash(loaded),
             self._earlier_lists(tagged) if tagged else (),
+            self.is_router,
+            item.get("owned_by") == "library",
         )
 
     def _tagged(self, name: str) -> str | None:
@@ -151,18 +158,60 @@ class Catalogue:
         items, at = list(self.items.values()), list(self.items).index(listed)
         lists = [items[start:] for start in range(at + 1)]
         lists += [items[:end] for end in range(at + 1, len(items))]
-        return tuple(hash_value(earlier)[:16] for earlier in lists)
+        return tuple(map(_hash, lists))
+
+    def expired(self, name: str) -> str | None:
+        """The day on which the model was to be withdrawn, if that is past."""
+        given = self.items.get(_ROUTING.sub("", name), {}).get("expiration_date")
+        with contextlib.suppress(ValueError):
+            if (day := date.fromisoformat(str(given)[:10])) < date.today():
+                return day.isoformat()
+        return None
+
+    def check_default(self, name: str) -> None:
+        """No other model is ever taken in its place, since that would change every score."""
+        if self.lists(name) and not self.expired(name):
+            return
+        day = self.expired(name)
+        why = f"was retired on {day}" if day else f"is not offered at {self.url}"
+        offers = [self.model(id_, id_) for id_ in self._nearest(name)[:_OFFERS]]
+        lines = "".join(f"\n  -m {model.id}{_shown(model.price)}" for model in offers)
+        raise InputError(
+            f"The default model, {name}, {why}. Nothing was spent. Choose a model:{lines}\n"
+            f"`{self._list_command}` shows them all. With -m {name}, cached replies still answer."
+        )
 
     def not_found(self, name: str) -> str:
-        def likeness(id_: str) -> float:
-            wanted, listed = (text.rpartition("/")[2].lower() for text in (name, id_))
-            return difflib.SequenceMatcher(None, wanted, listed).ratio()
-
-        ranked = sorted(self.items.keys() - {name}, key=lambda id_: (-likeness(id_), id_))
-        near = [id_ for id_ in ranked[:3] if likeness(id_) > 0.5]
+        near = [id_ for id_ in self._nearest(name)[:3] if _likeness(name, id_) > 0.5]
         offer = f" Did you mean {' or '.join(near)}?" if near else ""
+        return f"Model not found: '{name}'.{offer} See `{self._list_command}`."
+
+    def _nearest(self, name: str) -> list[str]:
+        """Of those that are alike, the higher version comes first."""
+        current = sorted((i for i in self.items if i != name and not self.expired(i)), reverse=True)
+        return sorted(current, key=lambda id_: -_likeness(name, id_))
+
+    @property
+    def _list_command(self) -> str:
         where = "" if self.url == OPENROUTER else f" --base-url {self.url}"
-        return f"Model not found: '{name}'.{offer} See `mt-eval list models --live{where}`."
+        return f"mt-eval list models --live{where}"
+
+
+def _likeness(name: str, id_: str) -> float:
+    """Whatever their versions."""
+    wanted, listed = (re.sub(r"\d", "0", text.rpartition("/")[2].lower()) for text in (name, id_))
+    return difflib.SequenceMatcher(None, wanted, listed).ratio()
+
+
+def _shown(price: Price | None) -> str:
+    if price is None:
+        return ""
+    prompt, completion = money(price.prompt * 1e6), money(price.completion * 1e6)
+    return f"  ({prompt} in and {completion} out, for a million tokens)"
+
+
+def _hash(items: list[dict[str, Any]]) -> str:
+    return hash_value([{key: item[key] for key in _HASHED if key in item} for item in items])[:16]
 
 
 def _file(url: str) -> Path:

@@ -1,165 +1,113 @@
-"""Getting one completion, through whatever faults can be waited out."""
+"""Getting one completion, in a form that this server takes."""
 
 import asyncio
-import random
-import time
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import aiohttp
+import attrs
 
-from mt_eval_harness.errors import StopRun
-from mt_eval_llm_openrouter import http
+from mt_eval_calls import faults
+from mt_eval_calls.caller import Bill, Caller
+from mt_eval_llm_openrouter import parameters
 from mt_eval_llm_openrouter.catalogue import Catalogue, Model
-from mt_eval_llm_openrouter.endpoint import Endpoint
-from mt_eval_llm_openrouter.limits import Budget, Throttle
-from mt_eval_llm_openrouter.options import Options, setting
+from mt_eval_llm_openrouter.endpoint import Server
+from mt_eval_llm_openrouter.options import OPENROUTER, Options, setting
 from mt_eval_llm_openrouter.replies import Remedy, Reply, Usage, interpret
-from mt_eval_llm_openrouter.request import worst_cost
+from mt_eval_llm_openrouter.request import no_price, worst_cost
+from mt_eval_llm_openrouter.window import Window
 
-_LONGEST_WAIT = 600  # seconds; rather than wait longer, stop and say so
-_GRACE = 2.0  # seconds for the requests in flight at a fatal error, which may be paid for
+Body = dict[str, Any]
+Charge = Callable[[Usage], None]
+
+_PASSING = {Remedy.RETRY: faults.Remedy.RETRY, Remedy.SLOW_DOWN: faults.Remedy.SLOW_DOWN}
 
 
 class Client:
     def __init__(
-        self,
-        endpoint: Endpoint,
-        options: Options,
-        catalogue: Catalogue,
-        concurrency: int,
-        budget: Budget | None,
+        self, server: Server, options: Options, catalogue: Catalogue, caller: Caller
     ) -> None:
-        self._endpoint, self._options, self._catalogue = endpoint, options, catalogue
-        self._budget = budget
-        self._throttle = Throttle(concurrency)
-        self._session = http.session()
-        self._random = random.Random()
-        self._running: set[asyncio.Timeout] = set()
-        self._ends = None if options.deadline is None else _now() + options.deadline
-        self._answered = False
-        self.stopped: str | None = None
-        self.requests = 0
-        self.lost = 0
-        """Requests that may have been billed, with no account of them."""
-        self.spent: float | None = 0.0
-        self.without_format: set[str] = set()
-        """Models that reject `response_format`."""
+        self._server, self._options, self._catalogue = server, options, catalogue
+        self.caller = caller
+        self.refused: dict[str, set[str]] = defaultdict(set)
+        """The parameters that each model does not take."""
+        self.windows: dict[str, Window] = {}
+        self._first = asyncio.Lock()
+        self._takes_terms = server.url == OPENROUTER or options.trusts(server.url)
 
-    async def close(self) -> None:
-        await self._session.close()
+    def window(self, model: Model) -> Window:
+        return self.windows.setdefault(model.id, Window(model.context_length))
 
-    def stop(self, reason: str, grace: float = _GRACE) -> None:
-        if self.stopped is None:
-            self.stopped = reason
-            for timeout in self._running:
-                if not timeout.expired():
-                    timeout.reschedule(_now() + grace)
-
-    async def complete(
-        self, model: Model, body: dict[str, Any], charge: Callable[[Usage], None]
-    ) -> Reply:
+    async def complete(self, model: Model, body: Body, charge: Charge) -> Reply:
         """A completion, or a fault that only another request can mend. `charge` hears each bill."""
-        try:
-            if self.stopped:
-                raise StopRun(self.stopped)
-            async with asyncio.timeout_at(self._ends) as timeout:
-                self._running.add(timeout)
-                try:
-                    return await self._with_retries(model, body, charge)
-                finally:
-                    self._running.discard(timeout)
-        except TimeoutError:
-            self.stop(f"The run's deadline of {self._options.deadline} s has passed.")
-        except StopRun as stop:
-            self.stop(str(stop))
-        return Reply(f"not translated: {self.stopped}", Remedy.STOP)
+        if _denies(body):
+            async with self._first:  # a host that refuses the terms gets no more than one request
+                if not self._takes_terms:
+                    self._takes_terms = True
+                    return await self._complete(model, body, charge)
+        return await self._complete(model, body, charge)
 
-    async def _with_retries(
-        self, model: Model, body: dict[str, Any], charge: Callable[[Usage], None]
-    ) -> Reply:
-        faults = 0.0
+    async def _complete(self, model: Model, body: Body, charge: Charge) -> Reply:
+        cost = worst_cost(model, body)
+        if self._options.max_cost is not None and not model.highest_price:
+            self.caller.stop(no_price(model))
         while True:
-            reply, had_format = await self._once(model, body, faults)
-            if reply.usage:
-                charge(reply.usage)
-            if reply.remedy is Remedy.DROP_FORMAT and had_format:
-                self.without_format.add(model.id)
-                continue
-            if advice := self._advice(reply, model, body):
-                raise StopRun(advice)
-            if reply.remedy not in (Remedy.RETRY, Remedy.SLOW_DOWN):
-                return reply
-            # A rate limit is no fault of this request, so it uses up half a try.
-            faults += 0.5 if reply.remedy is Remedy.SLOW_DOWN else 1
-            if faults > self._options.retries:
-                return reply
-            await asyncio.sleep(self._delay(reply, faults))
-
-    def _delay(self, reply: Reply, faults: float) -> float:
-        backoff = min(30.0, self._options.backoff * 2 ** (faults - 1))
-        return (reply.wait or 0) + backoff * self._random.uniform(0.5, 1.5)
-
-    async def _once(self, model: Model, body: dict[str, Any], faults: float) -> tuple[Reply, bool]:
-        async with self._throttle.slot():
-            reserved = await self._budget.reserve(worst_cost(model, body)) if self._budget else 0.0
-            reply = Reply("")
             try:
-                if self.stopped:
-                    raise StopRun(self.stopped)
-                if model.id in self.without_format:
-                    body = {key: value for key, value in body.items() if key != "response_format"}
-                sent_at, reply = time.monotonic(), Reply("interrupted", lost=True)
-                self.requests += 1
-                reply = await self._send(body, faults)
-            finally:
-                self._account(reply, model, reserved)
-            if reply.remedy is Remedy.SLOW_DOWN:
-                self._throttle.narrow(sent_at, min(reply.wait or 0, _LONGEST_WAIT))
-            elif reply.remedy is None:
-                self._throttle.widen()
-        return reply, "response_format" in body
+                reply = await self.caller.call(partial(self._send, model, body, charge), cost)
+            except faults.Fault as fault:
+                return Reply(str(fault), Remedy.FAIL, lost=fault.is_lost)
+            if reply.remedy is not Remedy.ADAPT:
+                return reply
 
-    async def _send(self, body: dict[str, Any], faults: float) -> Reply:
-        seconds = self._options.timeout
-        try:
-            answer = await http.exchange(
-                self._session, self._endpoint, "chat/completions", body, seconds
+    async def _send(self, model: Model, body: Body, charge: Charge, bill: Bill) -> Reply:
+        sent, changes = parameters.adapt(body, self.refused[model.id])
+        reply = interpret(
+            await self._server.exchange("chat/completions", sent, self._options.timeout)
+        )
+        if usage := reply.usage:
+            charge(usage)
+            bill.cost_usd = usage.cost_usd
+            if model.highest_price and usage.prompt_tokens and usage.completion_tokens:
+                bill.at_most = model.highest_price.of(usage.prompt_tokens, usage.completion_tokens)
+        if advice := self._advice(reply, model, sent):
+            raise faults.Fault(advice, faults.Remedy.STOP)
+        if reply.remedy in _PASSING:
+            remedy = _PASSING[reply.remedy]
+            raise faults.Fault(reply.text, remedy, wait=reply.wait, is_lost=reply.lost)
+        if reply.remedy is Remedy.ADAPT:
+            refused = sent.keys() & reply.refused
+            self.refused[model.id] |= refused
+            return reply if refused else attrs.evolve(reply, remedy=Remedy.FAIL)
+        return await self._checked(attrs.evolve(reply, changes=changes), model, body)
+
+    async def _checked(self, reply: Reply, model: Model, body: Body) -> Reply:
+        window = self.window(model)
+        window.narrow(reply.context)
+        if not (self._options.check_tokens and reply.usage):
+            return reply
+        loaded_with = await self._server.ollama_context(model.id) if reply.is_ollama else None
+        if not window.was_overrun(body, reply, loaded_with):
+            return reply
+        if reply.is_ollama:
+            how = (
+                "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as "
+                f"{max(8192, 4 * (window.tokens or 0))}, or shorten the prompt"
             )
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            patience = self._options.retries if self._answered else min(1, self._options.retries)
-            text = f"Cannot reach {self._endpoint.url} ({error}). Check the address and the server."
-            return Reply(text, Remedy.STOP if faults + 1 > patience else Remedy.RETRY)
-        except TimeoutError:
-            advice = f"see {setting('timeout', 'SECONDS')}"
-            return Reply(f"no whole reply within {seconds:g} s; {advice}", Remedy.RETRY, lost=True)
-        except http.TooLarge as error:
-            return Reply(str(error), Remedy.FAIL, lost=True)
-        except (aiohttp.ClientError, OSError) as error:
-            return Reply(f"the connection broke ({type(error).__name__})", Remedy.RETRY, lost=True)
-        self._answered = True
-        return interpret(*answer)
-
-    def _account(self, reply: Reply, model: Model, reserved: float) -> None:
-        usage = reply.usage
-        self.lost += reply.lost
-        if usage and self.spent is not None:
-            self.spent = None if usage.cost_usd is None else self.spent + usage.cost_usd
-        if not self._budget:
-            return
-        if usage is None:
-            cost = reserved if reply.lost else 0.0
-        elif usage.cost_usd is not None:
-            cost = usage.cost_usd
-        elif model.highest_price and usage.prompt_tokens and usage.completion_tokens:
-            cost = model.highest_price.of(usage.prompt_tokens, usage.completion_tokens)
         else:
-            cost = reserved
-        self._budget.settle(reserved, cost)
+            how = (
+                "Give the server a larger context, or shorten the prompt. If it only counts tokens "
+                f"wrongly, give {setting('check_tokens', 'false')}"
+            )
+        text = (
+            f"The server cut the prompt to fit a context of {window.tokens:,} tokens, so its reply "
+            f"was not used. {how}."
+        )
+        return Reply(text, Remedy.SHORTEN, context=window.tokens)
 
-    def _advice(self, reply: Reply, model: Model, body: dict[str, Any]) -> str | None:
+    def _advice(self, reply: Reply, model: Model, body: Body) -> str | None:
         """What to tell the user, if this fault ends the run."""
-        said, key = reply.text, self._endpoint.key_name
+        said, key = reply.text, self._server.key_name
         match reply.remedy:
             case Remedy.BAD_KEY if key:
                 return f"The server refused the key in {key} ({said}). Check it."
@@ -174,7 +122,9 @@ class Client:
                 )
             case Remedy.NO_MODEL:
                 return f"{self._catalogue.not_found(model.id)} ({said})"
-            case Remedy.STOP | Remedy.NO_PROVIDER if _was_denied(reply, body):
+            case Remedy.ADAPT if "provider" in reply.refused:
+                return self._provider_is_needed(said, body)
+            case Remedy.STOP | Remedy.NO_PROVIDER if _has_no_provider(reply) and _denies(body):
                 return (
                     f"No provider of {model.id} promises not to store or train on this text "
                     f"({said}). That is usual for free models. Choose another model or, only if "
@@ -184,15 +134,24 @@ class Client:
                 return f"Check --base-url, and the model in `mt-eval list models --live` ({said})."
             case Remedy.STOP | Remedy.NO_PROVIDER:
                 return f"{said.rstrip('.')}."
-        if reply.wait and reply.wait > _LONGEST_WAIT:
-            return f"The server says to wait {reply.wait / 60:.0f} minutes ({said}). Run it then."
         return None
 
+    def _provider_is_needed(self, said: str, body: Body) -> str | None:
+        url, host = self._server.url, self._server.host
+        if url == OPENROUTER:
+            return f"OpenRouter refused the option `provider` ({said}). Check it."
+        if not _denies(body) or self._options.trusts(url):
+            return None
+        return (
+            f"{host} does not take the request not to train on this text ({said}). If you have "
+            f"read its terms and they rule out training, give {setting('vouch_host', host)}. If "
+            f"the text's owners allow training, give {setting('allow_training', 'true')}."
+        )
 
-def _was_denied(reply: Reply, body: dict[str, Any]) -> bool:
-    no_endpoint = reply.remedy is Remedy.NO_PROVIDER or "no endpoints" in reply.text.lower()
-    return no_endpoint and body.get("provider", {}).get("data_collection") == "deny"
+
+def _has_no_provider(reply: Reply) -> bool:
+    return reply.remedy is Remedy.NO_PROVIDER or "no endpoints" in reply.text.lower()
 
 
-def _now() -> float:
-    return asyncio.get_running_loop().time()
+def _denies(body: Body) -> bool:
+    return bool(body.get("provider", {}).get("data_collection") == "deny")

@@ -8,7 +8,7 @@ from mt_eval_harness.context import secret
 from mt_eval_harness.errors import StopRun
 from mt_eval_harness.terminal import echo, echo_json, table
 from mt_eval_llm_openrouter.catalogue import Catalogue, Model
-from mt_eval_llm_openrouter.endpoint import Endpoint
+from mt_eval_llm_openrouter.endpoint import Server
 from mt_eval_llm_openrouter.options import OPENROUTER
 
 
@@ -29,7 +29,7 @@ def list_models(
     Example:
       mt-eval list models --live gemini flash
     """
-    endpoint = Endpoint.at(base_url or OPENROUTER, api_key_env, secret)
+    endpoint = Server(base_url or OPENROUTER, api_key_env, secret)
     if live:
         catalogue = _fetch(endpoint)
     else:
@@ -57,12 +57,10 @@ def list_models(
         )
 
 
-def _fetch(endpoint: Endpoint) -> Catalogue:
+def _fetch(endpoint: Server) -> Catalogue:
     import asyncio
 
-    from mt_eval_llm_openrouter.http import fetch_catalogue
-
-    found = asyncio.run(fetch_catalogue(endpoint))
+    found = asyncio.run(endpoint.catalogue())
     if isinstance(found, str):
         raise StopRun(f"No catalogue came from {endpoint.url}: {found}. Try without --live.")
     return found

@@ -2,50 +2,32 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, Self
-from urllib.parse import urlsplit
 
-import attrs
-
+from mt_eval_calls.faults import Fault
+from mt_eval_calls.http import Endpoint
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.sharing import is_loopback
+from mt_eval_llm_openrouter.catalogue import Catalogue, as_dict
 from mt_eval_llm_openrouter.options import OPENROUTER
 
 KEY_NAME = "OPENROUTER_API_KEY"
-REDACTED = "[redacted]"
+_LIST_SECONDS = 15
 
 
-@attrs.frozen
-class Endpoint:
-    url: str
-    key_name: str | None
-    key: str | None = attrs.field(repr=False)
+class Server(Endpoint):
+    """OpenRouter's key goes to OpenRouter alone, unless `key_name` names it."""
 
-    @classmethod
-    def at(cls, base_url: str, key_name: str | None, secret: Callable[[str], str | None]) -> Self:
-        """OpenRouter's key goes to OpenRouter alone, unless `key_name` names it."""
+    def __init__(
+        self, base_url: str, key_name: str | None, secret: Callable[[str], str | None]
+    ) -> None:
         url = base_url.strip().rstrip("/").removesuffix("/chat/completions")
-        try:
-            parts = urlsplit(url)
-            sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            sound = False
-        if not sound or re.search(r"[@?#\\\s]", url):
-            raise InputError(
-                "--base-url must look like http://127.0.0.1:8080/v1, with no password or query in "
-                "it. A key goes in a variable that --set llm-openrouter.api_key_env=NAME names."
-            )
         if key_name and not (re.fullmatch(r"[A-Z_][A-Z\d_]*", key_name) or secret(key_name)):
             raise InputError("api_key_env takes the name of a variable, never the key itself.")
-        key_name = key_name or (KEY_NAME if url == OPENROUTER else None)
-        key = secret(key_name) if key_name else None
+        self.key_name = key_name or (KEY_NAME if url == OPENROUTER else None)
+        self.key = key = secret(self.key_name) if self.key_name else None
         if key and not re.fullmatch(r"[!-~]+", key):
-            raise InputError(f"{key_name} holds spaces or odd characters. Copy the key again.")
-        return cls(url, key_name, key)
-
-    @property
-    def host(self) -> str:
-        return "localhost" if is_loopback(self.url) else str(urlsplit(self.url).hostname)
+            raise InputError(f"{self.key_name} holds spaces or odd characters. Copy the key again.")
+        self._signed = {"Authorization": f"Bearer {key}"} if key else {}
+        super().__init__(url, key=key, headers=self._signed)
 
     def require_key(self) -> None:
         if self.key_name and not self.key:
@@ -57,13 +39,34 @@ class Endpoint:
                 "  mt-eval run --corpus axolotl-azz-dev --method learned-lexicon"
             )
 
-    def request_settings(self) -> dict[str, Any]:
-        """A redirect could carry text and key anywhere, and a proxy off this machine."""
-        from urllib.request import getproxies, proxy_bypass
+    async def catalogue(self) -> Catalogue | str:
+        """The server's catalogue, which is then remembered; or why there is none."""
+        try:
+            response = await self.exchange("models", None, _LIST_SECONDS)
+        except Fault as fault:
+            return str(fault).rstrip(".")
+        finally:
+            await self.close()
+        found = Catalogue.parse(self.url, response.json) if response.status == 200 else None
+        if found is None:
+            return f"HTTP {response.status} with no models"
+        found.remember()
+        return found
 
-        direct = is_loopback(self.url) or proxy_bypass(self.host)
-        return {
-            "allow_redirects": False,
-            "proxy": None if direct else getproxies().get(urlsplit(self.url).scheme),
-            "headers": {"Authorization": f"Bearer {self.key}"} if self.key else {},
-        }
+    async def ollama_context(self, model: str) -> int | None:
+        """The context that Ollama has loaded the model with. Only its own API tells."""
+        root = Endpoint(self.url.removesuffix("/v1"), key=self.key, headers=self._signed)
+        try:
+            loaded = as_dict((await root.exchange("api/ps", None, _LIST_SECONDS)).json).get(
+                "models"
+            )
+        except Fault:
+            return None
+        finally:
+            await root.close()
+        names = model.lower(), f"{model.lower()}:latest"
+        for item in map(as_dict, loaded if isinstance(loaded, list) else ()):
+            size = item.get("context_length")
+            if str(item.get("name")).lower() in names and isinstance(size, int) and size > 0:
+                return size
+        return None

@@ -1,6 +1,7 @@
 """What is said to the model."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -91,11 +92,26 @@ class Prompt:
             for key, about in present.items():
                 system += f"\n\n{key.capitalize()} ({about}):\n" + "\n".join(segment[key])
         else:
-            numbered = [{"id": str(n), **segment} for n, segment in enumerate(segments, 1)]
-            user = json.dumps({"segments": numbered}, ensure_ascii=False)
+            message = _message(segments)
+            user = json.dumps(message, ensure_ascii=False)
             if present:
                 keys = "; ".join(f'"{key}": {about}' for key, about in present.items())
                 system += (
                     f"\nA segment may also have these, which are not to be translated. {keys}."
                 )
+            if "examples" in message:
+                system += ' The "examples" after the segments are for all of them.'
         return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+
+
+def _message(segments: Sequence[Segment]) -> dict[str, Any]:
+    """An example that several segments have is sent once."""
+    counts = Counter(example for s in segments for example in dict.fromkeys(s.get("examples", ())))
+    numbered = [{"id": str(n), **segment} for n, segment in enumerate(segments, 1)]
+    for segment in numbered:
+        if own := [example for example in segment.get("examples", ()) if counts[example] == 1]:
+            segment["examples"] = own
+        else:
+            segment.pop("examples", None)
+    common = [example for example, count in counts.items() if count > 1]
+    return {"segments": numbered} | ({"examples": common} if common else {})

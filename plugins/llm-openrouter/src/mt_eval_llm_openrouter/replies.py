@@ -6,25 +6,27 @@ import json
 import math
 import re
 import time
-from collections.abc import Mapping
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import attrs
 
+from mt_eval_calls.http import Response
 from mt_eval_llm_openrouter.catalogue import as_dict
+from mt_eval_llm_openrouter.parameters import Changes, refused_in
 
 
 class Remedy(enum.Enum):
     RETRY = enum.auto()
     SLOW_DOWN = enum.auto()
     SPLIT = enum.auto()
-    """The batch is too long, or one of its entries is refused."""
+    """The reply is too long, or one of the entries is refused."""
+    SHORTEN = enum.auto()
+    """The prompt is too long."""
     MORE_TOKENS = enum.auto()
     """The model used them all up before it wrote anything."""
     FEWER_TOKENS = enum.auto()
-    DROP_FORMAT = enum.auto()
+    ADAPT = enum.auto()
     FAIL = enum.auto()
     STOP = enum.auto()
     # These stop the run too, with advice of their own.
@@ -53,11 +55,21 @@ class Reply:
     """The request may have been billed, but no account of it came back."""
     model: str | None = None
     provider: str | None = None
+    is_ollama: bool = False
+    refused: tuple[str, ...] = ()
+    """The parameters that an error names."""
+    context: int | None = None
+    """The model's context in tokens, if an error gives it."""
+    changes: Changes = attrs.Factory(dict)
 
 
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|maximum context|exceed_context|max_tokens_exceeded|"
-    r"token_limit_exceeded|too[ _](long|large)|too many tokens"
+    r"token_limit_exceeded|too[ _](long|large)|too many tokens|max_model_len"
+)
+_CONTEXT = re.compile(
+    r"(?:max_model_len=(?:max_total_tokens=)?|(?:context|model) length (?:is|of) (?:only )?|"
+    r"\"n_ctx\": )(\d{3,9})\b"
 )
 _CONTENT = re.compile(r"content_policy|content_filter|refusal|flagged|moderation|\"reasons\"")
 _FORMAT = re.compile(r"response[_ ]format|json[_ ](schema|mode|object)|structured[_ ]output")
@@ -65,7 +77,7 @@ _NO_MODEL = re.compile(
     r"not a valid model|(invalid|unknown|no such) model|model_not_found|no endpoints found for|"
     r"model.{,80}(not found|does not exist|not available|retired|deprecated)"
 )
-_POLICY = re.compile(r"data[ _](policy|collection)|privacy|(argument|field|name).{,30}provider")
+_POLICY = re.compile(r"data[ _](policy|collection)|privacy")
 _TYPES = {
     "authentication": 401,
     "payment_required": 402,
@@ -81,26 +93,17 @@ _TYPES = {
 }
 
 
-def interpret(status: int, headers: Mapping[str, str], raw: str) -> Reply:
-    try:
-        body = json.loads(raw)
-    except (ValueError, RecursionError):
-        body = None
-    if 300 <= status < 400:
-        place = headers.get("Location", "another address")
-        return Reply(
-            f"The server redirects to {place}, which is never followed. Check --base-url.",
-            Remedy.STOP,
-        )
+def interpret(response: Response) -> Reply:
+    status, raw, body = response.status, response.text, response.json
     if not isinstance(body, dict) and status == 200:
         what = f"not whole JSON: {_short(raw)}" if raw.strip() else "blank"
         return Reply(f"the server's reply was {what}", Remedy.RETRY, lost=True)
-    body = as_dict(body)
+    body = as_dict(body[0] if isinstance(body, list) and body else body)  # Google sends a list
     choices = body.get("choices")
     choice = as_dict(choices[0] if isinstance(choices, list) and choices else None)
     usage = _usage(body.get("usage"))
     if (error := body.get("error") or choice.get("error")) or status != 200:
-        fault = _fault(status, headers, error or body or raw)
+        fault = _fault(response, error or body or raw)
         return attrs.evolve(fault, usage=usage if usage and usage.cost_usd else None)
     reply = _completion(choice)
     billed = reply.remedy is not Remedy.RETRY
@@ -109,6 +112,7 @@ def interpret(status: int, headers: Mapping[str, str], raw: str) -> Reply:
         usage=usage or (Usage() if billed else None),
         model=_text(body.get("model")),
         provider=_text(body.get("provider")),
+        is_ollama=body.get("system_fingerprint") == "fp_ollama",
     )
 
 
@@ -129,7 +133,7 @@ def _completion(choice: dict[str, Any]) -> Reply:
     return Reply(content)
 
 
-def _fault(status: int, headers: Mapping[str, str], error: Any) -> Reply:
+def _fault(response: Response, error: Any) -> Reply:
     fields = as_dict(error)
     metadata, availability = as_dict(fields.get("metadata")), as_dict(fields.get("availability"))
     kind = _text(metadata.get("error_type") or fields.get("error_type"))
@@ -138,7 +142,7 @@ def _fault(status: int, headers: Mapping[str, str], error: Any) -> Reply:
         _number(fields.get("http_status")),
         _TYPES.get(kind or ""),
     ]
-    code = int(next((c for c in codes if c and 400 <= c < 600), status))
+    code = int(next((c for c in codes if c and 400 <= c < 600), response.status))
     said = _short(fields.get("message") or error or "no message")
     if detail := metadata.get("raw") or metadata.get("reasons"):
         said += f" ({_short(detail)})"
@@ -146,11 +150,11 @@ def _fault(status: int, headers: Mapping[str, str], error: Any) -> Reply:
     # The user's own text, which moderation quotes, must not decide the remedy.
     own = {**fields, "metadata": {k: v for k, v in metadata.items() if k != "flagged_input"}}
     about = json.dumps(own if fields else error).lower()
-    limits = {
-        k.lower(): v for k, v in (*as_dict(metadata.get("headers")).items(), *headers.items())
-    }
+    given = *as_dict(metadata.get("headers")).items(), *response.headers.items()
+    limits = {"retry-after": str(availability.get("retry_after"))}
+    limits |= {name.lower(): str(value) for name, value in given}
     reset = _reset(limits.get("x-ratelimit-reset"))
-    wait = _retry_after(limits.get("retry-after", availability.get("retry_after")))
+    wait = attrs.evolve(response, headers=limits).wait
     if code == 429 and re.search("free_tier_daily|free-models-per-day", about):
         when = (
             f" It resets at {datetime.fromtimestamp(reset, UTC):%Y-%m-%d %H:%M} UTC."
@@ -160,10 +164,15 @@ def _fault(status: int, headers: Mapping[str, str], error: Any) -> Reply:
         return Reply(f"The daily quota for free models is spent ({text}).{when}", Remedy.STOP)
     if code == 429 and wait is None and reset:
         wait = max(0.0, reset - time.time())
+    if code in (400, 422) and not _TOO_LONG.search(about) and (refused := refused_in(about)):
+        return Reply(text, Remedy.ADAPT, refused=refused)
     remedy = _remedy(code, about, wait is not None)
     if remedy is Remedy.RETRY and availability.get("retryable") is False:
         remedy = Remedy.FAIL
-    return Reply(text, remedy, wait)
+    if remedy is Remedy.ADAPT:
+        return Reply(text, remedy, refused=("response_format",))
+    size = _CONTEXT.search(about)
+    return Reply(text, remedy, wait, context=int(size[1]) if size else None)
 
 
 def _remedy(code: int, about: str, may_wait: bool) -> Remedy:
@@ -181,13 +190,14 @@ def _remedy(code: int, about: str, may_wait: bool) -> Remedy:
     if code in (400, 404, 503) and _POLICY.search(about):
         return Remedy.NO_PROVIDER
     if _FORMAT.search(about):
-        return Remedy.DROP_FORMAT
+        return Remedy.ADAPT
     if code in (400, 404) and _NO_MODEL.search(about):
         return Remedy.NO_MODEL
     if code in (200, 400) and _TOO_LONG.search(about):
-        return Remedy.FEWER_TOKENS if "max_tokens" in about else Remedy.SPLIT
+        names_limit = re.search("max_(completion_)?tokens", about)
+        return Remedy.FEWER_TOKENS if names_limit else Remedy.SHORTEN
     if code in (413, 422):
-        return Remedy.SPLIT
+        return Remedy.SHORTEN if code == 413 else Remedy.SPLIT
     if code in (404, 405, 407):
         return Remedy.STOP
     return Remedy.RETRY if code in (200, 408) or code >= 500 else Remedy.FAIL
@@ -202,15 +212,10 @@ def _usage(given: Any) -> Usage | None:
         upstream = _number(as_dict(given.get("cost_details")).get("upstream_inference_cost"))
         cost = None if upstream is None else cost + upstream
     prompt, completion = (None if number is None else int(number) for number in tokens)
+    cached = int(_number(as_dict(given.get("prompt_tokens_details")).get("cached_tokens")) or 0)
+    if prompt is not None and cached > prompt:  # then the count is of the rest alone
+        prompt += cached
     return Usage(prompt, completion, cost)
-
-
-def _retry_after(value: Any) -> float | None:
-    if (seconds := _number(value)) is not None:
-        return seconds
-    with contextlib.suppress(TypeError, ValueError, AttributeError):
-        return max(0.0, float(parsedate_to_datetime(value).timestamp()) - time.time())
-    return None
 
 
 def _reset(value: Any) -> float | None:

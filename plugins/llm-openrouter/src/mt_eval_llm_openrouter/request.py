@@ -1,11 +1,11 @@
 """The body of a request, its cache keys, and what it could cost."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mt_eval_harness.config import RunConfig
-from mt_eval_harness.errors import StopRun
 from mt_eval_harness.files import hash_value
 from mt_eval_llm_openrouter.catalogue import Model
 from mt_eval_llm_openrouter.options import Options
@@ -13,6 +13,8 @@ from mt_eval_llm_openrouter.prompt import RESPONSE_FORMAT, Prompt, Segment
 
 _ROOM_TO_THINK = 2048
 _TOKENS_A_CHARACTER = 3  # in the worst case: a script that the tokenizer spells out in bytes
+# Otherwise OpenRouter cuts the middle out of a prompt that does not fit a small endpoint.
+_UNCOMPRESSED = {"plugins": [{"id": "context-compression", "enabled": False}]}
 
 
 class Requests:
@@ -55,7 +57,9 @@ class Requests:
         """`room` scales the token limit, unless the user set one."""
         needed = sum(_TOKENS_A_CHARACTER * len(segment["source"]) + 16 for segment in segments)
         limit = min(int(room * (_ROOM_TO_THINK + needed)), self.model.longest_reply or 2**20)
-        return self._settings | {
+        return {
+            **self._settings,
+            **(_UNCOMPRESSED if self.model.is_routed else {}),
             "messages": self.prompt.messages(segments),
             "max_tokens": self._options.max_tokens or limit,
         }
@@ -68,7 +72,7 @@ class Requests:
 def worst_cost(model: Model, body: dict[str, Any]) -> float:
     """No tokenizer makes more than one token of a byte."""
     if model.highest_price is None:
-        raise StopRun(no_price(model))
+        return math.inf
     return model.highest_price.of(
         len(json.dumps(body, ensure_ascii=False).encode()), body["max_tokens"]
     )

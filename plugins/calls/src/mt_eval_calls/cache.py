@@ -3,25 +3,31 @@
 import contextlib
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import make_private_folder
 
-FILE = "llm-openrouter.sqlite"
+__all__ = ["Cache"]
+
 _VERSION = 1
 
 
 class Cache:
-    """Several processes may share one. With no folder, it lasts only for this run."""
+    """`NAME.sqlite` in the run's cache folder. Several processes may share it.
 
-    def __init__(self, folder: Path | None, warn: Callable[[str, str], None]) -> None:
-        self._warn = warn
-        self._path = folder / FILE if folder else None
-        if folder:
-            make_private_folder(folder)
+    It lasts only for this run with `--no-cache`, or if it is not there and is not to be created.
+    """
+
+    def __init__(self, name: str, context: Context, *, create: bool = True) -> None:
+        self._warn = context.warn
+        path = Path(context.config.cache_dir).expanduser() / f"{name}.sqlite"
+        self._path = path if context.config.cache and (create or path.exists()) else None
+        if self._path:
+            make_private_folder(path.parent)
         try:
             self._db = sqlite3.connect(self._path or ":memory:", timeout=30, isolation_level=None)
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -45,20 +51,16 @@ class Cache:
                 return dict(json.loads(rows[0][0]))
         return None
 
-    def find(self, key: str, earlier_keys: Iterable[str]) -> dict[str, Any] | None:
-        """A reply that is found under an earlier key is stored under today's too."""
-        if reply := self.get(key):
-            return reply
-        if reply := next(filter(None, map(self.get, earlier_keys)), None):
-            self.put([(key, reply)])
-        return reply
-
     def put(self, replies: Iterable[tuple[str, dict[str, Any]]]) -> None:
         """Committed before it returns. The first reply stored under a key stands."""
         if rows := [(key, json.dumps(reply)) for key, reply in replies]:
             with self._forgiving(), self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 self._db.executemany("INSERT OR IGNORE INTO replies VALUES (?, ?)", rows)
+
+    def remove(self, key: str) -> None:
+        with self._forgiving():
+            self._db.execute("DELETE FROM replies WHERE key = ?", [key])
 
     def replace(self, text: str, by: str) -> None:
         """In every stored reply, and so that no trace of it stays in the file."""

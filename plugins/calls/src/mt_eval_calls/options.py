@@ -1,0 +1,48 @@
+"""The options that every such method has."""
+
+from urllib.parse import urlsplit
+
+import attrs
+
+from mt_eval_harness.options import option
+from mt_eval_harness.sharing import is_loopback
+
+__all__ = ["CallOptions", "HostOptions"]
+
+
+@attrs.frozen(kw_only=True)
+class CallOptions:
+    max_cost: float | None = option(
+        None,
+        "stop before the whole command spends more US dollars than this",
+        flag="--max-cost",
+        minimum=0,
+        fingerprint=False,
+    )
+    retries: int = option(4, "further tries after a fault", minimum=0, fingerprint=False)
+    backoff: float = option(0.5, "seconds before the first retry", minimum=0, fingerprint=False)
+    stop_after: int = option(
+        3,
+        "stop the run when so many requests in a row fail every try; 0 never does",
+        minimum=0,
+        fingerprint=False,
+    )
+    timeout: float = option(300.0, "seconds for a whole request", minimum=0.01, fingerprint=False)
+    deadline: float | None = option(None, "seconds for the whole run", minimum=0, fingerprint=False)
+
+
+@attrs.frozen(kw_only=True)
+class HostOptions(CallOptions):
+    allow_training: bool = option(
+        False, "let the service store and train on no-training text", fingerprint=False
+    )
+    vouch_host: str | None = option(
+        None, "a host whose terms, as you have read, rule out training", fingerprint=False
+    )
+
+    def trusts(self, url: str) -> bool:
+        """Whether no-training text may go to that server without its own promise."""
+        vouched = (self.vouch_host or "").strip().lower()
+        host = vouched.split("//")[-1].split("/")[0]
+        server = urlsplit(url.lower())
+        return self.allow_training or is_loopback(url) or host in (server.hostname, server.netloc)

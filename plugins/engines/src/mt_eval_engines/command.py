@@ -1,0 +1,111 @@
+"""The method `command`."""
+
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_engines.program import Program, ProgramOptions
+from mt_eval_harness.context import Context
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import hash_file
+from mt_eval_harness.options import option
+from mt_eval_harness.text import counted
+
+_FOR_A_SHELL = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
+
+
+@attrs.frozen(kw_only=True)
+class _Options(ProgramOptions):
+    run: str = option("", "the program and its arguments; no shell reads them", needs_trust=True)
+    files: tuple[Path, ...] = option((), "other files or folders that decide its output")
+    copies: int = option(1, "how many copies of it may run at once", minimum=1, fingerprint=False)
+    price: float = option(
+        0.0, "US dollars that a million characters cost it", minimum=0, fingerprint=False
+    )
+
+
+class Command(Program):
+    """Any program that reads lines and writes one line for each."""
+
+    name = "command"
+    Options = _Options
+    cut_at = re.compile(r"([\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+)")
+    ending, unit = "\n", "line"
+
+    def __init__(self, options: _Options, context: Context) -> None:
+        super().__init__(options, context)
+        self._context = context
+        self.price, self.most_at_once = options.price, options.copies
+        self._words = _words(options.run)
+        if not (found := shutil.which(self._words[0])):
+            exists = Path(self._words[0]).is_file()
+            raise InputError(
+                f"command.run: {self._words[0]} cannot be run. Name its interpreter first, or make "
+                "it executable and give its path, as in ./NAME."
+                if exists
+                else f"command.run: there is no program {self._words[0]} here or on the PATH."
+            )
+        self._program = Path(found).absolute()
+        self._words[0] = str(self._program)
+
+    def parts_of(self, output: str) -> list[str]:
+        lines = output.removesuffix("\n").split("\n") if output else []
+        return [line.removesuffix("\r") for line in lines]
+
+    def fingerprint(self) -> dict[str, Any]:
+        return self._hashes
+
+    @cached_property
+    def _hashes(self) -> dict[str, Any]:
+        files = [hash_file(path) for path in self._named_files()]
+        return {"program": hash_file(self._program), "arguments": files}
+
+    def _named_files(self) -> Iterator[Path]:
+        """A log changes with each run, and so does a folder that we or others write in."""
+        config = self._context.config
+        written = self._folder, config.cache_dir, config.output_dir, tempfile.gettempdir()
+        busy = [(self._folder / Path(place).expanduser()).resolve() for place in written]
+        for word in self._words[1:]:
+            for name in filter(None, dict.fromkeys([word, word.partition("=")[2]])):
+                path = self._folder / name
+                try:
+                    is_file, is_folder = path.is_file(), path.is_dir()
+                except OSError:  # too long to be a file's name
+                    continue
+                is_busy = is_folder and any(place.is_relative_to(path.resolve()) for place in busy)
+                if (is_file and path.suffix != ".log") or (is_folder and not is_busy):
+                    yield path
+
+    def run_details(self) -> dict[str, Any]:
+        details = super().run_details()
+        if details["replayed"]:
+            self._context.warn(
+                "command-cached",
+                f"{counted(details['replayed'], 'output')} came from the cache, which notices a "
+                "change only to the program, the files in its arguments and command.files. If "
+                "anything else that it uses has changed, give --no-cache.",
+            )
+        return details
+
+
+def _words(run: str) -> list[str]:
+    try:
+        words = shlex.split(run)
+    except ValueError as error:
+        raise InputError(f"command.run cannot be read: {error}. Check its quotes.") from None
+    if not words or "\0" in run:
+        raise InputError("Name the program: --set command.run='PROGRAM ARGUMENTS'.")
+    unquoted = re.sub(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", "_", run).split()
+    if signs := [word for word in unquoted if word in _FOR_A_SHELL]:
+        raise InputError(
+            f"command.run has {signs[0]}, but no shell reads it. Put the steps in a script, and "
+            "name that. To pass the sign on as it is, put it in quotes."
+        )
+    return [str(Path(word).expanduser()) if word.startswith("~/") else word for word in words]
