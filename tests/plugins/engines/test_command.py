@@ -66,7 +66,14 @@ def test_an_entry_that_breaks_the_program_fails_alone(run, flags, code, says):
 def test_a_program_that_always_fails_is_not_run_for_each_entry(run, flags):
     log = run(*flags("sys.exit('no model')", [f"{n}" for n in range(200)]), "-c1", code=3)
     assert all("no model" in entry["error"] for entry in log["entries"])
-    assert log["totals"]["requests"] < 25
+    assert log["totals"]["requests"] < 50
+
+
+def test_many_bad_entries_take_no_good_ones_with_them(run, flags):
+    sources = [f"{'ok' if n % 9 == 8 else 'bad'} {n}" for n in range(18)]
+    code = "assert 'bad' not in str(lines)\n" + UPPER
+    log = run(*flags(code, sources), "--set=command.retries=0", code=3)
+    assert list(filter(None, outputs(log))) == ["OK 8", "OK 17"]
 
 
 def test_a_passing_failure_is_tried_again(run, flags):

@@ -70,8 +70,8 @@ def _add_listing(kind: str) -> None:
         elif not rows:
             echo(f"No installed plugin offers {kind}.")
         else:
-            for row in rows:
-                _print(row)
+            for n, row in enumerate(rows):
+                _print(row, [option for earlier in rows[:n] for option in earlier["options"]])
         for problem in registry(ctx).problems:
             warn(problem)
 
@@ -113,11 +113,13 @@ def _default(field: "attrs.Attribute[Any]") -> Any:
     return None if default is attrs.NOTHING else to_json_value(default)
 
 
-def _print(row: dict[str, Any]) -> None:
+def _print(row: dict[str, Any], shown: list[dict[str, Any]]) -> None:
     echo(f"{row['name']}  ({row['distribution']})")
     if row["description"]:
         echo(wrapped(row["description"], "    ", "    "))
-    for option in row["options"]:
+    latest = {option["name"]: option for option in shown}
+    repeated = [option for option in row["options"] if latest.get(option["name"]) == option]
+    for option in (option for option in row["options"] if option not in repeated):
         default = {"None": "none", "True": "true", "False": "false"}.get(
             str(option["default"]), option["default"]
         )
@@ -125,4 +127,7 @@ def _print(row: dict[str, Any]) -> None:
         facts += [f"or {option['flag']}"] if option["flag"] else []
         text = f"{option['name']} ({'; '.join(facts)})"
         echo(wrapped(f"{text}: {option['help']}" if option["help"] else text, "    - ", "      "))
+    if repeated:
+        names = ", ".join(option["name"] for option in repeated)
+        echo(wrapped(f"as above: {names}", "    - ", "      "))
     echo()

@@ -28,7 +28,7 @@ Answers = dict[str, dict[str, Any]]
 """By source: its `text` and `date`, or its `error`."""
 
 _OWN_TIMEOUT_FIRST = 2.0  # seconds, so that a `send` that keeps time can say more of why it failed
-_HOPELESS = 3  # texts in a row that fail alone, after which splitting is taken to be no use
+_HOPELESS = 5  # texts that fail alone, with no success before them
 
 
 class Service:
@@ -51,6 +51,7 @@ class Service:
         self.__counted: set[str] = set()
         self.__dates: set[str] = set()
         self.__replayed = self.__characters = self.__failed_alone = 0
+        self.__has_worked = False
 
     async def send(self, texts: Sequence[str]) -> Sequence[str]:
         """One translation for each text, in order. Raise a Fault to say what went wrong."""
@@ -162,18 +163,27 @@ class Service:
                 partial(self.__send, texts), math.inf if cost is None else cost
             )
         except Fault as fault:
-            if fault.remedy is Remedy.SPLIT and len(texts) > 1 and self.__failed_alone < _HOPELESS:
-                half = len(texts) // 2
-                return await self.__ask(texts[:half], keys) | await self.__ask(texts[half:], keys)
             self.__failed_alone += len(texts) == 1
-            return {text: {"error": str(fault), "is_lost": fault.is_lost} for text in texts}
-        self.__failed_alone, date = 0, datetime.now(UTC).date().isoformat()
+            failed = {text: {"error": str(fault), "is_lost": fault.is_lost} for text in texts}
+            if fault.remedy is Remedy.SPLIT and len(texts) > 1:
+                return failed | await self.__ask_in_parts(texts, keys)
+            return failed
+        self.__has_worked, date = True, datetime.now(UTC).date().isoformat()
         fresh = {
             text: {"text": new, "date": date} for text, new in zip(texts, outputs, strict=True)
         }
         self.__cache.put((keys[text], answer) for text, answer in fresh.items())
         # Where a twin got there first, take its text, so that a rerun gives this same log.
         return {text: self.__cache.get(keys[text]) or answer for text, answer in fresh.items()}
+
+    async def __ask_in_parts(self, texts: Sequence[str], keys: Mapping[str, str]) -> Answers:
+        """While everything fails, one text is tried for the rest."""
+        is_hopeless = self.__failed_alone >= _HOPELESS and not self.__has_worked
+        cut = len(texts) - 1 if is_hopeless else len(texts) // 2
+        answers = await self.__ask(texts[cut:], keys)
+        if is_hopeless and "error" in answers[texts[-1]]:
+            return answers
+        return answers | await self.__ask(texts[:cut], keys)
 
     async def __send(self, texts: Sequence[str], bill: "Bill") -> Sequence[str]:
         import asyncio
