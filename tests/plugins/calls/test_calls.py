@@ -50,7 +50,7 @@ def test_a_subclass_gets_retries_splitting_and_a_cache_that_follows_its_code(run
 
 
 def test_a_subclass_keeps_the_cap(run, cli, own):
-    log = run(*own, "--set=Own.max_cost=20", "--ids=0,2,3", "-b1", code=1)
+    log = run(*own, "--max-cost=20", "--ids=0,2,3", "-b1", code=1)
     assert log["totals"]["spent_usd"] == len(SOURCES[0])
     write("own.py", OWN.replace("price = 1e6", ""))
     assert "price of Own is unknown" in cli("run", *own, "--set=Own.max_cost=20", code=2).stderr

@@ -108,6 +108,14 @@ def test_the_cache_and_the_fingerprint_cover_the_program_and_its_files(run, flag
     assert len({log["fingerprint"]["hash"] for log in logs}) == 4
 
 
+def test_what_an_edited_program_wrote_is_not_cached_as_the_first_ones(run, flags):
+    code = "if os.path.exists('edit'): open('mt.py', 'w').write('print(0)')\n" + UPPER
+    write("edit", "")
+    assert "method-changed" in codes(run(*flags(code), "-b1"))
+    Path("edit").unlink()
+    assert outputs(run(*flags(code), "-b1")) == [source.upper() for source in SOURCES]
+
+
 def test_a_log_needs_trust_and_the_same_program(run, cli, flags):
     command = "translate", "--report", run(*flags())["log_path"]
     assert "mt.py" in cli(*command, input="a", code=2).stderr
@@ -119,6 +127,13 @@ def test_a_log_needs_trust_and_the_same_program(run, cli, flags):
 def test_local_only_text_needs_vouching(cli, flags):
     assert "--vouch-local" in cli("run", *flags(), "--sharing=local-only", code=2).stderr
     cli("run", *flags(), "--sharing=local-only", "--vouch-local", "--max-cost=0")
+
+
+def test_a_local_only_file_to_translate_needs_vouching_too(run, cli, flags):
+    write("new.txt.terms.json", {"sharing": "local-only"})
+    command = "translate", "--trust", "--report", run(*flags())["log_path"], write("new.txt", "a")
+    assert "--vouch-local" in cli(*command, code=2).stderr
+    assert cli(*command, "--vouch-local").stdout == "A\n"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from engine_server import KEY, KEY_NAMES, Engines, error
 from llm_server import SOURCES, translation
-from support import codes, warning, write_corpus
+from support import codes, warning, write, write_corpus
 
 each_engine = pytest.mark.parametrize("engine", KEY_NAMES)
 PRICES = {"google": 20, "microsoft": 10, "deepl": 25, "libretranslate": 0}
@@ -202,6 +202,23 @@ def test_a_log_is_rebuilt_only_with_consent_to_its_address(service, cli, run, fl
     command = "translate", "--report", run(*flags("google"))["log_path"]
     assert "--trust" in cli(*command, input="Hola {n}", code=2).stderr
     assert cli(*command, "--trust", input="Hola {n}").stdout == "hOLA {n}\n"
+
+
+def test_a_file_to_translate_brings_its_own_terms(service, cli, run, flags, monkeypatch):
+    monkeypatch.setenv("DEEPL_API_KEY", f"{KEY}:fx")
+    log = run(*flags("deepl", sharing="open"))["log_path"]
+    command = "translate", "--trust", "--report", log, write("app.json", {"sharing": "Compartir"})
+    write("app.json.terms.json", {"sharing": "no-training"})
+    assert "free plan" in cli(*command, code=2).stderr
+    assert service.sent == [SOURCES]
+    write("app.json.terms.json", {"sharing": "open"})
+    assert "cOMPARTIR" in cli(*command).stdout
+
+
+def test_useless_replies_are_in_the_cost(service, run, flags):
+    service.default = lambda texts: []
+    totals = run(*flags("google"), code=3)["totals"]
+    assert totals["cost_usd"] == pytest.approx(totals["spent_usd"]) != 0
 
 
 def test_deepls_own_client_takes_the_simulation(service):

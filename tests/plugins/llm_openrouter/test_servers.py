@@ -179,6 +179,17 @@ def test_vllms_limit_is_kept(local, llm, listed, flag):
     assert any(body["max_tokens"] > 1024 for body in local.bodies) != bool(listed)
 
 
+def test_a_prompt_that_nearly_fills_vllms_context_gets_the_room_that_is_left(local, llm):
+    def vllm(body):
+        if (prompt := 1800) + body["max_tokens"] <= 2048:
+            return good(body)
+        sizes = f"({prompt} in the messages, {body['max_tokens']} in the completion)"
+        return refusal(f"This model's maximum context length is 2048 tokens. You asked for {sizes}")
+
+    local.default = vllm
+    assert perfect(llm())
+
+
 def test_what_is_newly_kept_of_a_catalogue_changes_no_cache_key(local, llm):
     llm()
     local.catalogue[0] |= {"max_model_len": 99_999, "owned_by": "vllm"}

@@ -11,7 +11,7 @@ from mt_eval_harness._base.messages import choices
 from mt_eval_harness._cli.flags import registry
 from mt_eval_harness._jobs.build_log import PATH_FIELDS
 from mt_eval_harness._plugins import loading
-from mt_eval_harness._plugins.registry import KINDS
+from mt_eval_harness._plugins.registry import KINDS, Component
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_toml
@@ -48,12 +48,8 @@ def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
         elif name in ("method", "stages"):
             value = _from(path.parent, value, lambda text: ".py:" in text)
         settings[name] = value
-    specs = [
-        ("methods", settings.get("method", "")),
-        *(("stages", s) for s in settings.get("stages", ())),
-    ]
-    own = [loading.find(plugins, kind, spec) for kind, spec in specs if ":" in spec]
-    for component in own + [part for kind in KINDS for part in plugins.all(kind)]:
+    installed = [part for kind in KINDS for part in plugins.all(kind)]
+    for component in own_classes(settings, ctx) + installed:
         given = settings.get("options", {}).get(component.name, {})
         for field in option_types.fields(component.options_class):
             if field.name in given:
@@ -61,6 +57,15 @@ def read_config(path: Path, ctx: click.Context) -> dict[str, Any]:
                     given[field.name], field.type, lambda text: _from(path.parent, text, bool)
                 )
     return settings
+
+
+def own_classes(settings: dict[str, Any], ctx: click.Context) -> list[Component]:
+    """The method and the stages that are named as FILE.py:CLASS or MODULE:CLASS."""
+    specs = [
+        ("methods", settings.get("method", "")),
+        *(("stages", s) for s in settings.get("stages", ())),
+    ]
+    return [loading.find(registry(ctx), kind, spec) for kind, spec in specs if ":" in spec]
 
 
 def _from(folder: Path, value: Any, is_path: Callable[[str], bool]) -> Any:

@@ -8,7 +8,7 @@ import attrs
 import click
 
 from mt_eval_harness._base import option_types
-from mt_eval_harness._plugins.registry import Registry
+from mt_eval_harness._plugins.registry import Component, Registry
 from mt_eval_harness.errors import InputError
 
 OptionValues = dict[str, dict[str, Any]]
@@ -81,7 +81,7 @@ def _flag(flag: str, owners: list[tuple[str, "attrs.Attribute[Any]"]]) -> click.
     def remember(ctx: click.Context, _: click.Parameter, value: Any) -> None:
         if value is not None:
             names = {name: field.name for name, field in owners}
-            ctx.meta.setdefault("mt_eval.flag_values", []).append((names, value))
+            ctx.meta.setdefault("mt_eval.flag_values", []).append((flag, names, value))
 
     name, field = owners[0]
     kind = option_types.type_name(field.type)
@@ -101,11 +101,21 @@ def option_values(
     sets: Iterable[str],
     base: Mapping[str, Mapping[str, Any]] | None = None,
     in_use: Sequence[str] = (),
+    own: Sequence[Component] = (),
 ) -> OptionValues:
-    """`base`, then plugins' flags, then each `--set NAME.KEY=VALUE`."""
+    """`base`, then plugins' flags, then each `--set NAME.KEY=VALUE`.
+
+    `own` are the user's classes, which get an installed component's flag if they declare it too.
+    """
     values = {name: dict(given) for name, given in (base or {}).items()}
-    in_use = [*in_use, *registry(ctx).names("metrics")]
-    for owners, value in ctx.meta.get("mt_eval.flag_values", ()):
+    in_use = [*in_use, *(part.name for part in own), *registry(ctx).names("metrics")]
+    for flag, installed, value in ctx.meta.get("mt_eval.flag_values", ()):
+        owners = installed | {
+            part.name: field.name
+            for part in own
+            for field in option_types.fields(part.options_class)
+            if field.metadata.get("flag") == flag
+        }
         # Where several components declare one flag, it goes to those that are in use.
         for name in [name for name in in_use if name in owners] or list(owners)[:1]:
             values.setdefault(name, {})[owners[name]] = value

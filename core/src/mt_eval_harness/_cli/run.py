@@ -120,7 +120,7 @@ def _configs(
     ctx: click.Context, file: Path | None, sets: tuple[str, ...], flags: dict[str, Any]
 ) -> list[RunConfig]:
     """One for each model and each file of outputs. Flags win over the file."""
-    from mt_eval_harness._cli.config_file import read_config
+    from mt_eval_harness._cli.config_file import own_classes, read_config
 
     given = {name: value for name, value in flags.items() if value is not None and value != ()}
     with stdout_to_stderr():
@@ -132,7 +132,9 @@ def _configs(
             settings = {name: value for name, value in settings.items() if name not in rivals}
     settings |= given
     in_use = [settings.get("method", ""), *settings.get("stages", ())]
-    settings["options"] = option_values(ctx, sets, settings.get("options"), in_use)
+    with stdout_to_stderr():
+        own = own_classes(settings, ctx) if ctx.meta.get("mt_eval.flag_values") else []
+    settings["options"] = option_values(ctx, sets, settings.get("options"), in_use, own)
     models = list(dict.fromkeys(settings.pop("model", None) or [None]))
     paths = [path for name in settings.pop("hypotheses", ()) for path in expand(name)]
     files: list[Path | None] = [*paths] or [None]

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,16 +27,20 @@ if TYPE_CHECKING:
 )
 @click.option("--encoding", metavar="NAME", help="For a file that is not Unicode: cp1252…")
 @click.option(
+    "--vouch-local", is_flag=True, help="The method keeps a local-only file on this machine."
+)
+@click.option(
     "--json", "as_json", is_flag=True, help="Answer each JSON list of sources, one a line, at once."
 )
 def translate(
     log: dict[str, Any],
-    rebuild: Callable[[], "Translator"],
+    rebuild: Callable[..., "Translator"],
     file: Path | None,
     output: Path | None,
     lines: bool,
     list_all: bool,
     encoding: str | None,
+    vouch_local: bool,
     as_json: bool,
 ) -> None:
     """Translate a file, or standard input, with the pipeline that a log measured.
@@ -49,6 +54,7 @@ def translate(
       mt-eval translate --report eval/logs/report.json locales/en.json -o locales/crk.json
     """
     from mt_eval_harness._cli.translate_file import FileTranslation
+    from mt_eval_harness._corpora.terms import terms_of
 
     ctx = click.get_current_context()
     file = None if str(file) == "-" else file
@@ -56,6 +62,10 @@ def translate(
     output = None if str(output) in ("-", "/dev/stdout", "/dev/fd/1") else output
     if as_json and output:
         raise InputError("--json answers on standard output. Leave out -o.")
+    if file and (sharing := terms_of(file, inside={}).sharing):
+        rebuild = partial(rebuild, sharing=sharing)
+    if vouch_local:
+        rebuild = partial(rebuild, vouch_local=True)
     if as_json:
         has_failed = _answer(rebuild, _requests(file, encoding))
     else:

@@ -61,8 +61,8 @@ class Ledger:
             if places is None and not self._vouch_local:
                 raise InputError(
                     f"{local[0]} is local-only, and {name} does not say where it sends text. If it "
-                    "keeps all text on this machine, give --vouch-local, or add `sends_to = ()` "
-                    "to its class."
+                    "keeps all text on this machine, give --vouch-local. A class of your own can "
+                    "say so with `sends_to = ()`."
                 )
             if outside := [place for place in places or () if not is_loopback(place)]:
                 raise InputError(

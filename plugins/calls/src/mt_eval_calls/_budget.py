@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mt_eval_harness.errors import InputError, StopRun
-from mt_eval_harness.terminal import money
+from mt_eval_harness.terminal import echo, money
 
 VARIABLE = "MT_EVAL_BUDGET_FILE"
 _VERSION = 1
 _POLL_SECONDS = 0.02
+_NOTICED_WAIT = 5
 _ROUNDING = 1e-12
 
 
@@ -33,7 +34,7 @@ class Budget:
     def __init__(self) -> None:
         given = os.environ.get(VARIABLE)
         self._path = Path(given).expanduser() if given else None
-        self._markup = 1.0
+        self._markup, self._has_told = 1.0, False
         try:
             self._db = sqlite3.connect(
                 self._path or ":memory:", timeout=30, isolation_level=None, check_same_thread=False
@@ -55,8 +56,16 @@ class Budget:
 
     async def reserve(self, cap: float, worst: float, seconds: float) -> Reservation:
         """Wait for room. Raises StopRun if there is none with nothing else in flight."""
+        began = time.monotonic()
         try:
             while (reservation := self._try(cap, worst, seconds)) is None:
+                if self._path and not self._has_told and time.monotonic() > began + _NOTICED_WAIT:
+                    self._has_told = True
+                    echo(
+                        f"The cap is nearly reached. Waiting for the requests that are open in "
+                        f"{self._path}; one of a killed process stays open until its `timeout`.",
+                        err=True,
+                    )
                 await asyncio.sleep(_POLL_SECONDS)
         except sqlite3.Error as error:
             raise StopRun(self._cannot_keep(error)) from None
@@ -77,8 +86,7 @@ class Budget:
         where = f" by the commands that share {self._path}" if self._path else ""
         raise StopRun(
             f"Stopped at --max-cost {cap:g}: {money(spent)} is spent{where}, and the next request "
-            f"could cost {money(worst * self._markup)}. Raise the cap and run the same command, "
-            "which pays only for the rest."
+            f"could cost {money(worst * self._markup)}. Raise the cap to go on."
         )
 
     def settle(self, reservation: Reservation, cost: float) -> None:

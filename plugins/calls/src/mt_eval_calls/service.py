@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
@@ -52,13 +53,15 @@ class Service:
         self.__dates: set[str] = set()
         self.__replayed = self.__characters = self.__failed_alone = 0
         self.__has_worked = False
+        self.__wasted: Counter[str] = Counter()
+        """How often each text was billed for a reply that was of no use."""
 
     async def send(self, texts: Sequence[str]) -> Sequence[str]:
         """One translation for each text, in order. Raise a Fault to say what went wrong."""
         raise NotImplementedError("a Service needs `async def send(self, texts)`")
 
     def fingerprint(self) -> dict[str, Any]:
-        """Whatever decides the output, besides the options and the languages."""
+        """What decides the output, besides options and languages. It is asked often."""
         return {}
 
     async def __aenter__(self) -> Self:
@@ -72,7 +75,7 @@ class Service:
             )
         at_once = int(min(self.__context.config.concurrency, self.most_at_once))
         self.__caller = Caller(self.name, self.__options, self.__context, at_once)
-        self.__shape = self.__request_shape()
+        self.__shape, self.__fingerprint = self.__request_shape(), self.fingerprint()
         self.__cache = Cache(self.name, self.__context)
         return self
 
@@ -164,7 +167,10 @@ class Service:
             )
         except Fault as fault:
             self.__failed_alone += len(texts) == 1
-            failed = {text: {"error": str(fault), "is_lost": fault.is_lost} for text in texts}
+            error = str(fault)
+            if fault.remedy is Remedy.RETRY and len(texts) > 1:
+                error += " (if one entry causes this, -b 1 spares the others)"
+            failed = {text: {"error": error, "is_lost": fault.is_lost} for text in texts}
             if fault.remedy is Remedy.SPLIT and len(texts) > 1:
                 return failed | await self.__ask_in_parts(texts, keys)
             return failed
@@ -172,9 +178,26 @@ class Service:
         fresh = {
             text: {"text": new, "date": date} for text, new in zip(texts, outputs, strict=True)
         }
+        if self.__has_changed():
+            return fresh
         self.__cache.put((keys[text], answer) for text, answer in fresh.items())
         # Where a twin got there first, take its text, so that a rerun gives this same log.
         return {text: self.__cache.get(keys[text]) or answer for text, answer in fresh.items()}
+
+    def __has_changed(self) -> bool:
+        """What another version of the method wrote must not be cached as this one's."""
+        try:
+            if self.fingerprint() == self.__fingerprint:
+                return False
+        except InputError:  # one of its files is gone
+            pass
+        self.__context.warn(
+            "method-changed",
+            f"A file of {self.name} changed while it was in use, so its outputs may come from two "
+            "versions. The later ones were not cached. Unless it only writes to that file, start "
+            "again with --no-cache.",
+        )
+        return True
 
     async def __ask_in_parts(self, texts: Sequence[str], keys: Mapping[str, str]) -> Answers:
         """While everything fails, one text is tried for the rest."""
@@ -196,18 +219,22 @@ class Service:
             raise Fault(text, Remedy.RETRY, is_lost=True) from None
         self.__characters += (characters := sum(map(len, texts)))
         bill.cost_usd = self.__cost(characters)
-        if not isinstance(outputs, list | tuple) or not all(isinstance(o, str) for o in outputs):
-            raise Fault(f"{self.name} gave something other than a list of texts", Remedy.FAIL)
-        if len(outputs) != len(texts):
+        is_text = isinstance(outputs, list | tuple) and all(isinstance(o, str) for o in outputs)
+        if is_text and len(outputs) == len(texts):
+            return outputs
+        self.__wasted.update(texts)
+        if is_text:
             raise Fault(f"{self.name} gave {len(outputs)} texts for {len(texts)}", Remedy.SPLIT)
-        return outputs
+        raise Fault(f"{self.name} gave something other than a list of texts", Remedy.FAIL)
 
     def __result(
         self, source: str, key: str, answer: dict[str, Any], is_new: bool
     ) -> dict[str, Any]:
         """A reply's cost is counted once a run, however many entries share it."""
+        wasted = len(source) * self.__wasted.pop(source, 0)
         if "error" in answer:
-            cost = None if answer["is_lost"] and self.price != 0 else 0.0
+            cost = self.__cost(wasted) if wasted else 0.0
+            cost = None if answer["is_lost"] and self.price != 0 else cost
             return {"error": answer["error"], "usage": {"cost_usd": cost}}
         if answer["text"].count(REDACTED) > source.count(REDACTED):
             self.__context.warn(
@@ -221,7 +248,7 @@ class Service:
         self.__dates.add(answer["date"])
         return {
             "predicted": answer["text"],
-            "usage": {"cost_usd": self.__cost(len(source)) if is_first else 0.0},
+            "usage": {"cost_usd": self.__cost(len(source) + wasted) if is_first else 0.0},
             "metadata": {"characters": len(source), "date": answer["date"], "cached": not is_new},
         }
 

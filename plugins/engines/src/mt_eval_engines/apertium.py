@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import attrs
 from mt_eval_engines.program import Program, ProgramOptions
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_file, hash_value, read_text
+from mt_eval_harness.files import hash_value, read_text
 from mt_eval_harness.language import language_code
 from mt_eval_harness.options import option
 from mt_eval_harness.text import short_list
@@ -84,14 +83,11 @@ class Apertium(Program):
         return [part.strip() for part in output.split("\n\n")[:-1]]
 
     def fingerprint(self) -> dict[str, Any]:
-        return {"pair": self.model, "data": self._data_hash}
-
-    @cached_property
-    def _data_hash(self) -> str:
-        """Of the steps in its mode and the files that they read, wherever those are."""
+        """The steps in its mode and the files that they read, wherever those are."""
         words = shlex.split(read_text(self._modes / f"{self.model}.mode"), comments=True)
         paths = {word: self._modes.parent / word for word in words}
-        return hash_value([hash_file(paths[w]) if paths[w].is_file() else w for w in words])
+        data = [self.hash_of(paths[word]) if paths[word].is_file() else word for word in words]
+        return {"pair": self.model, "data": hash_value(data)}
 
 
 def _languages(pair: str) -> list[str]:

@@ -5,7 +5,6 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,6 @@ import attrs
 from mt_eval_engines.program import Program, ProgramOptions
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_file
 from mt_eval_harness.options import option
 from mt_eval_harness.text import counted
 
@@ -52,27 +50,24 @@ class Command(Program):
                 if exists
                 else f"command.run: there is no program {self._words[0]} here or on the PATH."
             )
-        self._program = Path(found).absolute()
-        self._words[0] = str(self._program)
+        program = Path(found).absolute()
+        self._files = {program.name: program} | dict(self._named_files())
+        self._files |= {f"files.{n}": path.absolute() for n, path in enumerate(options.files)}
+        self._words[0] = str(program)
 
     def parts_of(self, output: str) -> list[str]:
         lines = output.removesuffix("\n").split("\n") if output else []
         return [line.removesuffix("\r") for line in lines]
 
     def fingerprint(self) -> dict[str, Any]:
-        return self._hashes
+        return {"files": {name: self.hash_of(path) for name, path in self._files.items()}}
 
-    @cached_property
-    def _hashes(self) -> dict[str, Any]:
-        files = [hash_file(path) for path in self._named_files()]
-        return {"program": hash_file(self._program), "arguments": files}
-
-    def _named_files(self) -> Iterator[Path]:
+    def _named_files(self) -> Iterator[tuple[str, Path]]:
         """A log changes with each run, and so does a folder that we or others write in."""
         config = self._context.config
         written = self._folder, config.cache_dir, config.output_dir, tempfile.gettempdir()
         busy = [(self._folder / Path(place).expanduser()).resolve() for place in written]
-        for word in self._words[1:]:
+        for position, word in enumerate(self._words[1:], 1):
             for name in filter(None, dict.fromkeys([word, word.partition("=")[2]])):
                 path = self._folder / name
                 try:
@@ -81,7 +76,7 @@ class Command(Program):
                     continue
                 is_busy = is_folder and any(place.is_relative_to(path.resolve()) for place in busy)
                 if (is_file and path.suffix != ".log") or (is_folder and not is_busy):
-                    yield path
+                    yield f"{path.name} (argument {position})", path
 
     def run_details(self) -> dict[str, Any]:
         details = super().run_details()

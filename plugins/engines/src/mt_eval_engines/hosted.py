@@ -162,6 +162,8 @@ class Hosted(Service):
             return await Caller(self.name, self._options, self._context, 1).call(lambda _: ask(), 0)
         except Fault as fault:
             reason = str(fault).removeprefix("not translated: ")
+            if fault.remedy is not Remedy.STOP:
+                reason += ". Check its address, or try again later."
             raise StopRun(f"{self.name} gave no list of languages: {reason}") from None
 
     def _code(self, side: str, offered: Collection[str]) -> str:

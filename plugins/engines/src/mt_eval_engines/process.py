@@ -17,6 +17,7 @@ class Outcome(NamedTuple):
     problem: str | None
     said: str
     """The end of its standard error."""
+    is_late: bool = False
 
 
 class _Collector(asyncio.SubprocessProtocol):
@@ -70,7 +71,9 @@ async def run(words: Sequence[str], text: str, folder: Path, seconds: float) -> 
     if len(collector.output) > _LARGEST_OUTPUT:
         return Outcome("", f"wrote over {_LARGEST_OUTPUT >> 20} MiB", said)
     if not collector.ended.is_set():
-        return Outcome("", f"did not finish within {seconds:g} s (the option `timeout`)", said)
+        return Outcome(
+            "", f"did not finish within {seconds:g} s (the option `timeout`)", said, True
+        )
     if status:
         how = f"exited with {status}" if status > 0 else f"was killed by signal {-status}"
         printed = " ".join(collector.output[-_MESSAGE_BYTES:].decode(errors="replace").split())

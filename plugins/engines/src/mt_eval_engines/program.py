@@ -10,7 +10,9 @@ from mt_eval_calls.faults import Fault, Remedy
 from mt_eval_calls.options import CallOptions
 from mt_eval_calls.service import Service
 from mt_eval_harness.context import Context
+from mt_eval_harness.files import hash_file
 from mt_eval_harness.options import option
+from mt_eval_harness.terminal import echo
 from mt_eval_harness.text import counted
 
 
@@ -39,9 +41,19 @@ class Program(Service):
         super().__init__(options, context)
         self._seconds, self._folder = options.timeout, Path.cwd()
         self._words: list[str] = []
+        self._hashes: dict[object, str] = {}
+        self._has_timed_out = False
 
     def parts_of(self, output: str) -> list[str]:
         raise NotImplementedError
+
+    def hash_of(self, path: Path) -> str:
+        """A model may be large, so it is read again only if it has been touched."""
+        found = [file.stat() for file in (path, *path.rglob("*")) if file.is_file()]
+        state = path, *((info.st_size, info.st_mtime_ns, info.st_ctime_ns) for info in found)
+        if state not in self._hashes:
+            self._hashes[state] = hash_file(path)[:16]
+        return self._hashes[state]
 
     async def send(self, texts: Sequence[str]) -> list[str]:
         from mt_eval_engines.process import run
@@ -49,12 +61,16 @@ class Program(Service):
         entries = [self.cut_at.split(text) for text in texts]
         parts = [part for entry in entries for part in entry[::2] if part.strip()]
         given = "".join(part + self.ending for part in parts)
-        output, problem, said = await run(self._words, given, self._folder, self._seconds)
+        output, problem, said, is_late = await run(self._words, given, self._folder, self._seconds)
         if not problem and len(made := self.parts_of(output)) != len(parts):
             problem = f"wrote {counted(len(made), self.unit)} for {len(parts):,}"
         if problem:
             message = f"{Path(self._words[0]).name} {problem}" + (f": {said}" if said else "")
-            raise Fault(message, Remedy.SPLIT if len(texts) > 1 else Remedy.RETRY)
+            if is_late and len(texts) > 1 and not self._has_timed_out:
+                self._has_timed_out = True
+                echo(f"{self.name}: the program {problem}. Trying smaller batches.", err=True)
+            alone = Remedy.FAIL if is_late else Remedy.RETRY
+            raise Fault(message, Remedy.SPLIT if len(texts) > 1 else alone)
         translations = iter(made)
         return [
             "".join(

@@ -16,6 +16,8 @@ from mt_eval_llm_openrouter.reasoning import CutOff
 from mt_eval_llm_openrouter.replies import Remedy, Reply, Usage
 from mt_eval_llm_openrouter.request import Requests
 
+_LEAST_ROOM = 1 / 8  # of the reply's limit, where a server asks for a lower one
+
 
 class Batch:
     def __init__(self, client: Client, requests: Requests, cache: Cache, retries: int) -> None:
@@ -34,7 +36,8 @@ class Batch:
     async def _ask(self, jobs: Sequence[Job], tries: int, room: float = 1) -> None:
         """`tries` counts the replies that left these entries out. A split makes progress anyway."""
         segments, context = [job.segment for job in jobs], self._window.tokens
-        body = self._window.limited(self._requests.body(segments, room), segments)
+        body = self._window.limited(self._requests.body(segments, max(room, 1)), segments)
+        body["max_tokens"] = math.ceil(body["max_tokens"] * min(room, 1))
         reply = await self._client.complete(self._requests.model, body, partial(_charge, jobs))
         if reply.context and reply.context < (context or math.inf):
             return await self._ask_all([jobs], tries)  # now that the context is known
@@ -71,14 +74,18 @@ class Batch:
         return None
 
     async def _mend(self, jobs: Sequence[Job], reply: Reply, tries: int, room: float) -> None:
-        scale = {Remedy.MORE_TOKENS: 4, Remedy.FEWER_TOKENS: 0.25}.get(reply.remedy or Remedy.FAIL)
-        is_too_long = reply.remedy in (Remedy.SHORTEN, Remedy.FEWER_TOKENS)
-        if len(jobs) > 1 and (scale or is_too_long or reply.remedy is Remedy.SPLIT):
+        remedy = reply.remedy
+        is_too_long = remedy in (Remedy.SHORTEN, Remedy.FEWER_TOKENS)
+        if len(jobs) > 1 and (is_too_long or remedy in (Remedy.SPLIT, Remedy.MORE_TOKENS)):
             await self._ask_all(halves(jobs), tries)
-        elif scale and room == 1 and not self._requests.has_fixed_limit:
-            await self._ask(jobs, tries, scale)
-        elif is_too_long and jobs[0].drop_examples():
+        elif remedy is Remedy.MORE_TOKENS and room == 1 and not self._requests.has_fixed_limit:
+            await self._ask(jobs, tries, 4)
+        elif (
+            is_too_long and (remedy is Remedy.SHORTEN or reply.context) and jobs[0].drop_examples()
+        ):
             await self._ask_all([jobs], tries)
+        elif remedy is Remedy.FEWER_TOKENS and _LEAST_ROOM < room <= 1:
+            await self._ask(jobs, tries, room / 2)
         else:
             if is_too_long and self._is_mostly_prompt(jobs[0]):
                 self._client.caller.stop(

@@ -194,7 +194,9 @@ def _remedy(code: int, about: str, may_wait: bool) -> Remedy:
     if code in (400, 404) and _NO_MODEL.search(about):
         return Remedy.NO_MODEL
     if code in (200, 400) and _TOO_LONG.search(about):
-        names_limit = re.search("max_(completion_)?tokens", about)
+        names_limit = re.search(
+            "max_(completion_)?tokens|in the (completion|output)|output tokens", about
+        )
         return Remedy.FEWER_TOKENS if names_limit else Remedy.SHORTEN
     if code in (413, 422):
         return Remedy.SHORTEN if code == 413 else Remedy.SPLIT

@@ -19,6 +19,7 @@ from mt_eval_harness._plugins.loading import is_ready
 from mt_eval_harness._plugins.registry import Component
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file
+from mt_eval_harness.sharing import strictest
 
 
 def pipeline_builder(session: Session, log: RunLog, changes: Mapping[str, Any]) -> Builder:
@@ -30,6 +31,9 @@ def pipeline_builder(session: Session, log: RunLog, changes: Mapping[str, Any]) 
     dropped = {resource.role: resource.dropped for resource in log.pipeline_resources}
     unused = dict.fromkeys(name for name in FILES if name.partition("_")[0] not in dropped)
     corpus = attrs.evolve(log.to_corpus(), entries=())
+    terms = strictest([corpus.sharing, changes.get("sharing") or "open"])
+    if terms != strictest([corpus.sharing]):  # those of the new text
+        corpus = attrs.evolve(corpus, id="to be translated", sharing=terms)
     return Builder.start(session, config_of(log, {**unused, **changes}), corpus, dropped)
 
 

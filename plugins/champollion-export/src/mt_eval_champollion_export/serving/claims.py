@@ -28,7 +28,7 @@ _NO_GATE = "none: no stage is known to check the output, but its placeholders mu
 def check_stays_here(sends_to: Destinations) -> None:
     for name, places in sends_to.items():
         if places is None:
-            problem = "does not say where it sends text (its class has no `sends_to`)"
+            problem = "does not say where it sends text (with `sends_to`)"
         elif away := [place for place in places if not is_loopback(place)]:
             problem = f"sends text to {', '.join(away)}"
         else:
