@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import itertools
 import json
 import os
@@ -27,6 +28,7 @@ settings.load_profile("seeded")
 def pytest_configure():
     """The workers fill the cores, so threads of numpy or torch would only wait for each other."""
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    gc.set_threshold(100_000)  # with torch loaded, each full collection is slow
 
 
 @pytest.hookimpl(wrapper=True)
