@@ -19,7 +19,6 @@ _MADE_OF = {
     "Kore": {"Hang", "Hani"},
     "Hang": {"Hang", "Hani"},
 }
-_WITHDRAWN = {"iw": "he", "jw": "jv", "in": "id", "ji": "yi"}  # some engines still use them
 
 
 @attrs.frozen
@@ -40,12 +39,11 @@ class _Tag(NamedTuple):
 
     @classmethod
     def of(cls, given: str) -> Self:
-        first, *rest = re.split("[-_]", given)
+        rest = re.split("[-_]", given)[1:]
         scripts = (part.title() for part in rest if re.fullmatch("[A-Za-z]{4}", part))
         regions = (part.upper() for part in rest if re.fullmatch(r"[A-Za-z]{2}|\d{3}", part))
-        language = language_code(_WITHDRAWN.get(first.lower(), given))
         region = next((region for region in regions if region != "XX"), None)
-        return cls(given, language, next(scripts, None), region)
+        return cls(given, language_code(given), next(scripts, None), region)
 
     def likely(self) -> tuple[str | None, str | None]:
         """Its script and region, filled in from the Unicode Consortium's data where it has some."""
@@ -105,6 +103,8 @@ def _fits(system: str | None, script: str) -> bool:
 
 
 def _distance(tag: _Tag, wanted: _Tag, script: str | None) -> tuple[int, ...]:
+    from langcodes.data_dicts import LANGUAGE_REPLACEMENTS
+
     likely_script, likely_region = wanted.likely()
     own, given = (_spelt(one.given).partition("-")[0] for one in (tag, wanted))
     return (
@@ -112,7 +112,7 @@ def _distance(tag: _Tag, wanted: _Tag, script: str | None) -> tuple[int, ...]:
         [wanted.region, None, likely_region, tag.region].index(tag.region),
         bool(script) and not tag.script,
         own != given,
-        own in _WITHDRAWN,
+        own in LANGUAGE_REPLACEMENTS,  # Google lists `iw` beside `he`
         len(tag.given),
     )
 

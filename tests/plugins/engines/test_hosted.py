@@ -75,6 +75,12 @@ def test_a_language_that_is_not_listed_is_refused_before_spending(service, cli, 
     assert perfect(run(*command, f"--set={engine}.target_code=AY"))
 
 
+def test_withdrawn_codes_are_known_and_come_second(service, run, flags):
+    service.languages = ["iw", "he", "jw"]
+    run(*flags("google", source_language="heb", target_language="jv"))
+    assert service.pairs == [("he", "jw")]
+
+
 def test_directions_and_variants(service, cli, run, flags):
     cli("run", *flags("libretranslate", source_language="en", target_language="es"), code=2)
     assert "en-gb" in warning(run(*flags("deepl", target_language="en")), "language-code")

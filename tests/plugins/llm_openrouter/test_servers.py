@@ -261,6 +261,7 @@ REASONED = [
     "<|start|>assistant<|channel|>final<|message|>@<|return|>",
     "analysisWe need words.assistantfinal@",
     "[THINK]Hm.[/THINK]@",
+    "<|START_RESPONSE|>@<|END_RESPONSE|>",
     "Hm.[/THINK]\n@",
     "<|channel>thought\nHm.<channel|>@",
     "<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>@<|END_RESPONSE|>",

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -51,12 +51,16 @@ class Cache:
                 return dict(json.loads(rows[0][0]))
         return None
 
-    def put(self, replies: Iterable[tuple[str, dict[str, Any]]]) -> None:
-        """Committed before it returns. The first reply stored under a key stands."""
-        if rows := [(key, json.dumps(reply)) for key, reply in replies]:
+    def put(self, replies: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        """Commits them, and gives what is now stored under those keys.
+
+        The first reply under a key stands. Use that one, so that a rerun gives the same log.
+        """
+        if rows := [(key, json.dumps(reply)) for key, reply in replies.items()]:
             with self._forgiving(), self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 self._db.executemany("INSERT OR IGNORE INTO replies VALUES (?, ?)", rows)
+        return {key: self.get(key) or reply for key, reply in replies.items()}
 
     def remove(self, key: str) -> None:
         with self._forgiving():

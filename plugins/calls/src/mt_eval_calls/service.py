@@ -2,12 +2,10 @@
 
 import inspect
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import attrs
 
@@ -19,17 +17,11 @@ from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.files import hash_file, hash_value
 
-if TYPE_CHECKING:  # every command loads every plugin, and asyncio and sqlite3 are slow to import
-    from mt_eval_calls.caller import Bill
-
 __all__ = ["Service"]
 
 Entries = Sequence[Mapping[str, Any]]
-Answers = dict[str, dict[str, Any]]
-"""By source: its `text` and `date`, or its `error`."""
-
-_OWN_TIMEOUT_FIRST = 2.0  # seconds, so that a `send` that keeps time can say more of why it failed
-_HOPELESS = 5  # texts that fail alone, with no success before them
+Answer = dict[str, Any]
+"""As the cache holds it: `text` and `date`."""
 
 
 class Service:
@@ -51,10 +43,7 @@ class Service:
         self.__options, self.__context = options, context
         self.__counted: set[str] = set()
         self.__dates: set[str] = set()
-        self.__replayed = self.__characters = self.__failed_alone = 0
-        self.__has_worked = False
-        self.__wasted: Counter[str] = Counter()
-        """How often each text was billed for a reply that was of no use."""
+        self.__replayed = 0
 
     async def send(self, texts: Sequence[str]) -> Sequence[str]:
         """One translation for each text, in order. Raise a Fault to say what went wrong."""
@@ -65,6 +54,8 @@ class Service:
         return {}
 
     async def __aenter__(self) -> Self:
+        # Every command loads every plugin, and asyncio and sqlite3 are slow to import.
+        from mt_eval_calls._sending import Sender
         from mt_eval_calls.cache import Cache
         from mt_eval_calls.caller import Caller
 
@@ -75,6 +66,8 @@ class Service:
             )
         at_once = int(min(self.__context.config.concurrency, self.most_at_once))
         self.__caller = Caller(self.name, self.__options, self.__context, at_once)
+        timeout = self.__options.timeout
+        self.__sender = Sender(self.name, self.send, self.__cost, self.__caller, timeout)
         self.__shape, self.__fingerprint = self.__request_shape(), self.fingerprint()
         self.__cache = Cache(self.name, self.__context)
         return self
@@ -83,19 +76,23 @@ class Service:
         self.__cache.close()
 
     async def translate(self, entries: Entries, config: RunConfig) -> list[dict[str, Any]]:
-        keys = {entry["source"]: hash_value([self.__shape, entry["source"]]) for entry in entries}
-        answers = {
-            source: found for source, key in keys.items() if (found := self.__cache.get(key))
+        sources = dict.fromkeys(entry["source"] for entry in entries if entry["source"].strip())
+        cached = {
+            source: found for source in sources if (found := self.__cache.get(self.__key(source)))
         }
-        new = [source for source in keys if source not in answers and source.strip()]
-        for texts in self.__requests(new):
-            answers |= await self.__ask(texts, keys)
+        settled: dict[str, Answer | Fault] = dict(cached)
+        for request in self.__requests(source for source in sources if source not in cached):
+            async for texts, outcome in self.__sender.outcomes(request):
+                if isinstance(outcome, Fault):
+                    settled |= dict.fromkeys(texts, _with_advice(outcome, len(texts)))
+                else:
+                    settled |= self.__keep(outcome)
         results = [
-            {"id": entry["id"]}
-            | self.__result(source, keys[source], answers[source], source in new)
-            if (source := entry["source"]).strip()
-            else {"id": entry["id"], "predicted": source, "usage": {"cost_usd": 0.0}}
-            for entry in entries
+            {
+                "id": e["id"],
+                **self.__result(e["source"], settled.get(e["source"]), e["source"] in cached),
+            }
+            for e in entries
         ]
         if self.__caller.stopped and any("error" in result for result in results):
             raise StopRun(self.__caller.stopped, results)
@@ -109,7 +106,7 @@ class Service:
     def run_details(self) -> dict[str, Any]:
         return self.__caller.details() | {
             "replayed": self.__replayed,
-            "characters": self.__characters,
+            "characters": self.__sender.characters,
             "usd_per_million_characters": self.price,
             "dates": sorted(self.__dates),
         }
@@ -117,9 +114,10 @@ class Service:
     def preview(self, batches: Sequence[Entries], config: RunConfig) -> dict[str, Any]:
         from mt_eval_calls.cache import Cache
 
-        shape, cache = self.__request_shape(), Cache(self.name, self.__context, create=False)
+        self.__shape = self.__request_shape()
+        cache = Cache(self.name, self.__context, create=False)
         sources = [[e["source"] for e in batch if e["source"].strip()] for batch in batches]
-        new = [[s for s in batch if not cache.get(hash_value([shape, s]))] for batch in sources]
+        new = [[s for s in batch if not cache.get(self.__key(s))] for batch in sources]
         cache.close()
         requests = [texts for batch in new for texts in self.__requests(dict.fromkeys(batch))]
         characters = sum(len(text) for texts in requests for text in texts)
@@ -129,6 +127,9 @@ class Service:
             "characters": characters,
             "likely_cost_usd": self.__cost(characters),
         }
+
+    def __key(self, source: str) -> str:
+        return hash_value([self.__shape, source])
 
     def __request_shape(self) -> str:
         """All but the text that a cache key covers."""
@@ -159,30 +160,11 @@ class Service:
         if texts:
             yield texts
 
-    async def __ask(self, texts: Sequence[str], keys: Mapping[str, str]) -> Answers:
-        cost = self.__cost(sum(map(len, texts)))
-        try:
-            outputs = await self.__caller.call(
-                partial(self.__send, texts), math.inf if cost is None else cost
-            )
-        except Fault as fault:
-            self.__failed_alone += len(texts) == 1
-            error = str(fault)
-            if fault.remedy is Remedy.RETRY and len(texts) > 1:
-                error += " (if one entry causes this, -b 1 spares the others)"
-            failed = {text: {"error": error, "is_lost": fault.is_lost} for text in texts}
-            if fault.remedy is Remedy.SPLIT and len(texts) > 1:
-                return failed | await self.__ask_in_parts(texts, keys)
-            return failed
-        self.__has_worked, date = True, datetime.now(UTC).date().isoformat()
-        fresh = {
-            text: {"text": new, "date": date} for text, new in zip(texts, outputs, strict=True)
-        }
-        if self.__has_changed():
-            return fresh
-        self.__cache.put((keys[text], answer) for text, answer in fresh.items())
-        # Where a twin got there first, take its text, so that a rerun gives this same log.
-        return {text: self.__cache.get(keys[text]) or answer for text, answer in fresh.items()}
+    def __keep(self, translations: Mapping[str, str]) -> dict[str, Answer]:
+        date = datetime.now(UTC).date().isoformat()
+        fresh = {self.__key(s): {"text": text, "date": date} for s, text in translations.items()}
+        stored = fresh if self.__has_changed() else self.__cache.put(fresh)
+        return dict(zip(translations, stored.values(), strict=True))
 
     def __has_changed(self) -> bool:
         """What another version of the method wrote must not be cached as this one's."""
@@ -199,58 +181,39 @@ class Service:
         )
         return True
 
-    async def __ask_in_parts(self, texts: Sequence[str], keys: Mapping[str, str]) -> Answers:
-        """While everything fails, one text is tried for the rest."""
-        is_hopeless = self.__failed_alone >= _HOPELESS and not self.__has_worked
-        cut = len(texts) - 1 if is_hopeless else len(texts) // 2
-        answers = await self.__ask(texts[cut:], keys)
-        if is_hopeless and "error" in answers[texts[-1]]:
-            return answers
-        return answers | await self.__ask(texts[:cut], keys)
-
-    async def __send(self, texts: Sequence[str], bill: "Bill") -> Sequence[str]:
-        import asyncio
-
-        try:
-            async with asyncio.timeout(self.__options.timeout + _OWN_TIMEOUT_FIRST):
-                outputs = await self.send(texts)
-        except OSError as error:  # a timeout is one too
-            text = f"no reply came ({str(error) or type(error).__name__})"
-            raise Fault(text, Remedy.RETRY, is_lost=True) from None
-        self.__characters += (characters := sum(map(len, texts)))
-        bill.cost_usd = self.__cost(characters)
-        is_text = isinstance(outputs, list | tuple) and all(isinstance(o, str) for o in outputs)
-        if is_text and len(outputs) == len(texts):
-            return outputs
-        self.__wasted.update(texts)
-        if is_text:
-            raise Fault(f"{self.name} gave {len(outputs)} texts for {len(texts)}", Remedy.SPLIT)
-        raise Fault(f"{self.name} gave something other than a list of texts", Remedy.FAIL)
-
     def __result(
-        self, source: str, key: str, answer: dict[str, Any], is_new: bool
+        self, source: str, answer: Answer | Fault | None, is_cached: bool
     ) -> dict[str, Any]:
         """A reply's cost is counted once a run, however many entries share it."""
-        wasted = len(source) * self.__wasted.pop(source, 0)
-        if "error" in answer:
+        if answer is None:  # a blank source, which is never sent
+            return {"predicted": source, "usage": {"cost_usd": 0.0}}
+        wasted = len(source) * self.__sender.wasted.pop(source, 0)
+        if isinstance(answer, Fault):
             cost = self.__cost(wasted) if wasted else 0.0
-            cost = None if answer["is_lost"] and self.price != 0 else cost
-            return {"error": answer["error"], "usage": {"cost_usd": cost}}
+            cost = None if answer.is_lost and self.price != 0 else cost
+            return {"error": str(answer), "usage": {"cost_usd": cost}}
         if answer["text"].count(REDACTED) > source.count(REDACTED):
             self.__context.warn(
                 "redacted",
                 f"A reply held the server's key, which was replaced by {REDACTED}. That changes "
                 "the translation and its scores.",
             )
-        is_first = key not in self.__counted
+        is_first = (key := self.__key(source)) not in self.__counted
         self.__counted.add(key)
-        self.__replayed += is_first and not is_new
+        self.__replayed += is_first and is_cached
         self.__dates.add(answer["date"])
         return {
             "predicted": answer["text"],
             "usage": {"cost_usd": self.__cost(len(source) + wasted) if is_first else 0.0},
-            "metadata": {"characters": len(source), "date": answer["date"], "cached": not is_new},
+            "metadata": {"characters": len(source), "date": answer["date"], "cached": is_cached},
         }
 
     def __cost(self, characters: int) -> float | None:
         return None if self.price is None else self.price * characters / 1e6
+
+
+def _with_advice(fault: Fault, texts: int) -> Fault:
+    if fault.remedy is not Remedy.RETRY or texts == 1:
+        return fault
+    text = f"{fault} (if one entry causes this, -b 1 spares the others)"
+    return Fault(text, fault.remedy, is_lost=fault.is_lost)

@@ -113,7 +113,7 @@ class Hosted(Service):
         source = self._code("source", pairs)
         self._codes = {"source": source, "target": self._code("target", pairs[source])}
         with contextlib.closing(Cache(self.name, self._context)) as cache:
-            cache.put([(self._codes_key, self._codes)])
+            cache.put({self._codes_key: self._codes})
         return await super().__aenter__()
 
     async def __aexit__(self, *_: object) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import Language
-from mt_eval_harness.language_codes import match_code
+from mt_eval_harness.language_codes import CodeMatch, match_code
 
 # NLLB's quy_Latn, mBART's es_XX and M2M-100's __es__, which the tokenizer puts in place.
 FORCED = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}|__[a-z]{2,3}__")
@@ -26,22 +26,22 @@ def choose(
 ) -> tuple[str, str | None]:
     """The one token for the language, and a warning if it may stand for another variety."""
     by_code = {bare(token): token for token in sorted(tokens)}
+    if given and bare(given) in by_code:
+        return by_code[bare(given)], None
     if given:
-        if token := by_code.get(bare(given)):
-            return token, None
-        locale, language = bare(given), None
-    elif language is None:
+        raise _no_code(given, match_code(bare(given), None, by_code), side)
+    if language is None:
         raise InputError(f"The model must be told the {side} language: give --{side}-locale.")
-    name = f"{language.name} ({language.code})" if language else given
-    script = language.script if language else None
-    match = match_code(locale or (language.code if language else ""), script, by_code)
-    if match.code and not given:
-        return by_code[match.code], match.caveat
+    match = match_code(locale or language.code, language.script, by_code)
+    if match.code is None:
+        raise _no_code(f"{language.name} ({language.code})", match, side)
+    return by_code[match.code], match.caveat
+
+
+def _no_code(name: str, match: CodeMatch, side: str) -> InputError:
     how = f"--set hf-model.{side}_code=CODE"
     if near := (match.code,) if match.code else match.near:
         advice = f"Its nearest are {', '.join(near)}. Choose one with {how}."
     else:
-        advice = (
-            f"Choose another model or, to borrow a language's code for fine-tuning, give {how}."
-        )
-    raise InputError(f"The model has no {'one ' if len(near) > 1 else ''}code for {name}. {advice}")
+        advice = f"Choose another model or, to borrow a code for fine-tuning, give {how}."
+    return InputError(f"The model has no code of its own for {name}. {advice}")

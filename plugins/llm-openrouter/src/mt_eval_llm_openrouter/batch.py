@@ -105,14 +105,13 @@ class Batch:
     def _keep(self, texts: dict[Job, str], reply: Reply) -> None:
         origin = {"model": reply.model, "provider": reply.provider, "adapted": reply.changes}
         fresh = {
-            job: {"text": text, "usage": job.usage, "examples_left_out": job.examples_left_out}
+            job.key: {"text": text, "usage": job.usage, "examples_left_out": job.examples_left_out}
             | origin
             for job, text in texts.items()
         }
-        self._cache.put((job.key, answer) for job, answer in fresh.items())
-        for job, answer in fresh.items():
-            # Where a twin got there first, take its text, so that a rerun gives this same log.
-            job.answer = self._cache.get(job.key) or answer
+        stored = self._cache.put(fresh)
+        for job in texts:
+            job.answer = stored[job.key]
 
 
 def _charge(jobs: Sequence[Job], usage: Usage) -> None:

@@ -170,9 +170,9 @@ class Catalogue:
 
     def check_default(self, name: str) -> None:
         """No other model is ever taken in its place, since that would change every score."""
-        if self.lists(name) and not self.expired(name):
-            return
         day = self.expired(name)
+        if self.lists(name) and not day:
+            return
         why = f"was retired on {day}" if day else f"is not offered at {self.url}"
         offers = [self.model(id_, id_) for id_ in self._nearest(name)[:_OFFERS]]
         lines = "".join(f"\n  -m {model.id}{_shown(model.price)}" for model in offers)

@@ -47,7 +47,7 @@ def look_up(segment: Segment, requests: Requests, cache: "Cache", tidy: bool) ->
     if not answer:
         answer = next(filter(None, map(cache.get, requests.earlier_keys(segment))), None)
         if answer and tidy:
-            cache.put([(job.key, answer)])
+            cache.put({job.key: answer})
     try:
         if answer and requests.prompt.plain and "adapted" not in answer:
             answer["text"] = answers.after_reasoning(answer["text"], segment["source"])

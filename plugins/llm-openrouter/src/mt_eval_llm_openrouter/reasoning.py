@@ -34,4 +34,4 @@ def without_reasoning(content: str) -> str:
             return _ANSWER_MARKS.sub("", content)
     if _UNCLOSED.match(content):
         raise CutOff
-    return content
+    return _ANSWER_MARKS.sub("", content)
