@@ -90,8 +90,8 @@ def test_any_table_is_read_under_the_names_that_are_expected():
 
 def test_core_alone_names_the_plugin_that_a_file_needs(monkeypatch):
     written = every_format([("a b", "c d")])
-    points = registry.importlib_metadata.entry_points(group="mt_eval", name="core")
-    monkeypatch.setattr(registry.importlib_metadata, "entry_points", lambda group: points)
+    core = [found for found in registry._installed(None) if found[0].name == "core"]
+    monkeypatch.setattr(registry, "_installed", lambda state: core)
     for file in written:
         if str(file).endswith(("json", "jsonl", "csv", "tsv", "txt")):
             assert read_corpus(file).entries[0].source == "a b"

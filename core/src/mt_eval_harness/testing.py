@@ -13,7 +13,7 @@ from mt_eval_harness._engine.pipeline import Pipeline
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._log.model import Result
 from mt_eval_harness._plugins import loading
-from mt_eval_harness._plugins.registry import Component, inspect_plugin
+from mt_eval_harness._plugins.registry import Component, hook_manager, inspect_plugin
 from mt_eval_harness._scoring.metric_set import checked_rows
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.metrics import Segment
@@ -30,7 +30,7 @@ _ENTRIES = (
 
 def check_plugin(module: object) -> None:
     """The module's hooks are spelt right, run, and offer things of the right shape."""
-    plugin = inspect_plugin(module, "plugin", "plugin", "0")
+    plugin = inspect_plugin(hook_manager(), module, "plugin", "plugin", "0")
     _require(plugin.error is None, str(plugin.error))
 
 

@@ -3,6 +3,8 @@
 import contextlib
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -71,10 +73,8 @@ class Registry:
         self.plugins: list[Plugin] = []
         self.warnings: list[str] = []
         seen: dict[tuple[str, str], str] = {}
-        points = importlib_metadata.entry_points(group="mt_eval")
-        for point in sorted(points, key=lambda point: (point.name != "core", point.name)):
-            about = point.dist.metadata if point.dist else None
-            distribution, version = (about["Name"], about["Version"]) if about else ("?", "?")
+        manager = hook_manager()
+        for point, distribution, version in _installed(_state_of_the_path()):
             if first := seen.get((point.name, point.value)):
                 self.warnings.append(
                     f"Plugin '{point.name}' is installed twice, by {first} and {distribution}. "
@@ -82,7 +82,7 @@ class Registry:
                 )
                 continue
             seen[point.name, point.value] = distribution
-            self.plugins.append(_load(point, distribution, version))
+            self.plugins.append(_load(manager, point, distribution, version))
         with contextlib.suppress(importlib_metadata.PackageNotFoundError):
             importlib_metadata.distribution("mt-eval-harness")
             self.warnings.append(
@@ -154,18 +154,49 @@ class Registry:
         )
 
 
-def _load(point: importlib_metadata.EntryPoint, distribution: str, version: str) -> Plugin:
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            return inspect_plugin(point.load(), point.name, distribution, version)
-    except (Exception, SystemExit) as error:
-        return Plugin(point.name, distribution, version, error=describe(error))
+def _state_of_the_path() -> tuple[tuple[Path, int], ...]:
+    """Installing or removing a distribution changes the time of the folder that holds it."""
+    places = (Path(place).absolute() for place in sys.path)
+    return tuple((place, place.stat().st_mtime_ns) for place in places if place.exists())
 
 
-def inspect_plugin(module: Any, name: str, distribution: str, version: str) -> Plugin:
-    """Call each of a plugin's hooks. What works is kept, and what does not is its error."""
+@lru_cache(maxsize=4)
+def _installed(state: object) -> list[tuple[importlib_metadata.EntryPoint, str, str]]:
+    """With each one's distribution and version. The search is slow, so it is kept by `state`."""
+    points = importlib_metadata.entry_points(group="mt_eval")
+    found = []
+    for point in sorted(points, key=lambda point: (point.name != "core", point.name)):
+        about = point.dist.metadata if point.dist else None
+        found.append((point, about["Name"], about["Version"]) if about else (point, "?", "?"))
+    return found
+
+
+def hook_manager() -> pluggy.PluginManager:
     manager = pluggy.PluginManager("mt_eval")
     manager.add_hookspecs(Hooks)
+    return manager
+
+
+def _load(
+    manager: pluggy.PluginManager,
+    point: importlib_metadata.EntryPoint,
+    distribution: str,
+    version: str,
+) -> Plugin:
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            return inspect_plugin(manager, point.load(), point.name, distribution, version)
+    except (Exception, SystemExit) as error:
+        return Plugin(point.name, distribution, version, error=describe(error))
+    finally:  # so that the next is asked alone
+        for module in manager.get_plugins():
+            manager.unregister(module)
+
+
+def inspect_plugin(
+    manager: pluggy.PluginManager, module: Any, name: str, distribution: str, version: str
+) -> Plugin:
+    """Call each of a plugin's hooks. What works is kept, and what does not is its error."""
     manager.register(module)
     hooks = [_PREFIX + kind for kind in KINDS]
     marked = {caller.name for caller in manager.get_hookcallers(module) or ()}
