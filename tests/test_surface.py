@@ -190,7 +190,9 @@ PARTS = {part.__name__: part for part in (names, hooks, commands, components)}
 
 
 def has_grown(was, now):
-    """Whether a signature only gained keyword-only arguments with defaults, at its end."""
+    """Whether a flag only became repeatable, or a signature only gained keywords with defaults."""
+    if now == f"{was} repeatable":
+        return True
     head, arrow, result = was.rpartition(") -> ")
     added = rf"{re.escape(head)}{'' if '*' in head else r', [*]'}(, \w+: [^,=]+ = [^,]+)+"
     return bool(arrow and re.fullmatch(added + re.escape(arrow + result), now or ""))

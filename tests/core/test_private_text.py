@@ -135,6 +135,7 @@ def test_compare_never_hands_local_text_to_a_metric_that_declares_nothing(cli, r
     flags = "--corpus=dev.tsv", "--method=local", "--metrics=default,silent", "--sharing=local-only"
     old = run(*flags)
     write(".site/private-1.2.dist-info/METADATA", "Name: private\nVersion: 1.3\n")
+    Path(".site").touch()  # as an upgrade does
     new = run(*flags)
     Path("seen").unlink()
     assert "mt-eval test" in cli("compare", old["log_path"], new["log_path"], code=2).stderr

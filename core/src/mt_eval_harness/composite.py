@@ -49,6 +49,8 @@ def marked_tier(log: Mapping[str, Any]) -> str:
     codes = {warning["code"] for warning in log.get("warnings", ())}
     if "metric-off" in codes or switched_off(log.get("missing", {})):  # old logs have no warning
         parts.append("with metrics switched off")
+    if "cross-validated" in codes:
+        parts.append("cross-validated")
     return ", ".join(parts)
 
 

@@ -33,6 +33,8 @@ class RunConfig:
     target_locale: str | None = None
     sharing: Sharing | None = None
     ids: Sequence[int | str] | None = None
+    keep_empty: bool = False
+    corpus_name: str | None = None
 
     method: str | None = None
     hypotheses: str | Path | None = None
@@ -50,6 +52,10 @@ class RunConfig:
     dictionary: str | Path | None = None
     train: str | Path | None = None
     train_reference_file: str | Path | None = None
+    more_train: Sequence[str | Path] = ()
+    """Each `--train` after the first."""
+    more_train_reference_files: Sequence[str | Path] = ()
+    folds: int | None = None
     allow_leak: bool = False
 
     metrics: Sequence[str] | None = None
@@ -62,7 +68,12 @@ class RunConfig:
         for field in option_types.fields(RunConfig):
             value = option_types.convert(getattr(self, field.name), field.type, field.name)
             object.__setattr__(self, field.name, value)
-        for name, least in (("temperature", 0), ("batch_size", 1), ("concurrency", 1)):
-            if (value := getattr(self, name)) < least:
+        for name, least in (
+            ("temperature", 0),
+            ("batch_size", 1),
+            ("concurrency", 1),
+            ("folds", 2),
+        ):
+            if (value := getattr(self, name)) is not None and value < least:
                 raise InputError(f"{name} cannot be {value}: give {least} or more.")
         codec(self.encoding or "utf-8")

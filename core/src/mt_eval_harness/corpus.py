@@ -1,13 +1,13 @@
 """Corpora: sources with their references."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from mt_eval_harness._corpora.corpus import Corpus, Entry, NamedCorpus
 from mt_eval_harness.config import RunConfig
 
-__all__ = ["Corpus", "Entry", "NamedCorpus", "read_corpus", "without_overlap"]
+__all__ = ["Corpus", "Entry", "NamedCorpus", "read_corpus", "read_outputs", "without_overlap"]
 
 
 def read_corpus(name: str | Path | None = None, **settings: Any) -> Corpus:
@@ -16,6 +16,21 @@ def read_corpus(name: str | Path | None = None, **settings: Any) -> Corpus:
     from mt_eval_harness._plugins.registry import Registry
 
     return whole_corpus(RunConfig(corpus_path=name, **settings), Registry())
+
+
+def read_outputs(
+    path: str | Path, corpus: Corpus, warn: Callable[[str], None], **settings: Any
+) -> list[str | None]:
+    """A file such as `--hypotheses` takes: an output for each entry, or None where it has none."""
+    from mt_eval_harness._corpora.outputs import Outputs
+    from mt_eval_harness._plugins.registry import Registry
+
+    outputs = Outputs(Path(path), corpus.entries, RunConfig(**settings), Registry())
+    for note in outputs.notes:
+        warn(note)
+    if outputs.terms.sharing == "local-only":
+        warn(f"{path} is marked local-only: check before you publish anything made from it.")
+    return outputs.texts()
 
 
 def without_overlap(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[Entry]:

@@ -30,7 +30,9 @@ class ExactMatch:
     sends_to = ()
 
     def rows(self, segments: Sequence[Segment]) -> list[list[int]]:
-        return [[s.predicted.split() in map(str.split, s.references), 1] for s in segments]
+        return [
+            [s.predicted.split() in filter(None, map(str.split, s.references)), 1] for s in segments
+        ]
 
     @staticmethod
     def score(totals: Any) -> Any:

@@ -16,6 +16,7 @@ from mt_eval_harness._cli.flags import (
     option_values,
     set_option,
 )
+from mt_eval_harness._corpora.training import spread
 from mt_eval_harness.terminal import echo
 
 _CHANGES = ("fst", "dictionary", "train", "train_reference_file", "method", "model", "cache_dir")
@@ -28,8 +29,18 @@ _OPTIONS = (
     ),
     fst_option,
     dictionary_option,
-    click.option("--train", metavar="FILE", help="The training text, if it has moved."),
-    click.option("--train-reference-file", type=FILE, help="Its translations, if they have moved."),
+    click.option(
+        "--train",
+        multiple=True,
+        metavar="FILE",
+        help="The training text, if it has moved. Repeatable.",
+    ),
+    click.option(
+        "--train-reference-file",
+        type=FILE,
+        multiple=True,
+        help="Its translations, if they have moved. Repeatable.",
+    ),
     click.option(
         "--method",
         metavar="FILE.py:CLASS",
@@ -56,7 +67,7 @@ def pipeline_command(name: str) -> Callable[[Callable[..., Any]], click.Command]
             from mt_eval_harness.rebuilding import Translator
 
             log = read_log(report)
-            changes = {key: value for key in _CHANGES if (value := flags.pop(key)) is not None}
+            changes = spread({k: value for k in _CHANGES if (value := flags.pop(k)) is not None})
             in_use = [layer["name"] for layer in log["pipeline"]]
             changes["options"] = option_values(click.get_current_context(), sets, in_use=in_use)
 

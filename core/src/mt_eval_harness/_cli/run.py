@@ -15,6 +15,7 @@ from mt_eval_harness._cli.flags import (
     fst_option,
     metrics_option,
     option_values,
+    registry,
     set_option,
 )
 from mt_eval_harness._cli.render.plan import print_plan
@@ -22,7 +23,7 @@ from mt_eval_harness._cli.render.progress import bars
 from mt_eval_harness._cli.terms import mention
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.errors import InputError, LogNotWritten
-from mt_eval_harness.files import expand
+from mt_eval_harness.files import read_toml
 from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
 
 
@@ -36,6 +37,13 @@ from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
     "[default: its own terms, or no-training]",
 )
 @click.option("--ids", callback=comma_list, metavar="ID,ID", help="Only these entries.")
+@click.option(
+    "--keep-empty",
+    is_flag=True,
+    default=None,
+    help="Also score rows with an empty source or reference, as shared tasks do.",
+)
+@click.option("--corpus-name", metavar="LABEL", help="What tables call the corpus.")
 @click.option("--method", metavar="NAME", help="A name, pkg.module:Class or file.py:Class.")
 @click.option(
     "--hypotheses", type=FILE, multiple=True, help="Score outputs made elsewhere. Repeatable."
@@ -63,9 +71,20 @@ from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
 @click.option("--cache-dir", type=FILE, help="Where they are kept.  [default: eval/cache]")
 @fst_option
 @dictionary_option
-@click.option("--train", metavar="FILE|NAME", help="Parallel text to learn from.")
 @click.option(
-    "--train-reference-file", type=FILE, help="The translations, if --train has one source a line."
+    "--train", multiple=True, metavar="FILE|NAME", help="Parallel text to learn from. Repeatable."
+)
+@click.option(
+    "--train-reference-file",
+    type=FILE,
+    multiple=True,
+    help="The translations of each --train that has one source a line, in the same order.",
+)
+@click.option(
+    "--folds",
+    type=int,
+    metavar="K",
+    help="Cross-validate: translate each of K parts of the corpus after training on the rest.",
 )
 @click.option(
     "--allow-leak",
@@ -120,25 +139,17 @@ def _configs(
     ctx: click.Context, file: Path | None, sets: tuple[str, ...], flags: dict[str, Any]
 ) -> list[RunConfig]:
     """One for each model and each file of outputs. Flags win over the file."""
-    from mt_eval_harness._cli.config_file import own_classes, read_config
+    from mt_eval_harness._jobs.settings import Reader, configs_of, merged
 
     given = {name: value for name, value in flags.items() if value is not None and value != ()}
+    reader = Reader(registry(ctx), file.parent if file else Path())
     with stdout_to_stderr():
-        settings = read_config(file, ctx) if file else {}
-    if given.keys() & {"method", "hypotheses"} and given.get("method") != settings.get("method"):
-        settings.get("options", {}).pop(settings.get("method", "").rpartition(":")[2], None)
-    for rivals in (("method", "hypotheses"), ("corpus_path", "source_file", "reference_files")):
-        if rivals[0] in given or rivals[1] in given:
-            settings = {name: value for name, value in settings.items() if name not in rivals}
-    settings |= given
+        from_file = reader.resolved(reader.read(read_toml(file), str(file))) if file else {}
+        settings = merged(from_file, given)
+        own = reader.own_classes(settings) if ctx.meta.get("mt_eval.flag_values") else []
     in_use = [settings.get("method", ""), *settings.get("stages", ())]
-    with stdout_to_stderr():
-        own = own_classes(settings, ctx) if ctx.meta.get("mt_eval.flag_values") else []
     settings["options"] = option_values(ctx, sets, settings.get("options"), in_use, own)
-    models = list(dict.fromkeys(settings.pop("model", None) or [None]))
-    paths = [path for name in settings.pop("hypotheses", ()) for path in expand(name)]
-    files: list[Path | None] = [*paths] or [None]
-    configs = [RunConfig(**settings, model=m, hypotheses=f) for m in models for f in files]
+    configs = configs_of(settings)
     if "sharing" in given:
         names = configs[0].corpus_path, configs[0].source_file, *configs[0].reference_files
         mention(given["sharing"], filter(None, names))

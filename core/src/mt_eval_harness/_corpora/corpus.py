@@ -36,6 +36,8 @@ class Corpus:
     """What the user should know of how the file was read."""
     train: str | None = None
     """The name of the corpus to train on when the user gives none."""
+    keep_empty: bool = False
+    """Whether entries with an empty side are always scored, as in a shared task."""
 
     def content_hash(self) -> str:
         """Covers the sources and references in order, and nothing of the file's form or ids."""

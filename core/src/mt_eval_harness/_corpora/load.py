@@ -119,7 +119,7 @@ def for_training(corpus: Corpus) -> Corpus:
         len(e.references) for e in entries
     )
     note = f"{corpus.id}: left out {counted(barred, 'translation')} marked not_for_training."
-    pairs = tuple(entry for entry in entries if entry.source and entry.references)
+    pairs = tuple(entry for entry in entries if entry.source and any(entry.references))
     return attrs.evolve(corpus, entries=pairs, notes=(*corpus.notes, *([note] if barred else [])))
 
 
@@ -165,6 +165,7 @@ def _from_table(path: Path, options: ReadOptions, registry: Registry) -> Corpus:
         sharing=terms.sharing,
         credit=first(about.get("credit")),
         notes=tuple(table.notes),
+        keep_empty=about.get("keep_empty") is True,
     )
 
 

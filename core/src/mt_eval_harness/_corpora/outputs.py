@@ -52,6 +52,9 @@ class Outputs:
     def content_hash(self) -> str:
         return hash_value([self._by_id.get(id_) for id_ in self._entries])
 
+    def texts(self) -> list[str | None]:
+        return [self._by_id.get(id_, {}).get("predicted") for id_ in self._entries]
+
     async def translate(self, entries: list[dict[str, Any]], config: object) -> list[Output]:
         absent = {"error": f"{self._path.name} has no output for this id"}
         return [{"id": e["id"]} | self._by_id.get(str(e["id"]), absent) for e in entries]

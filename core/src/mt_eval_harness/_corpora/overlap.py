@@ -19,8 +19,10 @@ _MOST_CANDIDATES = 500
 class _Index:
     """Texts by their words, so that a sentence is compared only with those that may hold it."""
 
-    def __init__(self, texts: Sequence[str], unspaced: bool) -> None:
+    def __init__(self, texts: Sequence[str], unspaced: bool, is_of_own: bool = False) -> None:
+        """With `is_of_own`, the sentences that will be looked up are among the texts."""
         self._unspaced = unspaced
+        self._probes = _PROBES * (2 if is_of_own else 1)
         self.keys = [match_key(text) for text in texts]
         self._exact = defaultdict(list)
         self._by_token = defaultdict(list)
@@ -28,6 +30,9 @@ class _Index:
             self._exact[self.keys[position]].append(position)
             for token in dict.fromkeys(tokens(text, unspaced)):
                 self._by_token[token].append(position)
+        if is_of_own:  # a word that stands once leads only to the sentence itself
+            for token in [token for token, found in self._by_token.items() if len(found) == 1]:
+                del self._by_token[token]
 
     def candidates(self, text: str) -> set[int]:
         """Those with one of its rarest words."""
@@ -36,7 +41,8 @@ class _Index:
             for t in dict.fromkeys(tokens(text, self._unspaced))
             if t in self._by_token
         ]
-        return {p for found in sorted(known, key=len)[:_PROBES] for p in found[:_MOST_CANDIDATES]}
+        rarest = sorted(known, key=len)[: self._probes]
+        return {position for found in rarest for position in found[:_MOST_CANDIDATES]}
 
     def like(self, text: str) -> Iterator[int]:
         """Those that are the text, are nearly it, or have it inside them."""
@@ -63,17 +69,28 @@ def is_one_word(text: str) -> bool:
 
 def leaked(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[int]:
     """Positions of the pairs that have, on either side, a source or a reference of the set."""
+    return sorted({pair for _, pair in links(pairs, evaluation)})
+
+
+def links(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> Iterator[tuple[int, int]]:
+    """The positions of an entry of the set and of a pair that gives it away.
+
+    Of the entries that share a text, only the first is named.
+    """
     owners = [n for n, pair in enumerate(pairs) for _ in (pair.source, *pair.references)]
     texts = [text for pair in pairs for text in (pair.source, *pair.references)]
-    found: set[int] = set()
+    backwards = list(enumerate(evaluation))[::-1]
+    firsts = (
+        {entry.source: n for n, entry in backwards},
+        {text: n for n, entry in backwards for text in entry.references},
+    )
     indexes: dict[bool, _Index] = {}
-    for side in _sides(evaluation):
+    for side, first in zip(_sides(evaluation), firsts, strict=True):
         unspaced = main_script(side[:200]) in UNSPACED
-        index = indexes[unspaced] = indexes.get(unspaced) or _Index(texts, unspaced)
-        found.update(
-            owners[position] for text in dict.fromkeys(side) for position in index.like(text)
-        )
-    return sorted(found)
+        if unspaced not in indexes:
+            indexes[unspaced] = _Index(texts, unspaced, is_of_own=pairs is evaluation)
+        for text, entry in first.items():
+            yield from ((entry, owners[position]) for position in indexes[unspaced].like(text))
 
 
 def quoted(text: str, evaluation: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:

@@ -3,6 +3,7 @@
 import attrs
 
 from mt_eval_harness._corpora.corpus import Corpus, Entry
+from mt_eval_harness._corpora.folds import split, unevenness
 from mt_eval_harness._corpora.load import cleaned, open_corpus, open_parallel
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.config import RunConfig
@@ -22,6 +23,8 @@ class Selection:
     """Every entry, as a file of outputs has them."""
     chosen: dict[int, Entry]
     """By position in `corpus`."""
+    folds: list[frozenset[int]]
+    """The positions in each fold, if the run is cross-validated."""
     warnings: list[tuple[str, str]]
 
 
@@ -29,15 +32,7 @@ def select(config: RunConfig, registry: Registry) -> Selection:
     whole = whole_corpus(config, registry)
     name = config.corpus_path or config.source_file
     warnings = [("reading", note) for note in whole.notes]
-    scored = any(entry.references for entry in whole.entries)
-    for what, ids in (
-        ("reference", [e.id for e in whole.entries if scored and not e.references]),
-        ("source", [e.id for e in whole.entries if not e.source and (e.references or not scored)]),
-    ):
-        if ids:
-            left_out = f"Left out {counted(len(ids), 'entry')} with an empty {what}"
-            warnings.append((f"empty-{what}", f"{left_out}: id {short_list(ids, 20)}."))
-    usable = tuple(e for e in whole.entries if e.source and (e.references or not scored))
+    usable = _usable(whole, warnings)
     chosen = dict(enumerate(usable))
     if config.ids is not None:
         wanted = {str(id_) for id_ in config.ids}
@@ -47,9 +42,30 @@ def select(config: RunConfig, registry: Registry) -> Selection:
                 f"{short_list([entry.id for entry in whole.entries], 3)}. Give --ids some of those."
             )
         chosen = {index: entry for index, entry in chosen.items() if str(entry.id) in wanted}
-    if not chosen:
+    if not any(entry.source for entry in chosen.values()):
         raise InputError(f"{name}: no chosen entry has both a source and a reference to score.")
-    return Selection(attrs.evolve(whole, entries=usable), whole.entries, chosen, warnings)
+    folds = split(usable, config.folds, str(name)) if config.folds else []
+    if note := unevenness(folds):
+        warnings.append(("uneven-folds", note))
+    return Selection(attrs.evolve(whole, entries=usable), whole.entries, chosen, folds, warnings)
+
+
+def _usable(whole: Corpus, warnings: list[tuple[str, str]]) -> tuple[Entry, ...]:
+    scored = any(entry.references for entry in whole.entries)
+    for what, ids in (
+        ("reference", [e.id for e in whole.entries if scored and not e.references]),
+        ("source", [e.id for e in whole.entries if not e.source and (e.references or not scored)]),
+    ):
+        which = f"{counted(len(ids), 'entry')} with an empty {what}: id {short_list(ids, 20)}."
+        if ids and whole.keep_empty:
+            warnings.append((f"empty-{what}", f"Kept {which}"))
+        elif ids:
+            advice = "To score every row, as shared tasks do, give --keep-empty."
+            warnings.append((f"empty-{what}", f"Left out {which} {advice}"))
+    if not whole.keep_empty:
+        return tuple(e for e in whole.entries if e.source and (e.references or not scored))
+    blank = ("",) if scored else ()
+    return tuple(attrs.evolve(e, references=e.references or blank) for e in whole.entries)
 
 
 def whole_corpus(config: RunConfig, registry: Registry) -> Corpus:
@@ -74,6 +90,7 @@ def whole_corpus(config: RunConfig, registry: Registry) -> Corpus:
         source_script=main_script(entry.source for entry in whole.entries[:_SAMPLE]),
         target_script=main_script(r for entry in whole.entries[:_SAMPLE] for r in entry.references),
         sharing=sharing,
+        keep_empty=config.keep_empty or whole.keep_empty,
         notes=tuple(notes),
     )
 

@@ -8,6 +8,7 @@ import attrs
 
 from mt_eval_harness._base import option_types
 from mt_eval_harness._corpora.corpus import Corpus
+from mt_eval_harness._corpora.training import OWN_ROLE
 from mt_eval_harness._engine.context import Context
 from mt_eval_harness._engine.resources import Resources
 from mt_eval_harness._engine.session import Session
@@ -49,8 +50,11 @@ class Builder:
         return cls(session, blind, corpus, resources, Warnings(session.secrets))
 
     def context(self, name: str, sees_references: bool) -> Context:
+        shared, own = self.session.shared, self.resources.ledger.by_role.get(OWN_ROLE)
+        if own and name in own.used_by:  # a model of an earlier fold has seen this one
+            shared = {k: v for k, v in shared.items() if getattr(v, "for_all_folds", False)}
         return Context(
-            name, self.session, self.config, self.resources, self.warnings, sees_references
+            name, self.session, self.config, self.resources, self.warnings, sees_references, shared
         )
 
     def build(self, component: Component, inner: object = None) -> Any:

@@ -33,10 +33,11 @@ class Context:
         resources: "Resources",
         warnings: "Warnings",
         sees_references: bool,
+        shared: dict[str, Any],
     ) -> None:
         self._name, self._session, self._config = name, session, config
         self._resources, self._warnings = resources, warnings
-        self._sees_references = sees_references
+        self._sees_references, self._shared = sees_references, shared
 
     @property
     def config(self) -> "RunConfig":
@@ -57,8 +58,12 @@ class Context:
 
     @property
     def shared(self) -> dict[str, Any]:
-        """One dict for all the runs of a command, for a common budget or a model loaded once."""
-        return self._session.shared
+        """One dict for all the runs of a command, for a common budget or a model loaded once.
+
+        With `--folds`, a component that learns gets a new one for each fold. It keeps only the
+        values whose attribute `for_all_folds` is true.
+        """
+        return self._shared
 
     def warn(self, code: str, message: str) -> None:
         """Add a warning to the log. The same one twice counts once."""
@@ -83,8 +88,12 @@ class Context:
         return [text for entry in self._resources.corpus.entries for text in entry.references]
 
     def training_pairs(self, file: "Path | None" = None) -> "list[Entry]":
-        """A file's pairs, or those of `--train` or the corpus's companion, less any that leak."""
-        return self._resources.training_pairs(self._name, self._warnings, file)
+        """A file's pairs, or those of `--train` or the corpus's companion, less any that leak.
+
+        With `--folds` and no file, those of the corpus's other folds come first.
+        """
+        name, is_metric = self._name, self._sees_references
+        return self._resources.training_pairs(name, self._warnings, file, is_metric)
 
     def without_leaks(
         self, pairs: "Sequence[Entry]", file: "Path", *, glossary: bool = False

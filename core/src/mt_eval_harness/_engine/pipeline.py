@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import inspect
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -60,13 +61,30 @@ class Pipeline:
     ) -> None:
         self._builder = builder
         self._fingerprints: dict[str, Any] = {}
-        self._details: dict[str, Any] = {}
+        self._details: dict[str, list[Any]] = defaultdict(list)
+        """Each part's, once for each fold."""
+        self._first_model: list[str | None] = []
         self.stopped: str | None = None
         """Why the run must end early."""
         self.parts = [base := self._build(method)]
         """Innermost first."""
         called = _Recorder() if dry_run else base.instance
         self.meter = Meter(base.name, called, builder, self.stop, base.traits.uses_hints)
+        self._wrap(stages)
+
+    def build_again(self) -> None:
+        """New parts, for another fold. The first's fingerprints and model stand for them all."""
+        self._first_model = [self.model]
+        earlier = method, *stages = self.parts
+        try:
+            self.parts = [base := self._build(method.component)]
+            self.meter.wrapped = base.instance
+            self._wrap(stage.component for stage in stages)
+        except BaseException:
+            self.parts = earlier  # the log still names them all
+            raise
+
+    def _wrap(self, stages: Iterable[Component]) -> None:
         self._guards: list[Guard] = [self.meter]
         for stage in stages:
             if stage.name in self.names:
@@ -74,7 +92,7 @@ class Pipeline:
                     f"{stage.name} is in the pipeline twice. Give it once; see its options."
                 )
             self.parts.append(part := self._build(stage, self._guards[-1]))
-            self._guards.append(Guard(part.name, part.instance, builder, self.stop))
+            self._guards.append(Guard(part.name, part.instance, self._builder, self.stop))
 
     def _build(self, component: Component, inner: Guard | None = None) -> Part:
         try:
@@ -100,6 +118,8 @@ class Pipeline:
 
     @property
     def model(self) -> str | None:
+        if self._first_model:
+            return self._first_model[0]
         own = getattr(self.parts[0].instance, "model", None)
         model: str | None = to_json_value(
             own if isinstance(own, str) else self._builder.config.model
@@ -119,7 +139,8 @@ class Pipeline:
                     if hasattr(part.instance, "__aenter__"):
                         await part.instance.__aenter__()
                         stack.push_async_callback(self._close, part)
-                    self._fingerprints[part.name] = await self._ask(part, "fingerprint")
+                    if not self._first_model:
+                        self._fingerprints[part.name] = await self._ask(part, "fingerprint")
             yield
 
     def resume(self, results: Entries) -> None:
@@ -179,13 +200,12 @@ class Pipeline:
     async def ask_for_details(self) -> None:
         for part in self.parts:
             try:
-                self._details[part.name] = await self._ask(part, "run_details")
+                details = await self._ask(part, "run_details")
             except (KeyboardInterrupt, asyncio.CancelledError):
                 raise
             except BaseException as error:
-                self._details[part.name] = self._builder.session.storable(
-                    {"error": describe(error)}
-                )
+                details = self._builder.session.storable({"error": describe(error)})
+            self._details[part.name].append(details if isinstance(details, dict) else {})
 
     def layers(self) -> list[Layer]:
         """The log's `pipeline`, with what the parts have said so far."""
@@ -193,10 +213,7 @@ class Pipeline:
 
     def _layer(self, part: Part) -> Layer:
         options, storable = self._builder.options[part.name], self._builder.session.storable
-        fields, details = (
-            option_types.fields(options and type(options)),
-            self._details.get(part.name),
-        )
+        fields = option_types.fields(options and type(options))
         return Layer(
             kind=singular(part.component.kind),
             name=part.name,
@@ -206,7 +223,7 @@ class Pipeline:
             outside_fingerprint=[field.name for field in fields if _is_outside(field, options)],
             sends_to=storable(part.traits.sends_to),
             fingerprint=self._fingerprints.get(part.name),
-            details=details if isinstance(details, dict) else {},
+            details=_of_all_folds(self._details[part.name]),
         )
 
     def totals(self) -> Totals:
@@ -220,6 +237,17 @@ class Pipeline:
             spent_usd=amount(own.get("spent_usd", used.cost_usd)),
             replayed=amount(own.get("replayed", 0)),
         )
+
+
+def _of_all_folds(details: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Only what the log's totals need is added up: other numbers may be no counts."""
+    if len(details) < 2 or not any(details):
+        return details[0] if details else {}
+    whole: dict[str, Any] = {}
+    for key in ("requests", "spent_usd", "replayed"):
+        if amounts := [amount(own[key]) for own in details if key in own]:
+            whole[key] = None if None in amounts else sum(filter(None, amounts))
+    return whole | {"folds": list(details)}
 
 
 def _is_outside(field: "attrs.Attribute[Any]", options: Any) -> bool:

@@ -10,25 +10,28 @@ import attrs
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._corpora.corpus import Corpus, Entry
 from mt_eval_harness._corpora.dictionary import read_dictionary
-from mt_eval_harness._corpora.load import cleaned, for_training, open_corpus, open_parallel
 from mt_eval_harness._corpora.terms import SharingTerms, terms_of
+from mt_eval_harness._corpora.training import is_training
 from mt_eval_harness._engine.languages import find_language
 from mt_eval_harness._engine.leaks import Leaks
 from mt_eval_harness._engine.ledger import Ledger
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._engine.training import Folds, TrainingText, reading_of
 from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._log.model import Resource
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.files import hash_file, hash_value
-from mt_eval_harness.language import Language, language_code
+from mt_eval_harness.language import Language
 from mt_eval_harness.morphology import Analyser
 from mt_eval_harness.sharing import stricter
+from mt_eval_harness.text import short_list
 
-_READING = ["source_field", "target_field", "encoding", "sheet", "delimiter", "header"]
-_READING += ["source_locale", "target_locale"]
-"""The settings that decide what a file is read as."""
+_USE_FOLDS = (
+    "If the corpus is all that you have, give --folds 5 in place of --train: each fifth of it is "
+    "then translated after training on the rest."
+)
 
 
 class Resources:
@@ -43,8 +46,10 @@ class Resources:
     ) -> None:
         self._session, self._config, self.corpus = session, config, corpus
         self._leaks = Leaks(session, corpus.entries, config.allow_leak, dropped_before)
-        self._reading = tuple(getattr(config, name) for name in _READING)
+        self._training = TrainingText(session, config)
         self.ledger = Ledger(corpus, config.vouch_local)
+        self.folds: Folds | None = None
+        """Set by a cross-validated run, and when one is rebuilt."""
 
     @cached_property
     def source(self) -> Language | None:
@@ -111,7 +116,7 @@ class Resources:
         if not self._config.dictionary:
             raise Unavailable("no dictionary; give --dictionary FILE")
         session, path = self._session, self._session.path(self._config.dictionary)
-        key = "dictionary", path, self._reading
+        key = "dictionary", path, reading_of(self._config)
         terms, notes, stated = session.once(
             key, lambda: read_dictionary(path, self._config, session.registry)
         )
@@ -128,52 +133,35 @@ class Resources:
         return tuple(terms[int(pair.id)] for pair in kept)
 
     def training_pairs(
-        self, user: str, warnings: Warnings, file: Path | None = None
+        self, user: str, warnings: Warnings, file: Path | None = None, is_metric: bool = False
     ) -> list[Entry]:
-        spec = file or self._config.train or self.corpus.train
-        if spec is None:
+        """Those of the other folds come first. A metric never gets them."""
+        is_folded = not (file or is_metric or self.folds is None)
+        pairs = self.folds.pairs(user, self.ledger, warnings) if self.folds and is_folded else []
+        files = {"": (file, None)} if file else self._training.files(self.corpus.train)
+        if not (files or is_folded):
             raise InputError(
                 f"{user} needs parallel text to learn from. Give --train FILE, such as a TSV file "
-                "with a source and its translation on each line."
+                f"with a source and its translation on each line. {_USE_FOLDS}"
             )
-        references = None if file else self._config.train_reference_file
-        key = "train", spec, references, self._reading, self._config.normalize
-        corpus = self._session.once(key, lambda: self._read_training(spec, references))
-        for note in corpus.notes:
-            warnings.add("reading", note)
-        self._check_languages(corpus, Path(spec).name, warnings)
-        if file:
-            resource = self.file(user, file)
-            sharing = stricter(corpus.sharing, resource.sharing)
-            resource = self.ledger.replace(attrs.evolve(resource, sharing=sharing))
-        else:
-            path, terms = self._session.path(spec), SharingTerms(corpus.sharing, corpus.license)
-            resource = self.record(user, "train", path, corpus.content_hash(), terms)
-        if kept := self.drop_leaks(corpus.entries, resource, warnings, glossary=False):
-            return kept
-        why = "all of its pairs overlap the evaluation set" if corpus.entries else "it has no pairs"
-        raise InputError(f"Nothing can be learnt from {resource.name}: {why}. Give other text.")
-
-    def _read_training(self, spec: str | Path, references: str | Path | None) -> Corpus:
-        session, config = self._session, self._config
-        is_name = spec in session.registry.names("corpora") and not session.path(spec).is_file()
-        spec = spec if is_name else session.path(spec)
-        if references:
-            corpus = open_parallel(spec, [session.path(references)], config)
-        else:
-            corpus = open_corpus(spec, config, session.registry, is_corpus=False)
-        return for_training(cleaned(corpus, config.normalize))
-
-    def _check_languages(self, corpus: Corpus, name: str, warnings: Warnings) -> None:
-        ours, theirs = (
-            [locale and language_code(locale) for locale in (c.source_locale, c.target_locale)]
-            for c in (self.corpus, corpus)
-        )
-        if any(mine and other and mine != other for mine, other in zip(ours, theirs, strict=True)):
-            says = f"{name} is from {theirs[0] or '?'} to {theirs[1] or '?'}"
-            if ours == theirs[::-1]:
-                raise InputError(f"{says}, the other way round from this run. Swap its two sides.")
-            warnings.add("locale", f"{says}, which are not this run's languages.")
+        offered = 0
+        for role, (spec, references) in files.items():
+            corpus = self._training.read(spec, references, self.corpus, warnings)
+            if file:
+                resource = self.file(user, file)
+                sharing = stricter(corpus.sharing, resource.sharing)
+                resource = self.ledger.replace(attrs.evolve(resource, sharing=sharing))
+            else:
+                path, terms = self._session.path(spec), SharingTerms(corpus.sharing, corpus.license)
+                resource = self.record(user, role, path, corpus.content_hash(), terms)
+            pairs += self.drop_leaks(corpus.entries, resource, warnings, glossary=False)
+            offered += len(corpus.entries)
+        if pairs:
+            return pairs
+        names = short_list([Path(spec).name for spec, _ in files.values()]) or "the other folds"
+        why = "all of its pairs overlap the evaluation set" if offered else "it has no pairs"
+        advice = f" {_USE_FOLDS}" if offered and not (file or is_folded) else ""
+        raise InputError(f"Nothing can be learnt from {names}: {why}. Give other text.{advice}")
 
     def drop_leaks(
         self, pairs: Sequence[Entry], resource: Resource, warnings: Warnings, glossary: bool
@@ -191,7 +179,7 @@ class Resources:
         for user in earlier.used_by:
             if earlier.role == "dictionary":
                 self.dictionary(user, warnings)
-            elif earlier.role == "train":
+            elif is_training(earlier.role):
                 self.training_pairs(user, warnings)
             elif earlier.role == "fst":
                 self.analyser(user)

@@ -12,6 +12,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 
 FILES = ("fst", "dictionary", "train", "train_reference_file")
+MORE_FILES = ("more_train", "more_train_reference_files")
 
 
 def config_of(log: RunLog, changes: Mapping[str, Any]) -> RunConfig:
@@ -19,6 +20,7 @@ def config_of(log: RunLog, changes: Mapping[str, Any]) -> RunConfig:
     stored = log.config
     settings = {field.name: getattr(stored, field.name) for field in attrs.fields(RunConfig)}
     settings |= {name: located(log, settings[name]) for name in FILES if settings[name]}
+    settings |= {name: [located(log, path) for path in settings[name]] for name in MORE_FILES}
     if not stored.train:  # the corpus's companion, if it used one
         settings["train"] = next((r.name for r in log.resources if r.role == "train"), None)
     settings["cache_dir"] = (

@@ -13,6 +13,7 @@ from mt_eval_harness.language import language_code
 def fingerprint(facts: Facts, chosen: Sequence[int], spelling: str) -> Fingerprint:
     """`chosen` are the entries' places in the corpus. No output or score is needed."""
     corpus, config, own = facts.corpus, facts.config, facts.pipeline[0].fingerprint
+    sampling = {"temperature": config.temperature, "batch_size": config.batch_size}
     components = {
         "corpus": corpus.hash,
         "ids": "all" if len(chosen) == corpus.entry_count else hash_value(chosen),
@@ -21,7 +22,7 @@ def fingerprint(facts: Facts, chosen: Sequence[int], spelling: str) -> Fingerpri
         "normalize": config.normalize,
         "spelling": {"rules": spelling, "folded": config.fold_spelling},
         "model": facts.model,
-        "sampling": {"temperature": config.temperature, "batch_size": config.batch_size},
+        "sampling": sampling | ({"folds": config.folds} if config.folds else {}),
         "prompt": own.get("prompt") if isinstance(own, dict) else None,
         "pipeline": [_of_layer(layer) for layer in facts.pipeline],
         "resources": sorted(map(list, {(r.role, r.hash) for r in facts.resources})),

@@ -31,6 +31,8 @@ class Budget:
     that died. It may have been billed, so it counts as spent.
     """
 
+    for_all_folds = True
+
     def __init__(self) -> None:
         given = os.environ.get(VARIABLE)
         self._path = Path(given).expanduser() if given else None

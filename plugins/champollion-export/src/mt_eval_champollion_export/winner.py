@@ -58,6 +58,11 @@ def caveats(log: Log) -> Iterator[str]:
         yield "The run was not above chance: nothing shows that this method translates."
     if has_warning(log, "leak"):
         yield "The method was shown references (a leak), so its scores are too high."
+    if has_warning(log, "cross-validated"):
+        yield (
+            "The run was cross-validated. The exported method is trained on all of the corpus, so "
+            "the scores are an estimate for it."
+        )
     if errors := log["scores"]["errors"]:
         yield f"{errors:,} of the run's {len(log['entries']):,} entries failed."
     if has_warning(log, "added-source"):

@@ -12,6 +12,7 @@ from mt_eval_harness.config import RunConfig
 Log = Mapping[str, Any]
 
 _FLAGS = {"corpus_path": "corpus", "reference_files": "reference-file", "stages": "with"}
+_FLAGS |= {"more_train": "train", "more_train_reference_files": "train-reference-file"}
 _COMMA_LISTS = ("ids", "metrics")
 _LEFT_OUT = "…"
 

@@ -29,6 +29,7 @@ _WITHOUT_TEXT = {
     "edited": "The log was changed after it was written.",
     "partial": "The run stopped before its end.",
     "leak": "A file that the method used quotes the references.",
+    "cross-validated": "The method was trained on the corpus's other folds.",
     "not-above-chance": "The score is not above chance.",
     "imported": "Another tool made this run. It was scored afresh.",
     "train-overlap": "Training pairs that overlap the evaluation set were dropped.",

@@ -36,7 +36,8 @@ class FewShot:
 
     def __init__(self, inner: Any, options: _Options, context: Context) -> None:
         self._inner = inner
-        usual = 0 if options.examples and not context.config.train else 5
+        has_pool = context.config.train or context.config.folds
+        usual = 0 if options.examples and not has_pool else 5
         self._k = usual if options.k is None else options.k
         self._indexes: dict[tuple[str, ...], Index] = context.shared.setdefault(__name__, {})
         if not self._k and not options.examples:

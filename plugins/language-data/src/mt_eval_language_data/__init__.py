@@ -5,13 +5,14 @@ from typing import Any
 
 from mt_eval_harness.corpus import NamedCorpus
 from mt_eval_harness.hooks import hookimpl
-from mt_eval_language_data import axolotl, edtekla, profiles
-from mt_eval_language_data.benchmark import Benchmark
+from mt_eval_language_data import americasnlp, axolotl, edtekla, profiles
+from mt_eval_language_data.benchmark import Download
 
 
 @hookimpl
 def mt_eval_corpora() -> dict[str, Any]:
-    return axolotl.CORPORA | {name: _named(each) for name, each in edtekla.BENCHMARKS.items()}
+    downloads = edtekla.BENCHMARKS | americasnlp.SETS
+    return axolotl.CORPORA | {name: _named(each) for name, each in downloads.items()}
 
 
 @hookimpl
@@ -26,7 +27,7 @@ def mt_eval_commands() -> dict[str, Any]:
     return {"data": data}
 
 
-def _named(benchmark: Benchmark) -> NamedCorpus:
+def _named(benchmark: Download) -> NamedCorpus:
     def fetch(path: Path) -> None:
         from mt_eval_language_data import fetching
 

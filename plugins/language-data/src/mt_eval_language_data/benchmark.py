@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,12 +30,12 @@ def content_check(pairs: Iterable[Pair]) -> str:
 
 
 @attrs.frozen(kw_only=True)
-class Benchmark:
+class Download(ABC):
+    """A corpus that the user fetches, after seeing its terms."""
+
     id: str
     version: str
     description: str
-    names: str
-    """A pattern for what other tools call it."""
     source_language: str
     target_language: str
     license: str
@@ -44,13 +45,7 @@ class Benchmark:
     """Paragraphs that the user must accept."""
     base_url: str
     files: Mapping[str, str] = attrs.field(hash=False)
-    """The name and SHA-256 of the source's file, then of the reference's."""
-    lines: Path
-    """A table of each entry's id, line (from 1) and difficulty."""
-    tidyings: tuple[Callable[[str, str], Pair], ...]
-    """Ways to make an entry of two lines. The one that meets `check` is used."""
-    check: str
-    """The `content_check` of the entries."""
+    """The path and SHA-256 of the source's file, then of the reference's."""
 
     @property
     def path(self) -> Path:
@@ -67,6 +62,51 @@ class Benchmark:
                 f"run: {self.command}"
             )
         return read_corpus(self.path)
+
+    @property
+    def dataset(self) -> dict[str, Any]:
+        about = ("id", "version", "source_language", "target_language", "license", "sharing")
+        return {key: getattr(self, key) for key in (*about, "credit")}
+
+    def is_original(self, name: str, data: bytes) -> bool:
+        """Whether this is that file, but for the line ends and mark that Windows may change."""
+        bare = data.removeprefix(codecs.BOM_UTF8)
+        unix = bare.replace(b"\r\n", b"\n")
+        forms = (bare, unix, unix.replace(b"\n", b"\r\n"))
+        return self.files[name] in {
+            sha256(mark + form) for mark in (b"", codecs.BOM_UTF8) for form in forms
+        }
+
+    @abstractmethod
+    def build(self, contents: Sequence[bytes]) -> dict[str, Any]:
+        """The corpus file's content, from the two files once their hashes are checked."""
+
+    @abstractmethod
+    def is_saved(self) -> bool:
+        """Whether the file at `path` has the published entries."""
+
+    @abstractmethod
+    def recognise(self, corpus: Corpus) -> Corpus: ...
+
+
+@attrs.frozen(kw_only=True)
+class Benchmark(Download):
+    """One that is made of chosen lines of its files."""
+
+    names: str
+    """A pattern for what other tools call it."""
+    lines: Path
+    """A table of each entry's id, line (from 1) and difficulty."""
+    tidyings: tuple[Callable[[str, str], Pair], ...]
+    """Ways to make an entry of two lines. The one that meets `check` is used."""
+    check: str
+    """The `content_check` of the entries."""
+
+    def is_saved(self) -> bool:
+        try:
+            return self.path.is_file() and self.is_content_of(read_corpus(self.path))
+        except InputError:
+            return False
 
     def is_content_of(self, corpus: Corpus) -> bool:
         pairs = (
@@ -99,7 +139,6 @@ class Benchmark:
         return attrs.evolve(corpus, notes=tuple(dict.fromkeys([*corpus.notes, note])))
 
     def build(self, contents: Sequence[bytes]) -> dict[str, Any]:
-        """The corpus file's content, from the two files once their hashes are checked."""
         sources, references = (re.split(r"\r\n?|\n", data.decode("utf-8-sig")) for data in contents)
         rows = self._rows()
         for tidy in self.tidyings:
@@ -111,22 +150,12 @@ class Benchmark:
                 f"The files are the right ones, but the entries made from them fail the check of "
                 f"{self.id}, so nothing was saved. This is a fault in mt-eval: please report it."
             )
-        about = ("id", "version", "source_language", "target_language", "license", "sharing")
         return {
-            "dataset": {key: getattr(self, key) for key in (*about, "credit")},
+            "dataset": self.dataset,
             "entries": [
                 {"id": id_, "source": source, "reference": reference, "difficulty": difficulty}
                 for (id_, _, difficulty), (source, reference) in zip(rows, pairs, strict=True)
             ],
-        }
-
-    def is_original(self, name: str, data: bytes) -> bool:
-        """Whether this is that file, but for the line ends and mark that Windows may change."""
-        bare = data.removeprefix(codecs.BOM_UTF8)
-        unix = bare.replace(b"\r\n", b"\n")
-        forms = (bare, unix, unix.replace(b"\n", b"\r\n"))
-        return self.files[name] in {
-            sha256(mark + form) for mark in (b"", codecs.BOM_UTF8) for form in forms
         }
 
     def _rows(self) -> list[tuple[int, ...]]:

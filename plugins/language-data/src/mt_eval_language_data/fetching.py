@@ -2,15 +2,15 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from mt_eval_harness.corpus import read_corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import make_private_folder, write_text
 from mt_eval_harness.terminal import echo, wrapped
-from mt_eval_language_data.benchmark import Benchmark, sha256
+from mt_eval_language_data.benchmark import Download, sha256
 from mt_eval_language_data.download import MOST_BYTES, download
 
 
@@ -19,23 +19,35 @@ def at_terminal() -> bool:
 
 
 def fetch(
-    benchmark: Benchmark, path: Path, folder: Path | None = None, *, accepted: bool = False
+    benchmark: Download, path: Path, folder: Path | None = None, *, accepted: bool = False
 ) -> None:
     """Write the benchmark to `path`, whole or not at all, from `folder` or else its address."""
+    check_free(benchmark, path)
+    ask(benchmark.id, benchmark.terms, folder, accepted)
+    save(benchmark, path, folder)
+
+
+def check_free(benchmark: Download, path: Path) -> None:
     if path.exists() and not _agrees(f"{path} exists and is not {benchmark.id}. Replace it?"):
         raise InputError(
             f"{path} exists and is not {benchmark.id}, so it was left alone. Move or rename it, "
             "then run this again."
         )
-    echo(f"The terms of {benchmark.id}\n", err=True)
-    for paragraph in benchmark.terms:
+
+
+def ask(name: str, terms: Sequence[str], folder: Path | None, accepted: bool) -> None:
+    echo(f"The terms of {name}\n", err=True)
+    for paragraph in terms:
         echo(wrapped(paragraph, "  ", "  ") + "\n", err=True)
     if not accepted and not _agrees("Do you accept these terms?"):
         source = f' --from "{folder}"' if folder else ""
         raise InputError(
             "The terms were not accepted, so nothing was saved. If you accept them, run: "
-            f"{benchmark.command}{source} --accept-terms"
+            f"mt-eval data get {name}{source} --accept-terms"
         )
+
+
+def save(benchmark: Download, path: Path, folder: Path | None) -> None:
     document = benchmark.build(
         [
             _copied(benchmark, folder, name) if folder else _downloaded(benchmark, name)
@@ -47,13 +59,6 @@ def fetch(
     write_text(path, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
 
 
-def is_saved(benchmark: Benchmark, path: Path) -> bool:
-    try:
-        return path.is_file() and benchmark.is_content_of(read_corpus(path))
-    except InputError:
-        return False
-
-
 def _agrees(question: str) -> bool:
     try:
         return at_terminal() and click.confirm(question, err=True)
@@ -61,7 +66,7 @@ def _agrees(question: str) -> bool:
         return False
 
 
-def _downloaded(benchmark: Benchmark, name: str) -> bytes:
+def _downloaded(benchmark: Download, name: str) -> bytes:
     url = benchmark.base_url + name
     advice = (
         f"Try again, or save {' and '.join(benchmark.files)} in a folder yourself and run: "
@@ -76,28 +81,29 @@ def _downloaded(benchmark: Benchmark, name: str) -> bytes:
     return data
 
 
-def _copied(benchmark: Benchmark, folder: Path, name: str) -> bytes:
+def _copied(benchmark: Download, folder: Path, name: str) -> bytes:
     """From the folder itself or, as in a clone of the makers' repository, from below it."""
     if not folder.is_dir():
         raise InputError(
             f"{folder} is not a folder. Give the one that holds {' and '.join(benchmark.files)}."
         )
     advice = f"Save it from {benchmark.base_url}{name}"
-    file = next((found for found in folder.rglob(name) if found.is_file()), None)
-    if file is None:
-        raise InputError(f"{folder} has no {name}. {advice}")
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(MOST_BYTES)
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}. {advice}") from None
-    if not benchmark.is_original(name, data):
-        raise InputError(
-            f"{file} is not the published file: {_mismatch(benchmark, name, data)}. "
-            f"Nothing was saved. {advice}"
-        )
-    return data
+    # Each language of a shared task has files of the same names, so the hash picks one.
+    wrong = None
+    for file in sorted(filter(Path.is_file, folder.rglob(Path(name).name))):
+        try:
+            with file.open("rb") as stream:
+                data = stream.read(MOST_BYTES)
+        except OSError as error:
+            raise InputError(f"Cannot read {file}: {error.strerror}. {advice}") from None
+        if benchmark.is_original(name, data):
+            return data
+        if Path(name).parent.name in ("", file.parent.name) or file.parent == folder:
+            wrong = wrong or f"{file} is not the published file: {_mismatch(benchmark, name, data)}"
+    if wrong:
+        raise InputError(f"{wrong}. Nothing was saved. {advice}")
+    raise InputError(f"{folder} has no {name}. {advice}")
 
 
-def _mismatch(benchmark: Benchmark, name: str, data: bytes) -> str:
+def _mismatch(benchmark: Download, name: str, data: bytes) -> str:
     return f"its SHA-256 hash is {sha256(data)}, not {benchmark.files[name]}"

@@ -1,5 +1,6 @@
 """The ``mt-eval data get`` command."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -7,8 +8,9 @@ import click
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import Language, language_code
 from mt_eval_harness.terminal import echo, warn
-from mt_eval_language_data import axolotl, profiles
-from mt_eval_language_data.benchmark import Benchmark
+from mt_eval_harness.text import short_list
+from mt_eval_language_data import americasnlp, axolotl, profiles
+from mt_eval_language_data.benchmark import Download
 from mt_eval_language_data.edtekla import BENCHMARKS
 
 
@@ -27,17 +29,22 @@ def get(name: str, source: Path | None, accept_terms: bool) -> None:
     \b
     Examples:
       mt-eval data get edtekla-dev-v1
+      mt-eval data get americasnlp-aym --from americasnlp2025
       mt-eval data get crk --from giella-crk.deb
     """
     source = source.expanduser() if source else None
     languages = {language_code(code): read for code, read in profiles.offered().items()}
-    if benchmark := BENCHMARKS.get(Path(name).name.lower().removesuffix(".json")):
+    plain = Path(name).name.lower().removesuffix(".json")
+    if benchmark := (BENCHMARKS | americasnlp.SETS).get(plain):
         _get_corpus(benchmark, source, accept_terms)
+    elif sets := [own for id_, own in americasnlp.SETS.items() if id_.startswith(f"{plain}-")]:
+        _get_several(plain, sets, source, accept_terms)
     elif name in axolotl.CORPORA:
         echo(f"{name} is installed already. Use it with --corpus {name}")
     elif (code := language_code(name)) not in languages:
         raise InputError(
-            f"There is nothing called '{name}' to get. Choose a corpus ({', '.join(BENCHMARKS)}) "
+            f"There is nothing called '{name}' to get. Choose a corpus ({', '.join(BENCHMARKS)}, "
+            f"{americasnlp.NAME} or one of its sets in `mt-eval list corpora`) "
             f"or a language ({', '.join(sorted(languages))}). For another language, first write "
             "its profile, languages/CODE.toml."
         )
@@ -47,19 +54,47 @@ def get(name: str, source: Path | None, accept_terms: bool) -> None:
         _say_where(languages[code]())
 
 
-def _get_corpus(benchmark: Benchmark, folder: Path | None, accepted: bool) -> None:
-    from mt_eval_language_data.fetching import fetch, is_saved
+def _get_corpus(benchmark: Download, folder: Path | None, accepted: bool) -> None:
+    from mt_eval_language_data.fetching import fetch
 
     path = benchmark.path.as_posix()
-    if is_saved(benchmark, benchmark.path):
+    if benchmark.is_saved():
         echo(f"{path} is here already, and its entries are the published ones.")
     else:
         fetch(benchmark, benchmark.path, folder, accepted=accepted)
         echo(f"Checked and saved {path}, marked {benchmark.sharing}. Do not publish it.")
+    if benchmark.id.endswith("-train"):
+        return
     echo(f"Next: mt-eval run --corpus {path} --dry-run")
+    train = americasnlp.SETS.get(getattr(benchmark, "train", None) or "")
+    if train and not train.path.exists():
+        echo(f"For the methods that learn: {train.command}")
     code = language_code(benchmark.target_language)
     if (read := profiles.offered().get(code)) and not read().find_fst():
         echo(f"For the metrics that need an analyser: mt-eval data get {code}")
+
+
+def _get_several(name: str, sets: Sequence[Download], folder: Path | None, accepted: bool) -> None:
+    """They have the same terms. One that fails stops no other."""
+    from mt_eval_language_data import fetching
+
+    wanted, problems = [own for own in sets if not own.is_saved()], []
+    if wanted:
+        fetching.ask(name, wanted[0].terms, folder, accepted)
+    for own in wanted:
+        try:
+            fetching.check_free(own, own.path)
+            fetching.save(own, own.path, folder)
+            echo(f"Checked and saved {own.path.as_posix()}")
+        except InputError as error:
+            problems.append((own.id, str(error)))
+    if problems:
+        names = short_list([id_ for id_, _ in problems], 3)
+        raise InputError(
+            f"{len(problems)} of the {len(sets)} sets could not be saved ({names}). The first: "
+            f"{problems[0][1]}"
+        )
+    echo(f"All {len(sets)} sets are in data/, marked {sets[0].sharing}. Do not publish them.")
 
 
 def _install(language: Language, source: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import require_sound
-from mt_eval_harness.text import tidy
+from mt_eval_harness.text import nfc, tidy
 from mt_eval_leaderboard import labels
 from mt_eval_leaderboard.judge import Judge
 from mt_eval_leaderboard.submission import (
@@ -28,11 +28,44 @@ _QUOTE_LENGTH = 15  # a shorter text may be in a label by accident
 def admit(log: Log, judge: Judge, folder: Path, submitter: str) -> Submission:
     """The submission for this log, not yet stored. A refusal is an InputError."""
     _check_log(log)
-    outputs = outputs_of(log, judge)
+    outputs, claims = outputs_of(log, judge), _claims(log, judge, submitter)
+    return _submission(log["log_path"], outputs, claims, judge, folder)
+
+
+def admit_outputs(
+    file: Path,
+    texts: Sequence[str | None],
+    judge: Judge,
+    folder: Path,
+    submitter: str,
+    label: str,
+) -> Submission:
+    """The same for a plain file, which says nothing of how it was made."""
+    form = nfc if judge.board.normalize else str
+    outputs = [text and labels.writable(form(text)) for text in texts]
+    if not any(output and output.strip() for output in outputs):
+        raise _refusal(file, "it holds no output. Give one translation a line.")
+    claims = Claims(
+        submitter=submitter,
+        condition=label,
+        model=None,
+        pipeline=["hypotheses"],
+        cost_usd=None,
+        run_id=outputs_hash(outputs)[:12],
+        fingerprint=outputs_hash(outputs),
+        notes=[],
+    )
+    return _submission(file, outputs, claims, judge, folder)
+
+
+def _submission(
+    file: str | Path, outputs: list[str | None], claims: Claims, judge: Judge, folder: Path
+) -> Submission:
+    _check_labels(file, claims, judge)
     submission = Submission(
         board=judge.board.pin,
         submitted=datetime.now(UTC).isoformat(timespec="microseconds"),
-        claims=_claims(log, judge, submitter),
+        claims=labels.cleaned(claims),
         outputs_hash=outputs_hash(outputs),
         outputs=outputs if judge.board.is_open else None,
         result=judge.result(outputs),
@@ -43,7 +76,7 @@ def admit(log: Log, judge: Judge, folder: Path, submitter: str) -> Submission:
             judge.check(other, path)
         except InputError:  # `leaderboard` reports damaged files
             continue
-        _check_is_new(log, submission, other, path)
+        _check_is_new(file, submission, other, path)
     return judge.sealed(submission)
 
 
@@ -51,7 +84,7 @@ def outputs_of(log: Log, judge: Judge) -> list[str | None]:
     return [None if e["error"] else labels.writable(e["predicted"]) for e in _aligned(log, judge)]
 
 
-def _check_is_new(log: Log, submission: Submission, other: Submission, path: Path) -> None:
+def _check_is_new(file: str | Path, submission: Submission, other: Submission, path: Path) -> None:
     """Anyone can claim a rival's run id or fingerprint, so those count only under one name."""
     own, theirs = submission.claims, labels.cleaned(other.claims)
     one_name = own.submitter.casefold() == theirs.submitter.casefold()
@@ -63,14 +96,16 @@ def _check_is_new(log: Log, submission: Submission, other: Submission, path: Pat
     if what := next((what for what, same in shared.items() if same), None):
         advice = "" if what == "outputs" else " If that is not yours, give another --submitter."
         raise _refusal(
-            log,
+            file,
             f"it is a duplicate, with the same {what} as {theirs.condition} by {theirs.submitter} "
             f"({path}). Submit a run of another method or setting.{advice}",
         )
 
 
-def _refusal(log: Log, reason: str) -> InputError:
-    return InputError(f"{log['log_path']} is refused: {reason}")
+def _refusal(what: Log | str | Path, reason: str) -> InputError:
+    return InputError(
+        f"{what['log_path'] if isinstance(what, Mapping) else what} is refused: {reason}"
+    )
 
 
 def _check_log(log: Log) -> None:
@@ -84,6 +119,12 @@ def _check_log(log: Log) -> None:
         raise _refusal(
             log, "it has a leak: the method was shown references. Run it without --allow-leak."
         )
+    if "cross-validated" in codes:
+        raise _refusal(
+            log,
+            "it is cross-validated, so the method was trained on the corpus's references. Run it "
+            "without --folds, with other text for --train.",
+        )
 
 
 def _aligned(log: Log, judge: Judge) -> Sequence[Log]:
@@ -92,6 +133,8 @@ def _aligned(log: Log, judge: Judge) -> Sequence[Log]:
     found = Counter(tidy(entry["source"]) for entry in entries)
     wanted = Counter(tidy(entry.source) for entry in corpus.entries)
     advice = "Run it on the board's copy of the corpus."
+    if found < wanted and "" in wanted - found:
+        raise _refusal(log, "the board also scores empty rows. Run it with --keep-empty.")
     if found < wanted:
         raise _refusal(
             log,
@@ -147,10 +190,7 @@ def _claims(log: Log, judge: Judge, submitter: str) -> Claims:
         ),
         "imported": log.get("imported"),
     }
-    entries = () if board.is_open else judge.corpus.entries
-    secret = [tidy(text).casefold() for e in entries for text in (e.source, *e.references)]
-
-    claims = Claims(
+    return Claims(
         submitter=submitter,
         condition=log["condition"],
         model=log["model"],
@@ -160,8 +200,13 @@ def _claims(log: Log, judge: Judge, submitter: str) -> Claims:
         fingerprint=log["fingerprint"]["hash"],
         notes=[code for code, holds in notes.items() if holds],
     )
-    for label in (submitter, claims.condition, claims.model or "", claims.run_id, *pipeline):
+
+
+def _check_labels(file: str | Path, claims: Claims, judge: Judge) -> None:
+    entries = () if judge.board.is_open else judge.corpus.entries
+    secret = [tidy(text).casefold() for e in entries for text in (e.source, *e.references)]
+    names = claims.submitter, claims.condition, claims.model or "", claims.run_id
+    for label in (*names, *claims.pipeline):
         text = tidy(label).casefold()
         if any(len(quote) >= _QUOTE_LENGTH and quote in text for quote in secret):
-            raise _refusal(log, "a label quotes the corpus, which is not open. Choose another.")
-    return labels.cleaned(claims)
+            raise _refusal(file, "a label quotes the corpus, which is not open. Choose another.")

@@ -20,6 +20,7 @@ _AT_CREATION = {
     "sharing": "--sharing",
     "fold_spelling": "--fold-spelling",
     "normalize": "--no-normalize",
+    "keep_empty": "--keep-empty",
 }
 
 
@@ -65,6 +66,12 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
 )
 @click.option(
     "--no-normalize", "normalize", flag_value=False, default=None, help="With --create: no NFC."
+)
+@click.option(
+    "--keep-empty",
+    is_flag=True,
+    default=None,
+    help="With --create: also score rows with an empty source or reference.",
 )
 @click.option("-o", "--output", metavar="SITE", type=_PATH, help="A folder.  [default: DIR/site]")
 @click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON.")
@@ -167,12 +174,15 @@ def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "tuple[Jud
 
 
 @click.command()
-@click.argument("log_path", metavar="LOG")
+@click.argument("log_path", metavar="LOG|OUTPUTS")
 @click.option("--board", "folder", metavar="DIR", type=_PATH, required=True, help="The board.")
 @click.option("--submitter", metavar="NAME", default="anonymous", help="Shown on the site.")
+@click.option("--condition", metavar="LABEL", help="For OUTPUTS: its name.  [default: the file's]")
 @_file_options
-def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
-    """Score a run log's outputs again, and add them to a board.
+def submit(
+    log_path: str, folder: Path, submitter: str, condition: str | None, **flags: Any
+) -> None:
+    """Score the outputs of a run log or a plain file, and add them to a board.
 
     The corpus, analyser and dictionary flags are for those that the board's folder does not hold.
     Where they are is remembered, outside the board.
@@ -180,11 +190,12 @@ def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
     \b
     Example:
       mt-eval submit eval/logs/LOG.json --board board --submitter "Our team"
+      mt-eval submit outputs.txt --board board --submitter "Their team"
     """
     from mt_eval_harness.files import expand
     from mt_eval_harness.logs import read_log
-    from mt_eval_leaderboard import places, ranking, stored
-    from mt_eval_leaderboard.admitting import admit
+    from mt_eval_leaderboard import places, plain_files, ranking, stored
+    from mt_eval_leaderboard.admitting import admit, admit_outputs
     from mt_eval_leaderboard.board import read_board
     from mt_eval_leaderboard.judge import Judge
     from mt_eval_leaderboard.showing import headline
@@ -201,10 +212,17 @@ def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
         if stored.is_inside(file, folder):
             warn(f"{file} holds text that is not open. Move it out of {folder}.")
     with stdout_to_stderr():
-        log = read_log(file)
+        log = read_log(file) if plain_files.is_log(file) else None
+        if log and condition:
+            raise InputError(f"{file} is a log, which has its own label. Leave out --condition.")
         judge = Judge.of(board, folder, given)
         check_versions(judge, folder, warn)
-        submission = admit(log, judge, folder, submitter)
+        if log:
+            submission = admit(log, judge, folder, submitter)
+        else:
+            outputs = plain_files.outputs_in(file, judge.corpus, given.get("encoding"), warn)
+            label = condition or file.name
+            submission = admit_outputs(file, outputs, judge, folder, submitter, label)
     path, figures = add(submission, folder), ranking.alone(submission, board)
     places.remember(board, folder, given)
     echo(f"Accepted {submission.claims.condition}: {path}")
@@ -214,5 +232,5 @@ def submit(log_path: str, folder: Path, submitter: str, **flags: Any) -> None:
         warn(f"It will be listed unranked: {why}.")
     for code in notes(submission, why or None):
         warn(NOTES[code])
-    if board.is_open and any(r.get("sharing") == "local-only" for r in log["resources"]):
+    if log and board.is_open and any(r.get("sharing") == "local-only" for r in log["resources"]):
         warn(f"The run used a local-only file. {path} holds its outputs: check before publishing.")

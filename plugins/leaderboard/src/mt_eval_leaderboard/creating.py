@@ -141,6 +141,7 @@ def _corpus_text(corpus: Corpus, board: Board) -> str:
         "license": corpus.license,
         "credit": corpus.credit,
         "sharing": board.corpus.sharing,
+        "keep_empty": corpus.keep_empty,
     }
     entries = [
         {"id": entry.id, "source": entry.source}

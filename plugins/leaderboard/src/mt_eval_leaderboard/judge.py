@@ -24,14 +24,19 @@ _POOLED, _FEWEST_POOLS = 10, 30
 _SUSPECT = 0.9  # of the outputs equal to a reference
 
 
-def scorable(settings: Mapping[str, Any]) -> Corpus:
-    """The entries that a run keeps. `settings` are RunConfig's."""
+def scorable(settings: Mapping[str, Any], pinned_count: int | None = None) -> Corpus:
+    """The entries that a run keeps. `settings` are RunConfig's.
+
+    A board that pins as many entries as the corpus has rows keeps the empty ones.
+    """
     reading = {key: value for key, value in settings.items() if key != "corpus_path"}
     corpus = read_corpus(settings.get("corpus_path"), **reading)
     kept = tuple(entry for entry in corpus.entries if entry.source and entry.references)
     if not kept:
         name = settings.get("corpus_path") or settings["source_file"]
         raise InputError(f"{name} has no references. Give the corpus with its references.")
+    if corpus.keep_empty or len(corpus.entries) == pinned_count:
+        kept = tuple(attrs.evolve(e, references=e.references or ("",)) for e in corpus.entries)
     return attrs.evolve(corpus, entries=kept)
 
 
@@ -161,7 +166,7 @@ def row_count(board: Board) -> int:
 def _pinned_corpus(board: Board, settings: Mapping[str, Any]) -> Corpus:
     pinned = board.corpus
     reading = {key: value for key, value in settings.items() if key not in ROLES}
-    corpus = scorable(reading | {"normalize": board.normalize})
+    corpus = scorable(reading | {"normalize": board.normalize}, pinned.entry_count)
     for part, found, wanted in (
         ("sources", corpus.source_hash(), pinned.source_hash),
         ("references", corpus.content_hash(), pinned.hash),

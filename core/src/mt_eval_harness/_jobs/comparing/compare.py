@@ -142,6 +142,7 @@ def _tier(log: RunLog, entrant: Entrant, extent: str | None) -> str | None:
     if entrant.scores.get("composite") is None:
         return None
     facts = {"scores": entrant.scores, "chance": unstructure(log.chance), "missing": log.missing}
+    facts["warnings"] = unstructure(log.warnings)
     marks = ["partial run" if "partial" in entrant.warnings else None, extent and f"on {extent}"]
     return ", ".join(filter(None, [marked_tier(facts), *marks]))
 

@@ -31,6 +31,7 @@ _CARRIED = (
     "edited",
     "imported",
     "leak",
+    "cross-validated",
     "added-source",
     "metric-off",
     "placeholders",
@@ -236,12 +237,11 @@ def check_corpus(logs: Sequence[RunLog], names: Sequence[str]) -> None:
                 f"{c.id} ({counted(c.entry_count, 'entry')}, hash {c.hash[:8]})"
                 for c in (first, corpus)
             )
-            same_form = log.config.normalize == logs[0].config.normalize
+            advice = "Run both on one file. For several corpora side by side, use `mt-eval table`."
+            for setting, flag in (("normalize", "--no-normalize"), ("keep_empty", "--keep-empty")):
+                if getattr(log.config, setting) != getattr(logs[0].config, setting):
+                    advice = f"Only one used {flag}; run them alike."
             raise InputError(
                 f"These runs are on different corpora: {names[0]} on {one}, {name} on {other}. "
-                + (
-                    "Run both on one file."
-                    if same_form
-                    else "Only one used --no-normalize; run them alike."
-                )
+                + advice
             )

@@ -162,6 +162,12 @@ class Verdict:
         for code, doubt in _DOUBTS.items():
             runs = self.order if code == "partial" else [first]
             yield from (doubt.format(run.name) for run in runs if code in run.warnings)
+        if trained := [run.name for run in self.order if "cross-validated" in run.warnings]:
+            yield (
+                f"Cross-validated, and so trained on the rest of this corpus: "
+                f"{short_list(trained, 3)}. Such a score is an estimate, and favours a run over "
+                "one that has seen none of the corpus."
+            )
         is_unknown = first.chance.above_chance is None and first.chance.composite is not None
         if is_unknown and not self._is_decided:
             yield "There are too few entries to tell whether it is above chance."

@@ -38,7 +38,10 @@ def same_option(logged: Any, value: Any) -> bool:
 
 def allowed_differences(log: RunLog, pipeline: Pipeline, builder: Builder) -> list[str]:
     """A sentence for each way in which the open pipeline is newer. Any other raises NotMeasured."""
-    if log.model != pipeline.model:
+    # What has learnt from all of the folds is another model than any that the run had.
+    retrained = builder.resources.folds.learners if builder.resources.folds else set()
+    is_own_model = pipeline.names[0] in retrained and not log.config.model
+    if log.model != pipeline.model and not is_own_model:
         advice = "Give -m with the model that was measured, or run again and give the new log."
         raise NotMeasured("the model", log.model, pipeline.model, advice)
     rules, target = log.scoring.spelling, builder.resources.target
@@ -50,7 +53,7 @@ def allowed_differences(log: RunLog, pipeline: Pipeline, builder: Builder) -> li
         if is_newer := _is_newer(then, now):
             upgrades.setdefault((then.version, now.version), []).append(then.name)
         notes += _options(then, now, builder)
-        if then.fingerprint != now.fingerprint:
+        if then.fingerprint != now.fingerprint and then.name not in retrained:
             notes += _fingerprint(then, now, part.instance, is_newer)
     notes += _files(log, builder)
     newer = [

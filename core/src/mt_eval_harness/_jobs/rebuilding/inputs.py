@@ -9,10 +9,14 @@ from typing import Any
 import attrs
 
 from mt_eval_harness._base import option_types
+from mt_eval_harness._corpora.corpus import Corpus
+from mt_eval_harness._corpora.training import OWN_ROLE, is_training
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._engine.training import Folds
 from mt_eval_harness._jobs.rebuilding.differences import same_option
-from mt_eval_harness._jobs.restore import FILES, config_of, is_cap
+from mt_eval_harness._jobs.rescore import is_local
+from mt_eval_harness._jobs.restore import FILES, MORE_FILES, config_of, is_cap
 from mt_eval_harness._log.model import Layer, Resource, RunLog
 from mt_eval_harness._log.paths import located, relocated
 from mt_eval_harness._plugins.loading import is_ready
@@ -29,12 +33,27 @@ def pipeline_builder(session: Session, log: RunLog, changes: Mapping[str, Any]) 
             f"Options were given for '{others[0]}', which is not in the log's pipeline."
         )
     dropped = {resource.role: resource.dropped for resource in log.pipeline_resources}
-    unused = dict.fromkeys(name for name in FILES if name.partition("_")[0] not in dropped)
+    unused: dict[str, Any] = {name: None for name in FILES if name.partition("_")[0] not in dropped}
+    unused |= {name: () for name in MORE_FILES if "train" not in dropped}
     corpus = attrs.evolve(log.to_corpus(), entries=())
     terms = strictest([corpus.sharing, changes.get("sharing") or "open"])
     if terms != strictest([corpus.sharing]):  # those of the new text
         corpus = attrs.evolve(corpus, id="to be translated", sharing=terms)
-    return Builder.start(session, config_of(log, {**unused, **changes}), corpus, dropped)
+    builder = Builder.start(session, config_of(log, {**unused, **changes}), corpus, dropped)
+    if OWN_ROLE in dropped:
+        builder.resources.folds = Folds(_whole_corpus(log), log.config.folds or 0)
+    return builder
+
+
+def _whole_corpus(log: RunLog) -> Corpus:
+    """What the pipeline of a cross-validated run is trained on now, with no fold held out."""
+    if len(log.entries) < log.corpus.entry_count:
+        raise InputError(
+            f"{log.name} is cross-validated, and holds only a part of the corpus to train on. Run "
+            "it without --ids, and give the new log."
+        )
+    sharing = "local-only" if is_local(log) else log.corpus.sharing
+    return attrs.evolve(log.to_corpus(), sharing=sharing, license=log.corpus.license)
 
 
 def unstated_options(log: RunLog, layer: Layer, component: Component) -> dict[str, Any]:
@@ -73,6 +92,12 @@ def checked_files(
             given = _file_in(builder.config.options.get(owner, {}).get(option), option, key)
             given = given or located(log, resource.path or "")
             flag = f"--set {role}=FILE" if key == option else f"--set {owner}.{option}=JSON"
+        elif role == OWN_ROLE:  # it is in the log, under the log's seal
+            files[role] = None
+            continue
+        elif role != "train" and is_training(role):
+            given = dict(enumerate(builder.config.more_train, 2)).get(int(role.partition("-")[2]))
+            flag = "--train FILE, once for each file in the run's order"
         else:
             given, flag = getattr(builder.config, role), f"--{role} FILE"
         is_file = given and (resource.path or Path(given).exists())
@@ -99,7 +124,7 @@ def _file_in(value: Any, option: str, place: str) -> Any:
 
 def _hash_now(resource: Resource, path: Path | None, builder: Builder, flag: str) -> str:
     resources = builder.resources
-    if resource.role in ("dictionary", "train"):  # hashed by their entries, not their bytes
+    if resource.role == "dictionary" or is_training(resource.role):  # by entries, not bytes
         return resources.load_again(resource, builder.warnings).hash
     if found := path or (resources.target and resources.target.find_fst()):
         return hash_file(found)

@@ -11,7 +11,7 @@ _SAMPLE = 12
 
 async def replay(log: RunLog, pipeline: Pipeline, config: RunConfig) -> tuple[bool | None, str]:
     """Translate a few of the log's entries again: whether any differs, and a sentence on it."""
-    usable = [e for e in log.entries if not e.error and REDACTED not in e.predicted]
+    usable = [e for e in log.entries if e.source and not e.error and REDACTED not in e.predicted]
     if obstacle := _obstacle(log, pipeline, config) or (
         None if usable else "the run translated nothing"
     ):
@@ -45,6 +45,8 @@ def _obstacle(log: RunLog, pipeline: Pipeline, config: RunConfig) -> str | None:
             return f"{name} sends its text to a server"
         if places is None and not config.vouch_local:
             return f"{name} does not declare `sends_to = ()`, so a trial might cost money"
+    if "cross-validated" in log.warning_codes:
+        return "it has now been trained on the log's entries"
     if log.totals.cost_usd:
         return "the run cost money"
     return "it samples at a temperature above 0" if config.temperature else None

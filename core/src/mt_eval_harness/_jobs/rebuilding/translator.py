@@ -170,6 +170,13 @@ class Translator:
                 f"{pipeline.names[0]} was made afresh from its class, without any arguments that "
                 "the run's object was given."
             )
+        if builder.resources.folds:
+            builder.warnings.add(
+                "estimate",
+                f"The run was cross-validated in {log.config.folds} folds, and this model is "
+                f"trained on all {len(log.entries):,} of its entries. The run's scores are an "
+                "estimate for this model, which has not been tested itself.",
+            )
         if notes:
             self._differs, outcome = await replay(log, pipeline, builder.config)
             builder.warnings.add("rebuilt", " ".join([*notes, outcome]))

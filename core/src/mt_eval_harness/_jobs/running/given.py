@@ -45,8 +45,9 @@ def check_options_are_used(builder: Builder, pipeline: Sequence[str]) -> None:
 
 
 def check_files_are_used(builder: Builder) -> None:
-    for role in ("fst", "dictionary", "train"):
-        spec = getattr(builder.config, role)
+    config = builder.config
+    given = [(role, getattr(config, role)) for role in ("fst", "dictionary", "train")]
+    for role, spec in given + [("train", spec) for spec in config.more_train]:
         if spec is None or role in builder.resources.ledger.by_role:
             continue
         is_name = spec in builder.session.registry.names("corpora")

@@ -15,11 +15,9 @@ def plans(configs: Sequence[RunConfig], ablate: bool) -> list[dict[str, Any]]:
 
 
 def _plan(run: Run) -> dict[str, Any]:
-    corpus, ledger, batches = (
-        run.selection.corpus,
-        run.builder.resources.ledger,
-        run.progress.batches(),
-    )
+    corpus, ledger = run.selection.corpus, run.builder.resources.ledger
+    # With folds, the first's pipeline stands in for the others: a preview sends nothing.
+    batches = [batch for fold in run.rounds.folds for batch in run.progress.batches(fold)]
     preview = asyncio.run(run.pipeline.preview(batches))
     return {
         "dry_run": True,

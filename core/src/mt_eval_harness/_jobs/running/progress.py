@@ -1,11 +1,11 @@
 """What a run has translated so far: kept in its journal, and taken up from an earlier one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import attrs
 
-from mt_eval_harness._corpora.corpus import Entry
+from mt_eval_harness._corpora.selection import Selection
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.pipeline import Pipeline
 from mt_eval_harness._engine.tally import Tally
@@ -18,20 +18,26 @@ Batch = list[dict[str, Any]]
 
 
 class Progress:
-    def __init__(
-        self, builder: Builder, pipeline: Pipeline, chosen: Mapping[int, Entry], batch_size: int
-    ) -> None:
+    def __init__(self, builder: Builder, pipeline: Pipeline, selection: Selection) -> None:
         self._builder, self._pipeline = builder, pipeline
-        self._chosen, self._batch_size = chosen, batch_size
+        self._chosen, self._folds = selection.chosen, selection.folds
         self._journal: Journal | None = None
         self._next_step = ""
         self._noted: list[RunWarning | Resource] = []
-        self.results: dict[str, Result] = {}
+        self.results: dict[str, Result] = {
+            str(entry.id): Result(entry.id)
+            for entry in self._chosen.values()
+            if not (entry.source or builder.config.hypotheses)  # no method is asked about nothing
+        }
 
-    def batches(self) -> list[Batch]:
+    def batches(self, fold: Container[int] | None = None) -> list[Batch]:
         """Those of an unbroken run, less what is done: a method may go by an entry's neighbours."""
-        entries: Batch = [{"id": e.id, "source": e.source} for e in self._chosen.values()]
-        size = self._batch_size
+        entries: Batch = [
+            {"id": entry.id, "source": entry.source}
+            for position, entry in self._chosen.items()
+            if fold is None or position in fold
+        ]
+        size = self._builder.config.batch_size
         whole = (entries[start : start + size] for start in range(0, len(entries), size))
         left = ([e for e in batch if str(e["id"]) not in self.results] for batch in whole)
         return list(filter(None, left))
@@ -139,9 +145,12 @@ class Progress:
                 "so a stop would lose them. Make room, or give another --cache-dir.",
             )
         entries = []
+        fold_of = {index: n for n, fold in enumerate(self._folds, 1) for index in fold}
         for index, entry in self._chosen.items():
             result = self.results.get(key := str(entry.id))
             result = result or Result(entry.id, error=f"not translated: {stopped}")
+            if fold_of:
+                result = attrs.evolve(result, metadata=result.metadata | {"fold": fold_of[index]})
             entries.append(LogEntry.of(index, entry, result, usage.get(key, NO_USAGE)))
         return entries
 

@@ -17,6 +17,7 @@ from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.build_log import build_log, stored_config
 from mt_eval_harness._jobs.running.given import check_options_are_used, choose_method
 from mt_eval_harness._jobs.running.progress import Progress
+from mt_eval_harness._jobs.running.rounds import Rounds
 from mt_eval_harness._jobs.running.workers import Workers
 from mt_eval_harness._log.convert import to_dict
 from mt_eval_harness._log.fingerprint import fingerprint
@@ -53,15 +54,14 @@ class Run:
             for spec in config.stages
         )
         base = choose_method(config, method, self.selection, self.builder)
+        self.rounds = Rounds(self.builder, self.selection)
         self.pipeline = Pipeline(self.builder, base, stages, dry_run)
         # What a metric opens, such as a database, may work only in the thread that opened it.
         self._scoring_thread = scoring_thread
         self.metrics = scoring_thread.submit(MetricSet, self.builder).result()
         check_options_are_used(self.builder, self.pipeline.names)
-        self.progress = Progress(
-            self.builder, self.pipeline, self.selection.chosen, config.batch_size
-        )
-        self._workers = Workers(self.pipeline, self.progress, config.concurrency)
+        self.progress = Progress(self.builder, self.pipeline, self.selection)
+        self._workers = Workers(self.pipeline, self.progress, self.rounds, config.concurrency)
         self._scoring: asyncio.Future[RunLog] | None = None
         self._created = datetime.now(UTC)
 
@@ -93,6 +93,7 @@ class Run:
     async def _steps(self, report: Callable[[int], None], resume: bool) -> dict[str, Any]:
         self._created = datetime.now(UTC)
         await self._workers.translate(lambda: self._begin(resume), report)
+        self.rounds.warn_if_unused()
         facts, entries = self._facts(), self.progress.finish()
         self._scoring = asyncio.get_running_loop().run_in_executor(
             self._scoring_thread, self._score, facts, entries

@@ -9,7 +9,8 @@ from typing import Any
 from mt_eval_harness._engine.pipeline import Pipeline
 from mt_eval_harness._engine.tally import TALLY, Tally
 from mt_eval_harness._jobs.running.progress import Batch, Progress
-from mt_eval_harness.errors import StopRun
+from mt_eval_harness._jobs.running.rounds import Fold, Rounds
+from mt_eval_harness.errors import InputError, StopRun
 
 _INTERRUPTED = "The run was interrupted."
 _SECONDS_TO_CLOSE, _SECONDS_TO_CANCEL = 1.5, 0.5
@@ -19,8 +20,11 @@ IN_PIPELINE = ContextVar("in_pipeline", default=False)
 
 
 class Workers:
-    def __init__(self, pipeline: Pipeline, progress: Progress, concurrency: int) -> None:
+    def __init__(
+        self, pipeline: Pipeline, progress: Progress, rounds: Rounds, concurrency: int
+    ) -> None:
         self._pipeline, self._progress, self._concurrency = pipeline, progress, concurrency
+        self._rounds = rounds
         self._interrupted = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self._has_begun = False
@@ -34,27 +38,46 @@ class Workers:
     async def translate(self, begin: Callable[[], None], report: Callable[[int], None]) -> None:
         """`begin` is called once the pipeline is open. A stop before that raises StopRun."""
         if not self._pipeline.stopped:
-            self._task = asyncio.create_task(self._open_work_close(begin, report))
+            self._task = asyncio.create_task(self._each_round(begin, report))
             await self._wait(self._task, _SECONDS_TO_CLOSE)
         if not self._has_begun:
             raise StopRun(self._pipeline.stopped or _INTERRUPTED)
 
-    async def _open_work_close(
-        self, begin: Callable[[], None], report: Callable[[int], None]
-    ) -> None:
+    async def _each_round(self, begin: Callable[[], None], report: Callable[[int], None]) -> None:
         IN_PIPELINE.set(True)
+        rounds, pipeline = self._rounds, self._pipeline
+
+        def begin_first() -> None:
+            rounds.check_learners()
+            begin()
+            self._has_begun = True
+
         with self._ending_on_ctrl_c():
-            async with self._pipeline.opened():
-                if self._pipeline.stopped:
-                    return
-                begin()
-                self._has_begun = True
-                report(len(self._progress.results))
-                batches = self._progress.batches()
-                queue, count = iter(batches), min(self._concurrency, len(batches))
-                workers = asyncio.gather(*(self._work(queue, report) for _ in range(count)))
-                await self._wait(workers, patience=0)
-            await self._pipeline.ask_for_details()
+            first, *later = rounds.folds
+            await self._open_work_close(first, begin_first, report)
+            for fold in later:
+                if pipeline.stopped or not self._progress.batches(fold):
+                    continue
+                try:
+                    rounds.turn_to(fold)
+                    pipeline.build_again()
+                    await self._open_work_close(fold, rounds.check_learners, report)
+                except (InputError, StopRun) as error:  # what is translated must not be lost
+                    pipeline.stop(f"A later fold could not start: {error}")
+
+    async def _open_work_close(
+        self, fold: Fold, begin: Callable[[], None], report: Callable[[int], None]
+    ) -> None:
+        async with self._pipeline.opened():
+            if self._pipeline.stopped:
+                return
+            begin()
+            report(len(self._progress.results))
+            batches = self._progress.batches(fold)
+            queue, count = iter(batches), min(self._concurrency, len(batches))
+            workers = asyncio.gather(*(self._work(queue, report) for _ in range(count)))
+            await self._wait(workers, patience=0)
+        await self._pipeline.ask_for_details()
 
     async def _work(self, batches: Iterator[Batch], report: Callable[[int], None]) -> None:
         with self._ending_on_ctrl_c():

@@ -1,5 +1,6 @@
 """The `mt-eval data check` command."""
 
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,24 @@ _FILE = click.Path(path_type=Path)
 @click.command()
 @click.argument("file", required=False)
 @terminal.corpus_options
-@click.option("--train", metavar="FILE|NAME", help="Training pairs, to look for overlap.")
-@click.option("--train-reference-file", type=_FILE, help="Their references, for parallel text.")
+@click.option(
+    "--train",
+    multiple=True,
+    metavar="FILE|NAME",
+    help="Training pairs, to look for overlap. Repeatable.",
+)
+@click.option(
+    "--train-reference-file",
+    type=_FILE,
+    multiple=True,
+    help="Their references, for parallel text. Repeatable.",
+)
 @click.option("--fst", type=_FILE, help="The target language's analyser.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every entry's id.")
 def check(
     file: str | None,
-    train: str | None,
-    train_reference_file: Path | None,
+    train: tuple[str, ...],
+    train_reference_file: tuple[Path, ...],
     fst: Path | None,
     as_json: bool,
     **reading: Any,
@@ -43,12 +54,16 @@ def check(
     settings = {name: value for name, value in reading.items() if value not in (None, ())}
     if not file and "source_file" not in settings:
         raise InputError("Name the corpus: mt-eval data check FILE, or give --source-file.")
-    if train_reference_file and not train:
-        raise InputError("--train-reference-file needs --train, with the sources.")
+    if train_reference_file and len(train) != len(train_reference_file):
+        raise InputError(
+            "--train-reference-file needs --train, with the sources. Give as many of the one as "
+            "of the other, in the same order."
+        )
     with terminal.stdout_to_stderr():
         corpus = read_corpus(file, normalize=False, **settings)  # to see how accents are stored
-        name = train or corpus.train
-        pairs = _training(name, train_reference_file, settings).entries if name else None
+        names = train or list(filter(None, [corpus.train]))
+        texts = [_training(*files, settings) for files in zip_longest(names, train_reference_file)]
+        pairs = [entry for text in texts for entry in text.entries] if texts else None
         report = examine(corpus, open_context(corpus, fst=fst, **settings), pairs)
     if as_json:
         terminal.echo_json({"format": "mt-eval-check/1"} | attrs.asdict(report))
