@@ -42,7 +42,11 @@ SOURCES, REFERENCES = sentences(30, 1), sentences(30, 2)
 @pytest.fixture
 def flags():
     write("own.py", LEARNER)
-    return "--corpus", write_corpus(REFERENCES, SOURCES, target_language="crk"), "--method=own.py:Learner"
+    return (
+        "--corpus",
+        write_corpus(REFERENCES, SOURCES, target_language="crk"),
+        "--method=own.py:Learner",
+    )
 
 
 def seen(entry):

@@ -1,6 +1,7 @@
 """Comparing runs entry by entry."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from mt_eval_harness._jobs.comparing import compare as comparing
 from mt_eval_harness._jobs.comparing import effects, names, signatures
 from mt_eval_harness._jobs.comparing.standings import TERMS, standings
 from mt_eval_harness._jobs.comparing.verdict import Entrant
+from mt_eval_harness._jobs.tabling import table as tabling
 from mt_eval_harness._log.convert import from_dict
 from mt_eval_harness._log.model import Chance, SourceWords
 from mt_eval_harness._plugins.registry import Registry
@@ -25,6 +27,7 @@ __all__ = [
     "rank_rows",
     "run_names",
     "stage_effects",
+    "table",
 ]
 
 Log = Mapping[str, Any]
@@ -46,6 +49,20 @@ def compare(
     """
     runs = list(map(from_dict, logs))
     return comparing.compare(Session(), runs, metrics, shared_entries, by, per_entry)
+
+
+def table(
+    logs: Iterable[Log | str | Path],
+    metric: str = "chrf_plus_plus",
+    *,
+    corpora: Iterable[str] = (),
+    systems: Iterable[str] = (),
+) -> dict[str, Any]:
+    """Systems by corpora, as `mt-eval table --json` prints it, from logs or their paths.
+
+    `corpora` and `systems` name columns and rows that must be there even if no log fills them.
+    """
+    return tabling.table(Session(), logs, metric, corpora, systems)
 
 
 def rank_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> dict[str, Any]:

@@ -7,7 +7,9 @@ from typing import Any
 from mt_eval_harness._corpora.corpus import Corpus
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.config_reader import ConfigReader
 from mt_eval_harness._jobs.running.given import check_files_are_used
+from mt_eval_harness._jobs.running.plan import plan_runs
 from mt_eval_harness._jobs.running.run import Run
 from mt_eval_harness._jobs.running.runs import Runs
 from mt_eval_harness._log.convert import unstructure
@@ -19,7 +21,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.text import nfc
 
-__all__ = ["Runs", "execute_run", "score_outputs"]
+__all__ = ["ConfigReader", "Runs", "execute_run", "plan_runs", "score_outputs"]
 
 
 async def execute_run(

@@ -17,6 +17,7 @@ from mt_eval_harness.errors import StopRun
 
 __all__ = [
     "corpus_options",
+    "document_table",
     "echo",
     "echo_json",
     "figure",
@@ -148,6 +149,21 @@ def table(rows: Iterable[Sequence[object]], headers: Sequence[str], style: str =
         # LaTeX takes a [ or * at the start of a row for an argument of the line break before it.
         return re.sub(r"(?m)^( *)(?=[\[*])", r"\1{}", text)
     return text
+
+
+def document_table(rows: Iterable[Sequence[object]], headers: Sequence[str], style: str) -> str:
+    """In "markdown" or "latex". Cells may be users' text, so any markup in them is escaped."""
+
+    def cell(value: object) -> str:
+        text = str(value).replace("−", "-")
+        if style == "latex":
+            return text.replace("–", "--")
+        return re.sub(r"([\\`*_|<>&]|\](?=\())", r"\\\1", text)
+
+    cells = [[cell(value) for value in row] for row in rows]
+    return table(
+        cells, list(map(cell, headers)), "github" if style == "markdown" else "latex_booktabs"
+    )
 
 
 @contextlib.contextmanager

@@ -31,5 +31,5 @@ def describe(error: BaseException) -> str:
 
 
 def full_name(label: str, model: str | None) -> str:
-    """Of a run."""
-    return f"{label} ({model})" if model else label
+    """Of a run. A label from a sweep has the model in it already."""
+    return f"{label} ({model})" if model and " model=" not in label else label

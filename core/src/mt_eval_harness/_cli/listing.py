@@ -9,6 +9,7 @@ import click
 from mt_eval_harness._base import option_types
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._cli.flags import PluggableGroup, json_option, registry
+from mt_eval_harness._cli.list_runs import runs
 from mt_eval_harness._plugins.registry import KINDS, Component
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.terminal import echo, echo_json, warn, wrapped
@@ -16,12 +17,15 @@ from mt_eval_harness.terminal import echo, echo_json, warn, wrapped
 
 @click.group("list", cls=PluggableGroup)
 def list_group() -> None:
-    """Show what is installed.
+    """Show what is installed, or the runs so far.
 
     \b
     Example:
       mt-eval list methods
     """
+
+
+list_group.add_command(runs)
 
 
 @list_group.command(short_help="Each plugin's distribution, version and offer, or its error.")

@@ -144,8 +144,8 @@ def _configs(
     given = {name: value for name, value in flags.items() if value is not None and value != ()}
     reader = Reader(registry(ctx), file.parent if file else Path())
     with stdout_to_stderr():
-        from_file = reader.resolved(reader.read(read_toml(file), str(file))) if file else {}
-        settings = merged(from_file, given)
+        from_file = reader.read(read_toml(file), str(file)) if file else {}
+        settings = merged(reader.resolved(from_file, reader.in_use(from_file)), given)
         own = reader.own_classes(settings) if ctx.meta.get("mt_eval.flag_values") else []
     in_use = [settings.get("method", ""), *settings.get("stages", ())]
     settings["options"] = option_values(ctx, sets, settings.get("options"), in_use, own)

@@ -1,6 +1,6 @@
 """The flags of `run` as the keys of a TOML file, and one set of them over another."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -46,7 +46,9 @@ class Reader:
     def _flags(self) -> set[str]:
         return {flag for part in self._installed for flag in _flags_of(part)}
 
-    def read(self, table: Mapping[str, Any], where: str, other_keys: Any = ()) -> Settings:
+    def read(
+        self, table: Mapping[str, Any], where: str, other_keys: Iterable[str] = ()
+    ) -> Settings:
         """`other_keys` are the caller's own, to be suggested for a mistake."""
         settings: Settings = {}
         for key, value in table.items():
@@ -110,21 +112,25 @@ class Reader:
             or (has_default and part.kind == "methods" and getattr(part.factory, "default", False))
         ]
 
-    def resolved(self, settings: Settings) -> Settings:
-        """With each flag as an option of its owners, and the options' paths from the file."""
-        in_use = self.in_use(settings)
+    def resolved(self, settings: Settings, in_use: Sequence[Component]) -> Settings:
+        """With each flag as an option of its owners, and the options' paths from the file.
+
+        A flag that none of those `in_use` takes stays under `flags`.
+        """
         options = {name: dict(given) for name, given in settings.get("options", {}).items()}
+        left: dict[str, Any] = {}
         for flag, value in settings.get("flags", {}).items():
             owners = [part for part in in_use if flag in _flags_of(part)]
-            for part in owners or [p for p in self._installed if flag in _flags_of(p)][:1]:
+            left |= {} if owners else {flag: value}
+            for part in owners:
                 options.setdefault(part.name, {}).setdefault(_flags_of(part)[flag], value)
-        for part in {part.name: part for part in self._installed + in_use}.values():
+        for part in {part.name: part for part in (*self._installed, *in_use)}.values():
             given = options.get(part.name, {})
             for field in option_types.fields(part.options_class) if given else ():
                 if field.name in given:
                     value = given[field.name]
                     given[field.name] = option_types.with_files(value, field.type, self._anchored)
-        return {k: v for k, v in settings.items() if k != "flags"} | {"options": options}
+        return settings | {"options": options, "flags": left}
 
 
 def _flags_of(part: Component) -> dict[str, str]:
@@ -160,6 +166,11 @@ def _joined(earlier: Settings, later: Settings) -> Settings:
 def configs_of(settings: Settings) -> list[RunConfig]:
     """One for each model and each file of outputs."""
     rest = spread(settings)
+    if flags := rest.pop("flags", None):
+        raise InputError(
+            f"Nothing in this run takes the setting '{min(flags).replace('_', '-')}'. Drop it, or "
+            "add the method or the stage that it is for."
+        )
     models = list(dict.fromkeys(rest.pop("model", None) or [None]))
     paths = [path for name in rest.pop("hypotheses", ()) for path in expand(name)]
     files: list[Path | None] = [*paths] or [None]

@@ -10,6 +10,7 @@ from mt_eval_harness._log.model import FORMAT
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, read_json, write_text
 
+ENTRIES_OPENING = ',\n "entries": [\n'
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -33,7 +34,7 @@ def write_log(log: Mapping[str, Any], path: Path) -> dict[str, Any]:
     head = {key: value for key, value in log.items() if key not in ("entries", "log_path")}
     head["integrity"] = integrity(log, lines)
     opening = json.dumps(head, ensure_ascii=False, allow_nan=False, indent=1).removesuffix("\n}")
-    write_text(path, "".join([opening, ',\n "entries": [\n', ",\n".join(lines), "\n]\n}\n"]))
+    write_text(path, "".join([opening, ENTRIES_OPENING, ",\n".join(lines), "\n]\n}\n"]))
     return {**log, "integrity": head["integrity"], "log_path": str(path)}
 
 

@@ -16,7 +16,7 @@ from mt_eval_harness._stats.matrix import Floats, RowMatrix
 from mt_eval_harness._stats.significance import TIE, TRIALS, PermutationTest, random_swaps
 
 _MOST_SCORED_IN_FULL = 5  # runs
-_MOST_PARTS = 1000
+MOST_PARTS = 1000
 _SINGLE_PRECISION = 1e-6
 
 
@@ -31,8 +31,8 @@ class PValues:
 def p_values(matrices: Sequence[RowMatrix], deltas: Mapping[str, Floats]) -> dict[str, PValues]:
     """`deltas` are the observed differences, by metric and pair."""
     if len(matrices) > _MOST_SCORED_IN_FULL:
-        effects = _swap_effects(matrices, list(deltas))
-        return {key: _from_effects(effects[key], deltas[key]) for key in deltas}
+        effects = swap_effects(matrices, list(deltas))
+        return {key: from_effects(effects[key], deltas[key]) for key in deltas}
     test = PermutationTest(matrices)
     trials = [test.deltas(a, b) for a, b in combinations(range(len(matrices)), 2)]
     return {key: _from_trials(np.array([t[key] for t in trials]), deltas[key]) for key in deltas}
@@ -45,7 +45,7 @@ def _from_trials(shuffled: Floats, deltas: Floats) -> PValues:
     return _step_down((np.abs(deltas) - TIE) / spread, [sizes])
 
 
-def _swap_effects(matrices: Sequence[RowMatrix], keys: list[str]) -> dict[str, NDArray[Any]]:
+def swap_effects(matrices: Sequence[RowMatrix], keys: list[str]) -> dict[str, NDArray[Any]]:
     """For each pair and entry, how far that entry alone sets the two runs apart.
 
     It is measured where the trials lie, halfway between the runs. A trial's difference is then
@@ -69,12 +69,12 @@ def _swap_effects(matrices: Sequence[RowMatrix], keys: list[str]) -> dict[str, N
 
 def _in_parts(rows: Floats) -> Floats:
     """The entries of a large corpus swap in fixed groups, which bounds time and memory."""
-    parts = np.zeros((min(len(rows), _MOST_PARTS), rows.shape[1]))
+    parts = np.zeros((min(len(rows), MOST_PARTS), rows.shape[1]))
     np.add.at(parts, np.arange(len(rows)) % len(parts), rows)
     return parts
 
 
-def _from_effects(effects: NDArray[np.float32], deltas: Floats) -> PValues:
+def from_effects(effects: NDArray[np.float32], deltas: Floats) -> PValues:
     # Where the sum of the effects and the true difference disagree, the lesser is tested.
     summed = effects.sum(axis=1, dtype=np.float64) * np.sign(deltas)
     observed = np.minimum(summed, np.abs(deltas))

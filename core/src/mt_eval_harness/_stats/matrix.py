@@ -59,6 +59,14 @@ class RowMatrix:
     def lead_metrics(self) -> list[str]:
         return list(self._chance_columns)
 
+    def in_order(self) -> "RowMatrix":
+        """With its metrics by name, so that matrices from different logs line up."""
+        rows, by_chance = (
+            {key: self.values[:, columns[key]] for key in sorted(columns)}
+            for columns in (self._columns, self._chance_columns)
+        )
+        return RowMatrix(self.metrics, rows, by_chance)
+
     def direction(self, key: str) -> int:
         """1 if higher is better, and -1 if lower is."""
         return -1 if key in self.metrics and not self.metrics[key].higher_is_better else 1
@@ -104,9 +112,9 @@ def covered(matrices: Sequence[RowMatrix], key: str) -> list[RowMatrix]:
     return [RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen]}) for matrix in matrices]
 
 
-def bootstrap(matrix: Floats) -> Floats:
+def bootstrap(matrix: Floats, seed: int = SEED) -> Floats:
     """The column sums of each resample of the rows."""
-    random, size = np.random.default_rng(SEED), len(matrix)
+    random, size = np.random.default_rng(seed), len(matrix)
     sums = []
     for trials in blocks(RESAMPLES, size):
         times = np.empty((trials, size))

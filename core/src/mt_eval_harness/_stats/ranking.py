@@ -1,7 +1,7 @@
 """Scores, intervals, pairwise tests and rank ranges for several runs on the same entries."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from mt_eval_harness._stats.all_pairs import p_values
 from mt_eval_harness._stats.matrix import Floats, RowMatrix, bootstrap, interval
 
-_ALPHA = 0.05
+ALPHA = 0.05
 _POWER = 1.96 + 0.84  # standard errors that a test at 5% finds four times in five
 _FEWEST = 20  # entries; the spread of a handful says little
 
@@ -26,7 +26,11 @@ def rank(
     ]
     scores = [matrix.overall() for matrix in matrices]
     tests = _tests(matrices, keys, scores, draws) if len(matrices) > 1 and keys else []
-    ranks = {key: _rank_ranges(matrices, tests, key) for key in keys}
+    clear: dict[str, list[tuple[int, int, float]]] = {key: [] for key in keys}
+    for test in filter(lambda test: test["significant"], tests):
+        lead = matrices[0].direction(test["metric"]) * test["delta"]
+        clear[test["metric"]].append((test["a"], test["b"], lead))
+    ranks = {key: rank_ranges(len(matrices), clear[key]) for key in keys}
     runs = [
         {
             "scores": {key: scores[run][key] for key in keys},
@@ -55,7 +59,7 @@ def _tests(
         gaps = np.array([draws[a][key] - draws[b][key] for a, b in pairs])
         intervals, errors = interval(gaps), np.nanstd(gaps, axis=1)
         for n, (a, b) in enumerate(pairs):
-            delta, is_clear = float(deltas[key][n]), p.adjusted[n] < _ALPHA
+            delta, is_clear = float(deltas[key][n]), p.adjusted[n] < ALPHA
             tests[key].append(
                 {
                     "a": a,
@@ -81,15 +85,11 @@ def _needed(size: int, delta: float, error: float) -> int | None:
     return int(math.ceil(needed / step) * step)
 
 
-def _rank_ranges(
-    matrices: Sequence[RowMatrix], tests: list[dict[str, Any]], key: str
-) -> list[list[int]]:
-    """Each run's best and worst place that the significant differences leave open."""
-    ranges = [[1, len(matrices)] for _ in matrices]
-    for test in tests:
-        if test["metric"] == key and test["significant"]:
-            is_ahead = matrices[0].direction(key) * test["delta"] > 0
-            better, worse = (test["a"], test["b"]) if is_ahead else (test["b"], test["a"])
-            ranges[better][1] -= 1
-            ranges[worse][0] += 1
+def rank_ranges(runs: int, clear: Iterable[tuple[int, int, float]]) -> list[list[int]]:
+    """Each run's best and worst place, given the pairs that differ and how far the first leads."""
+    ranges = [[1, runs] for _ in range(runs)]
+    for a, b, lead in clear:
+        better, worse = (a, b) if lead > 0 else (b, a)
+        ranges[better][1] -= 1
+        ranges[worse][0] += 1
     return ranges

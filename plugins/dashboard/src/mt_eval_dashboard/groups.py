@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mt_eval_dashboard import entries, runs
+from mt_eval_dashboard import entries, overview, runs
 from mt_eval_harness import comparison
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import html_attributes, language_name
@@ -16,14 +16,17 @@ _MOST_PARTS = 12
 
 def describe(logs: Sequence[Log], text: bool) -> dict[str, Any]:
     """All that the page shows. Without `text`, nothing in it comes from an entry but figures."""
+    table = overview.table_of(logs)
+    names = overview.corpus_names(table, logs)
     logs = [{**log, "intact": is_intact(log), "original": log} for log in logs]
     groups = [
-        _group(members, result, text)
+        _group(members, result, text, names)
         for same in _on_the_same_entries(logs)
         for members, result in _compared(same, text)
     ]
     groups.sort(key=_importance)
-    return {"text": text, "terms": comparison.TERMS, "groups": groups}
+    shown = table and overview.for_page(table, groups, text)
+    return {"text": text, "terms": comparison.TERMS, "groups": groups, "table": shown}
 
 
 def _importance(group: Log) -> tuple[Any, ...]:
@@ -79,11 +82,14 @@ def _fields(log: Log) -> list[str]:
     return [key for key, own in values.items() if 1 < len(own) <= _MOST_PARTS]
 
 
-def _group(logs: list[Log], result: Log | str, text: bool) -> dict[str, Any]:
+def _group(
+    logs: list[Log], result: Log | str, text: bool, corpora: Mapping[str, str]
+) -> dict[str, Any]:
     corpus, own = logs[0]["corpus"], logs[0]["entries"]
     targets = [r for e in own for r in e["references"]] or [e["predicted"] for e in own]
-    group: dict[str, Any] = {key: corpus.get(key) for key in ("id", "license", "sharing", "credit")}
+    group: dict[str, Any] = {key: corpus.get(key) for key in ("license", "sharing", "credit")}
     group |= {
+        "id": corpora.get(corpus["hash"], corpus["id"]),
         "size": len(own),
         "whole": corpus["entry_count"],
         "source": _side(corpus["source_locale"], [entry["source"] for entry in own]),

@@ -10,7 +10,7 @@ from string import Template
 from typing import Any
 
 _SCRIPTS = (
-    *("dom", "view", "ranking", "pair", "cost", "failures"),
+    *("dom", "view", "overview", "ranking", "pair", "cost", "failures"),
     *("marking", "selecting", "entries", "saving", "repeat", "main"),
 )
 _MOST_PLAIN_BYTES = 1_800_000

@@ -53,6 +53,7 @@ def unscored(log: Log, name: str, text: bool) -> dict[str, Any]:
         "name": name,
         "partial": log["status"] != "complete",
         "edited": not log["intact"] or any(w["code"] == "edited" for w in log["warnings"]),
+        "cross_validated": any(w["code"] == "cross-validated" for w in log["warnings"]),
         "failed": sum(bool(entry["error"]) for entry in log["entries"]),
         "cost": cost,
         "price": money(cost),

@@ -1,11 +1,10 @@
 """A comparison in words and tables."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mt_eval_harness.composite import WEIGHTS, shown
-from mt_eval_harness.terminal import table, wrapped
+from mt_eval_harness.terminal import document_table, table, wrapped
 from mt_eval_harness.text import counted
 
 Data = Mapping[str, Any]
@@ -32,7 +31,7 @@ def render(result: Data, style: str, by: str | None) -> str:
         tables.append(_by_part(result, runs, by))
     if style != "text":
         tables[1][1][1:3] = f"A: {runs[0]['name']}", f"B: {runs[1]['name']}"
-        return "\n\n".join(_for_document(*part, style) for part in tables)
+        return "\n\n".join(document_table(*part, style) for part in tables)
     method = f"Intervals are 95%. p is from {result['trials']:,} random swaps, two-sided" + (
         ", and allows for the number of pairs." if len(runs) > 2 else "."
     )
@@ -168,18 +167,3 @@ def _details(result: Data, first: Data, second: Data) -> Iterator[str]:
         ]
     if lines:
         yield "\n".join(["Entries that moved most:", *lines])
-
-
-def _for_document(rows: list[list[object]], headers: list[str], style: str) -> str:
-    """Names are users' text, so whatever is markup in that format is escaped."""
-
-    def cell(value: object) -> str:
-        text = str(value).replace("−", "-")
-        if style == "latex":
-            return text.replace("–", "--")
-        return re.sub(r"([\\`*_|<>&]|\](?=\())", r"\\\1", text)
-
-    cells = [[cell(value) for value in row] for row in rows]
-    return table(
-        cells, list(map(cell, headers)), "github" if style == "markdown" else "latex_booktabs"
-    )

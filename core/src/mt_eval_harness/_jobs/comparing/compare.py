@@ -50,7 +50,7 @@ def compare(
     logs = [log for log, why in zip(logs, reasons, strict=True) if not why]
     names = run_names([log.stored for log in logs])  # a trial must not lengthen its full run's name
     paired = pair(logs, names, session, metrics, shared_entries)
-    entrants = [_entrant(paired, n, ids[n], names[n], shared_entries) for n in range(len(logs))]
+    entrants = [entrant_of(paired, n, ids[n], names[n], shared_entries) for n in range(len(logs))]
     size, whole = len(paired.entries[0]), max(log.corpus.entry_count for log in logs)
     extent = f"only {size:,} of {counted(whole, 'entry')}" if size < whole else None
     caveats = [*paired.caveats, *([f"This rests on {extent}."] if extent else [])]
@@ -113,7 +113,7 @@ def _set_aside_notes(set_aside: Sequence[dict[str, Any]]) -> list[str]:
     ]
 
 
-def _entrant(paired: Paired, n: int, run_id: str, name: str, only_finished: bool) -> Entrant:
+def entrant_of(paired: Paired, n: int, run_id: str, name: str, only_finished: bool) -> Entrant:
     log, entries, matrix = paired.logs[n], paired.entries[n], paired.matrices[n]
     codes = log.warning_codes - {"partial"}
     copied, taken = log.checks.copied_source, log.checks.source_words

@@ -1,41 +1,145 @@
-"""Short names for runs, which show what differs between them."""
+"""Short names for runs and corpora, which show what differs between them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from pathlib import PurePosixPath
 from typing import Any
 
 from mt_eval_harness._base.messages import full_name
+from mt_eval_harness._log.model import Facts
+from mt_eval_harness.files import hash_value
 
 Log = Mapping[str, Any]
 
 _SHORT = 20  # characters
 _PIECE = re.compile(r"[^._/-]+(?:(?<=\d)\.\d+)*[._/-]*|[._/-]+")  # a version stays whole
 _FOLDER = re.compile(r"^(?:[.~/\\]|\w:|.*[/\\].*[/\\]).*?(?=[^/\\]+$)")
-_MOST_SETTINGS = 2
+_WORD = re.compile(r"[\w.+-]{1,24}", re.ASCII)
+_MOST_SETTINGS = 3
 
 
 def run_names(logs: Sequence[Log]) -> list[str]:
     """Only `condition` and `model` are needed. A label that all the runs share is left out."""
     labels = _shortened([log["condition"] for log in logs])
-    models = [log["model"] and _FOLDER.sub("", log["model"]) for log in logs]
+    models = [short_model(log["model"]) for log in logs]
     by_model = len(set(labels)) == 1 and len(set(models)) > 1
     names = [
         model if model and by_model else full_name(label, model)
         for label, model in zip(labels, models, strict=True)
     ]
-    namesakes: dict[str, list[Log]] = {}
-    for name, log in zip(names, logs, strict=True):
-        namesakes.setdefault(name, []).append(log)
-    return distinct(
-        [name + _apart(log, namesakes[name]) for name, log in zip(names, logs, strict=True)]
-    )
-
-
-def distinct(names: list[str]) -> list[str]:
-    return [
-        f"{name} #{names[: n + 1].count(name)}" if names.count(name) > 1 else name
-        for n, name in enumerate(names)
+    settings = [
+        settings_of(log.get("fingerprint", {}).get("components", {}), log.get("resources", ()))
+        for log in logs
     ]
+    return distinct(with_settings(names, settings, logs[:1]))
+
+
+def short_model(model: str | None) -> str | None:
+    return model and _FOLDER.sub("", model)
+
+
+def settings_of(components: Log, resources: Iterable[Log]) -> dict[str, Any]:
+    """Those of a fingerprint that a user chooses, and the pipeline's files."""
+    settings, layers = dict(components.get("sampling", {})), components.get("pipeline", ())
+    for layer in layers:
+        settings |= {f"{layer['name']}.{key}": value for key, value in layer["options"].items()}
+    names = {layer["name"] for layer in layers}
+    used = (r for r in resources if names & set(r["used_by"]) and r["role"] != "train-folds")
+    return settings | {r["role"]: PurePosixPath(r["path"] or r["name"]) for r in used}
+
+
+def with_settings(
+    names: Sequence[str],
+    settings: Sequence[Mapping[str, Any]],
+    logs: Sequence[Log] = (),
+) -> list[str]:
+    """Namesakes get the settings that differ between them."""
+    found = list(names)
+    for group in namesakes(names):
+        keys, seen = 0, [()] * len(group)
+        for key in dict.fromkeys(key for n in group for key in settings[n]):
+            values = _shown([settings[n].get(key) for n in group], logs)
+            wider: list[Any] = list(zip(seen, values, strict=True))
+            if len(set(wider)) > len(set(seen)) and keys < _MOST_SETTINGS:
+                keys, seen = keys + 1, wider
+                for n, value in zip(group, values, strict=True):
+                    found[n] += f" {key.rpartition('.')[2]}={value}" if value else ""
+    return found
+
+
+def namesakes(names: Sequence[str]) -> list[list[int]]:
+    """The positions of each name that stands more than once."""
+    groups: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        groups.setdefault(name, []).append(position)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _shown(values: Sequence[Any], logs: Sequence[Log]) -> list[str]:
+    """Longer text stands as a hash, since a name is shown where the corpus's text may not be."""
+    files = tails(value for value in values if isinstance(value, PurePosixPath))
+
+    def is_quoted(text: str) -> bool:
+        entries = (entry for log in logs for entry in log.get("entries", ()))
+        return any(text in own for e in entries for own in (e["source"], *e["references"]))
+
+    def shown(value: Any) -> str:
+        if isinstance(value, PurePosixPath):
+            return files[value]
+        is_word = isinstance(value, str) and _WORD.fullmatch(value) and not is_quoted(value)
+        return str(value) if is_word or isinstance(value, int | float) else hash_value(value)[:6]
+
+    if all(value == values[0] for value in values):
+        return [""] * len(values)
+    return ["" if value is None else shown(value) for value in values]
+
+
+def tails(paths: Iterable[PurePosixPath]) -> dict[PurePosixPath, str]:
+    """For each, the last few of its parts: as few as tell them all apart."""
+    own = set(paths)
+    for size in count(1):
+        found = {path: "/".join(path.parts[-size:]) for path in own}
+        if len(set(found.values())) == len(own):
+            break
+    return found
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    found = list(names)
+    for group in namesakes(names):
+        for number, position in enumerate(group, 1):
+            found[position] += f" #{number}"
+    return found
+
+
+def corpus_names(runs: Sequence[Facts]) -> list[str]:
+    """Of one run on each corpus: its label or id, or else its languages, its file or its hash."""
+    names = [run.config.corpus_name or run.corpus.id for run in runs]
+    for group in namesakes(names):
+        own = [runs[position] for position in group]
+        files = tails(map(corpus_file, own))
+        for way in (
+            [_languages(run) for run in own],
+            [f"{_languages(run)} {files[corpus_file(run)]}".strip() for run in own],
+            [f"{names[group[0]]} {run.corpus.hash[:6]}" for run in own],
+        ):
+            if all(way) and len(set(way)) == len(way):
+                break
+        for position, name in zip(group, way, strict=True):
+            names[position] = name
+    return distinct(names)
+
+
+def corpus_file(run: Facts) -> PurePosixPath:
+    config = run.config
+    files = config.corpus_path, *config.reference_files, config.source_file, run.corpus.id
+    return PurePosixPath(next(filter(None, files), ""))
+
+
+def _languages(run: Facts) -> str:
+    source, target = run.corpus.source_locale, run.corpus.target_locale
+    return f"{source}-{target}" if source and target else target or ""
 
 
 def _shortened(labels: list[str]) -> list[str]:
@@ -52,18 +156,3 @@ def _shortened(labels: list[str]) -> list[str]:
                 break
             pieces = rest
     return ["".join(pieces[label]).rstrip("._/-") if label in pieces else label for label in labels]
-
-
-def _apart(log: Log, namesakes: Sequence[Log]) -> str:
-    """Only numbers and switches, since a name is shown where the corpus's text may not be."""
-    own, all_ = _numbers(log), list(map(_numbers, namesakes))
-    keys = [key for key in own if any(other.get(key) != own[key] for other in all_)]
-    return "".join(f" {key.rpartition('.')[2]}={own[key]}" for key in keys[:_MOST_SETTINGS])
-
-
-def _numbers(log: Log) -> dict[str, Any]:
-    parts = log.get("fingerprint", {}).get("components", {})
-    settings = dict(parts.get("sampling", {}))
-    for layer in parts.get("pipeline", ()):
-        settings |= {f"{layer['name']}.{key}": value for key, value in layer["options"].items()}
-    return {key: value for key, value in settings.items() if isinstance(value, int | float)}

@@ -12,6 +12,7 @@ import numpy as np
 from mt_eval_harness._base.messages import choices
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.comparing.lead import lead_rows
+from mt_eval_harness._jobs.comparing.names import corpus_names
 from mt_eval_harness._jobs.comparing.signatures import settled
 from mt_eval_harness._jobs.comparing.verdict import lead_basis
 from mt_eval_harness._jobs.rescore import rescore
@@ -234,8 +235,8 @@ def check_corpus(logs: Sequence[RunLog], names: Sequence[str]) -> None:
         first = logs[0].corpus
         if (corpus := log.corpus).hash != first.hash:
             one, other = (
-                f"{c.id} ({counted(c.entry_count, 'entry')}, hash {c.hash[:8]})"
-                for c in (first, corpus)
+                f"{label} ({counted(c.entry_count, 'entry')}, hash {c.hash[:8]})"
+                for label, c in zip(corpus_names([logs[0], log]), (first, corpus), strict=True)
             )
             advice = "Run both on one file. For several corpora side by side, use `mt-eval table`."
             for setting, flag in (("normalize", "--no-normalize"), ("keep_empty", "--keep-empty")):

@@ -21,7 +21,7 @@ def settled(logs: Sequence[RunLog], keys: Sequence[str], session: Session) -> li
     """
     # The number of references follows from the entries, which are checked apart.
     found = [
-        {key: _without_count(log.signatures[key]) for key in keys if key in log.signatures}
+        {key: without_count(log.signatures[key]) for key in keys if key in log.signatures}
         for log in logs
     ]
     versions = defaultdict(set)
@@ -34,7 +34,7 @@ def settled(logs: Sequence[RunLog], keys: Sequence[str], session: Session) -> li
     return found
 
 
-def _without_count(signature: str) -> str:
+def without_count(signature: str) -> str:
     return re.sub(r"nrefs:\w+\|", "", signature)
 
 
@@ -50,7 +50,7 @@ def _confirmed(log: RunLog, keys: list[str], session: Session) -> dict[str, str]
         except Exception:  # a plugin's code; the runs are then refused as unlike
             continue
         if rows.shape == stored.shape and np.allclose(rows, stored, rtol=0, atol=1e-6):
-            confirmed[key] = _without_count(metrics.signature(key, segments))
+            confirmed[key] = without_count(metrics.signature(key, segments))
     return confirmed
 
 

@@ -10,7 +10,15 @@ from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.pipeline import Pipeline
 from mt_eval_harness._engine.tally import Tally
 from mt_eval_harness._log.journal import Journal, Record
-from mt_eval_harness._log.model import NO_USAGE, LogEntry, Resource, Result, RunWarning, Usage
+from mt_eval_harness._log.model import (
+    NO_USAGE,
+    LogEntry,
+    Resource,
+    Result,
+    RunLog,
+    RunWarning,
+    Usage,
+)
 from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.text import counted
 
@@ -42,10 +50,27 @@ class Progress:
         left = ([e for e in batch if str(e["id"]) not in self.results] for batch in whole)
         return list(filter(None, left))
 
+    def reuse(self, log: RunLog) -> None:
+        builder = self._builder
+        for entry, old in zip(self._chosen.values(), log.entries, strict=True):
+            if not old.error or builder.config.hypotheses:
+                self.results[str(entry.id)] = Result(
+                    entry.id, old.predicted, old.error, old.latency_s, old.usage, old.metadata
+                )
+                if old.usage != NO_USAGE:
+                    self._pipeline.meter.add_usage(str(entry.id), old.usage)
+        for warning in log.warnings:
+            if warning.code not in log.scoring.warnings:
+                builder.warnings.add(warning.code, warning.message)
+        for resource in log.pipeline_resources:
+            for user in filter(self._pipeline.names.__contains__, resource.used_by):
+                builder.resources.ledger.add_use(attrs.evolve(resource, used_by=[]), user)
+
     def keep_in(self, journal: Journal, resume: bool, next_step: str) -> None:
         """Take up what earlier runs left there, or else start afresh."""
         self._journal, self._next_step = journal, next_step
-        records = journal.read_earlier() if resume else []
+        earlier = journal.read_earlier() if resume else []
+        records = [record for record in earlier if str(record.id) not in self.results]
         if records and self._files_are_the_same(records):
             self._take_up(records)
             journal.append(records)

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import attrs
 
 from mt_eval_harness._corpora.selection import select
 from mt_eval_harness._engine.builder import Builder
@@ -29,6 +31,8 @@ from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, LogNotWritten, StopRun
 from mt_eval_harness.files import hash_value, make_private_folder
+
+T = TypeVar("T")
 
 
 class Run:
@@ -58,12 +62,25 @@ class Run:
         self.pipeline = Pipeline(self.builder, base, stages, dry_run)
         # What a metric opens, such as a database, may work only in the thread that opened it.
         self._scoring_thread = scoring_thread
-        self.metrics = scoring_thread.submit(MetricSet, self.builder).result()
+        self.metrics = self.in_scoring_thread(MetricSet, self.builder)
         check_options_are_used(self.builder, self.pipeline.names)
         self.progress = Progress(self.builder, self.pipeline, self.selection)
         self._workers = Workers(self.pipeline, self.progress, self.rounds, config.concurrency)
         self._scoring: asyncio.Future[RunLog] | None = None
         self._created = datetime.now(UTC)
+        self._finished: RunLog | None = None
+
+    def in_scoring_thread(self, function: Callable[..., T], *arguments: Any) -> T:
+        return self._scoring_thread.submit(function, *arguments).result()
+
+    def twin(self, dry_run: bool = False) -> "Run":
+        """Another of the same config, since a pipeline is opened only once."""
+        return Run(self._session, self.config, self._scoring_thread, dry_run=dry_run)
+
+    def reuse(self, log: RunLog) -> None:
+        """Take the outputs of an earlier run of the same pipeline. Those that failed are left."""
+        self.progress.reuse(log)
+        self._finished = None if self.progress.batches() else log
 
     @property
     def condition(self) -> str:
@@ -92,9 +109,12 @@ class Run:
 
     async def _steps(self, report: Callable[[int], None], resume: bool) -> dict[str, Any]:
         self._created = datetime.now(UTC)
-        await self._workers.translate(lambda: self._begin(resume), report)
+        if self._finished is None:
+            await self._workers.translate(lambda: self._begin(resume), report)
         self.rounds.warn_if_unused()
-        facts, entries = self._facts(), self.progress.finish()
+        facts, entries = self.facts(), self.progress.finish()
+        if self._finished:
+            facts = _as_made_before(facts, self._finished)
         self._scoring = asyncio.get_running_loop().run_in_executor(
             self._scoring_thread, self._score, facts, entries
         )
@@ -114,7 +134,7 @@ class Run:
         if self.config.hypotheses:  # they are in a file already
             return
         corpus, chosen = self.selection.corpus, self.selection.chosen
-        known = fingerprint(self._facts(), list(chosen), self.metrics.spelling.signature)
+        known = fingerprint(self.facts(), list(chosen), self.metrics.spelling.signature)
         # A method also sees the ids, and the locales as they were given, such as es-MX.
         seen = [entry.id for entry in chosen.values()], corpus.source_locale, corpus.target_locale
         # No fingerprint covers an object's arguments, so only its label tells two of them apart.
@@ -127,7 +147,7 @@ class Run:
             next_step = "the same command" + ("" if self.config.cache else " without --no-cache")
         self.progress.keep_in(journal, resume, next_step)
 
-    def _facts(self) -> Facts:
+    def facts(self) -> Facts:
         cannot_rebuild = None
         if self.config.hypotheses:
             cannot_rebuild = "The outputs were made elsewhere, so there is no method to run again."
@@ -173,3 +193,11 @@ class Run:
         except (OSError, InputError):
             return "The outputs could not be kept anywhere else either."
         return f"The log, with the outputs, is in {path} instead. Move it to a lasting place."
+
+
+def _as_made_before(facts: Facts, log: RunLog) -> Facts:
+    """Under its old label it is the same run, scored again. Under another, it cost nothing more."""
+    facts = attrs.evolve(facts, model=log.model, pipeline=log.pipeline, totals=log.totals)
+    if (facts.condition, facts.config.corpus_name) == (log.condition, log.config.corpus_name):
+        return attrs.evolve(facts, run_id=log.run_id, created=log.created)
+    return attrs.evolve(facts, totals=attrs.evolve(log.totals, requests=0, spent_usd=0))

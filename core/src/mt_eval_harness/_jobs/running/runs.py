@@ -6,10 +6,12 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from mt_eval_harness._base.messages import full_name
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.running.earlier import Earlier
 from mt_eval_harness._jobs.running.given import check_files_are_used
 from mt_eval_harness._jobs.running.run import Run
 from mt_eval_harness._jobs.running.signals import stopping_on_signals
@@ -37,11 +39,21 @@ class Runs:
     """Checks every config, and raises InputError before any work. Then it can be run once.
 
     With `ablate`, each config is also run without each of its stages, and without them all.
+
+    `earlier` are paths of logs. A run that would only repeat one of them takes its outputs, and
+    translates just the entries that failed there.
     """
 
-    def __init__(self, configs: Sequence[RunConfig], *, ablate: bool = False) -> None:
+    def __init__(
+        self,
+        configs: Sequence[RunConfig],
+        *,
+        ablate: bool = False,
+        earlier: Sequence[str | Path] = (),
+    ) -> None:
         self._groups = prepare(configs, ablate)
         self._runs = [run for group in self._groups for run in group]
+        self._earlier = Earlier(earlier) if earlier else None
 
     @property
     def planned(self) -> list[dict[str, Any]]:
@@ -71,6 +83,8 @@ class Runs:
                     outcomes[run] = StopRun(stopped)
                     continue
                 try:
+                    if self._earlier and (log := await self._earlier.match(run.twin())):
+                        run.reuse(log)
                     own = partial(report, self._runs.index(run))
                     outcomes[run] = await run.execute(own, resume=run.config.cache)
                 except (InputError, StopRun) as error:

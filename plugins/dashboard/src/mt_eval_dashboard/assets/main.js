@@ -21,7 +21,7 @@ function explanations(group, terms) {
     el("p", { id: `about-${key}`, class: "about", popover: "" }, text || "Its plugin does not describe it."));
 }
 
-function draw({ groups, terms }) {
+function draw({ groups, terms, table }) {
   const options = groups.map((group, n) => [
     groups.findIndex(({ id }) => id === group.id) === n ? group.id : `${group.id}~${n + 1}`,
     `${title(group)} · ${count(group.runs.length, "run")}`,
@@ -30,13 +30,15 @@ function draw({ groups, terms }) {
   const group = groups[place];
   const switched = () => {
     view.set({ ...NO_SELECTION, at: null });
-    draw({ groups, terms });
+    draw({ groups, terms, table });
     document.querySelector("#corpus select").focus();
   };
   document.title = `${group.id} · MT Eval Arena`;
   show(document.getElementById("corpus"),
     groups.length > 1 ? choice("Corpus", "corpus", options, switched) : el("p", {}, title(group)));
   show(document.getElementById("terms"), explanations(group, terms));
+  for (const part of document.querySelectorAll('#overview, nav a[href="#overview"]')) if (!table) part.remove();
+  if (table) section("overview", overview(table, options.map(([key]) => key)));
   section("ranking", ranking(group, groups.length - 1));
   section("pair", pair(group));
   section("cost", cost(group));

@@ -37,7 +37,8 @@ function rule(group) {
 function flags(group, run) {
   const failed = run.failed && toSentences(group, `${run.failed} failed`, { show: "Failed", in: run.name });
   return [run.cannot_win && `cannot win: ${run.cannot_win}`, run.partial && "partial run",
-    run.edited && "edited log", failed].filter(Boolean).map((text) => el("span", { class: "flag" }, text));
+    run.edited && "edited log", run.cross_validated && "cross-validated", failed]
+    .filter(Boolean).map((text) => el("span", { class: "flag" }, text));
 }
 
 const worstFirst = (group, run, metric, content) =>

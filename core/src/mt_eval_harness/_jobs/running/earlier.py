@@ -1,0 +1,141 @@
+"""Finding the log of an earlier run that a new one would only repeat."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from mt_eval_harness._base.json_values import to_json_value
+from mt_eval_harness._jobs.reading import open_log
+from mt_eval_harness._jobs.running.run import Run
+from mt_eval_harness._log.fingerprint import fingerprint, require_sound
+from mt_eval_harness._log.heads import Head, corpus_hash, read_head
+from mt_eval_harness._log.model import Facts, RunLog
+from mt_eval_harness._plugins.traits import destinations
+from mt_eval_harness._scoring.scorer import score, segment_of
+from mt_eval_harness.errors import InputError, StopRun, Unavailable
+
+
+class Earlier:
+    def __init__(self, paths: Iterable[str | Path]) -> None:
+        self._paths = list(map(Path, paths))
+        self._heads: dict[str, list[Head]] = {}
+
+    @cached_property
+    def _by_corpus(self) -> Mapping[str | None, list[Path]]:
+        found = defaultdict(list)
+        for path in self._paths:
+            found[corpus_hash(path)].append(path)
+        return found
+
+    async def match(self, run: Run) -> RunLog | None:
+        """The sound and complete log whose outputs the run would make again, if there is one.
+
+        It may open the run's pipeline, so that run is never executed.
+        """
+        facts, chosen = run.facts(), list(run.selection.chosen)
+        if (key := facts.corpus.hash) not in self._heads:
+            self._heads[key] = list(filter(None, map(read_head, self._by_corpus.get(key, ()))))
+        wanted = _setup(
+            facts, fingerprint(facts, chosen, run.metrics.spelling.signature).components
+        )
+        heads = [
+            head
+            for head in self._heads[key]
+            if _setup(head, head.fingerprint.components) == wanted
+            and (run.config.cache or _label(head) == _label(facts))
+            and "edited" not in {warning.code for warning in head.warnings}
+            and _has_the_same_files(run, head)
+        ]
+        heads.sort(key=lambda h: (_label(h) == _label(facts), h.scoring.at), reverse=True)
+        for head in await _of_the_same_model(run, heads) if heads else ():
+            try:
+                require_sound(log := open_log(Path(head.log_path or "")))
+            except InputError:
+                continue
+            return log
+        return None
+
+
+def _label(facts: Facts) -> tuple[str, str | None]:
+    return facts.condition, facts.config.corpus_name
+
+
+def _setup(facts: Facts, components: Mapping[str, Any]) -> list[Any]:
+    """What decides the outputs and is known before a pipeline is open, but for its files."""
+    return [
+        *(components[key] for key in ("corpus", "ids", "normalize", "sampling")),
+        components["spelling"]["rules"],
+        [{**layer, "fingerprint": None} for layer in components["pipeline"]],
+        facts.corpus.source_locale,  # as given, since a method may tell es-MX from es
+        facts.corpus.target_locale,
+        facts.config.model,
+        facts.status,
+        facts.imported,
+        facts.cannot_rebuild,
+    ]
+
+
+def _has_the_same_files(run: Run, head: Head) -> bool:
+    """The earlier run may have asked for some only once it was under way."""
+    names, resources = set(run.pipeline.names), run.builder.resources
+    then = {r.role: r for r in head.resources if names & set(r.used_by)}
+    now = {r.role: r.hash for r in resources.ledger.used_by(names)}
+    try:
+        for role in then.keys() - now.keys():
+            now[role] = resources.load_again(then[role], run.builder.warnings).hash
+    except (InputError, Unavailable, KeyError):
+        return False
+    return now == {role: resource.hash for role, resource in then.items()}
+
+
+async def _of_the_same_model(run: Run, heads: list[Head]) -> list[Head]:
+    """A part that has no fingerprint is not opened if it can be helped: it may train for hours."""
+    pipeline = run.pipeline
+    asked = [part for part in pipeline.parts if hasattr(part.instance, "fingerprint")]
+    if pipeline.parts[0] not in asked and all(head.model != pipeline.model for head in heads):
+        asked.insert(0, pipeline.parts[0])
+    try:
+        async with pipeline.opened(asked):
+            now = pipeline.model, [layer.fingerprint for layer in pipeline.layers()]
+    except (InputError, StopRun) as error:
+        run.builder.warnings.add(
+            "unchecked",
+            f"An earlier log is used, with no check that the model is still the same: {error}",
+        )
+        return heads
+    return [h for h in heads if (h.model, [layer.fingerprint for layer in h.pipeline]) == now]
+
+
+def state_of(run: Run, log: RunLog | None) -> str:
+    """What is left to do, given the log that matches: "new", "retry", "rescore" or "done"."""
+    if log is None:
+        return "new"
+    if log.scores["errors"] and not run.config.hypotheses:
+        return "retry"
+    facts = run.facts()
+    entries = [(entry.id, to_json_value(entry.extra)) for entry in run.selection.chosen.values()]
+    is_same = (
+        _label(facts) == _label(log)
+        and facts.corpus == log.corpus
+        and facts.config.fold_spelling == log.config.fold_spelling
+        and entries == [(entry.id, entry.extra) for entry in log.entries]
+        and {(r.role, r.hash) for r in facts.resources} <= {(r.role, r.hash) for r in log.resources}
+    )
+    return "done" if is_same and run.in_scoring_thread(_scores_alike, run, log) else "rescore"
+
+
+def _scores_alike(run: Run, log: RunLog) -> bool:
+    metrics, then = run.metrics, {k: v for k, v in log.signatures.items() if k != "composite"}
+    # One that the log lacks may be new, or may have found nothing to score in these outputs.
+    if lacking := metrics.metrics.keys() - then.keys():
+        is_new = not lacking <= log.missing.keys() or run.config.metrics != log.config.metrics
+        if is_new or any(destinations(metrics.metrics[key]) != [] for key in lacking):
+            return False
+        return score(metrics, log.entries).signatures == log.signatures
+    segments = list(map(segment_of, log.entries))
+    try:
+        return then == {key: metrics.signature(key, segments) for key in metrics.metrics}
+    except Exception:  # a plugin's code; scoring again reports it
+        return False

@@ -1,0 +1,12 @@
+"""Whole experiments: corpora by systems by sweeps, and the table of their results."""
+
+from typing import Any
+
+from mt_eval_harness.hooks import hookimpl
+
+
+@hookimpl
+def mt_eval_commands() -> dict[str, Any]:
+    from mt_eval_suite.commands import suite, table
+
+    return {"suite": suite, "table": table}

@@ -1,0 +1,97 @@
+"""Checking every cell before any is started, and finding those that are done."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.runner import plan_runs
+from mt_eval_harness.sharing import is_loopback
+from mt_eval_harness.text import counted, short_list
+from mt_eval_suite.cells import Cell
+from mt_eval_suite.processes import Died, Processes
+
+_CHUNK = 25  # cells that one process checks; they mostly share a corpus and its training text
+_MOST_PROBLEMS = 20
+
+Found = dict[str, Any] | InputError
+
+
+@attrs.frozen
+class Plan:
+    cell: Cell
+    about: Mapping[str, Any]
+    """From `plan_runs`."""
+
+    @property
+    def must_translate(self) -> bool:
+        return self.about["state"] in ("new", "retry")
+
+
+def check(cells: Sequence[Cell], jobs: int, metric: str, preview: bool) -> list[Plan]:
+    """An InputError lists the problems of all the cells."""
+    folders = dict.fromkeys(Path(cell.config.output_dir).expanduser() for cell in cells)
+    earlier = [str(path) for folder in folders for path in sorted(folder.glob("*.json"))]
+    processes, size = Processes(jobs), min(_CHUNK, -(-len(cells) // jobs))
+
+    def plan(chunk: Sequence[Cell]) -> list[Found]:
+        try:
+            return processes.call(_plan, chunk, earlier, preview)
+        except Died as error:
+            if len(chunk) == 1:
+                return [InputError(str(error))]
+            return [found for cell in chunk for found in plan([cell])]
+
+    chunks = (cells[start : start + size] for start in range(0, len(cells), size))
+    found: dict[str, Found] = {}
+    for chunk, own in processes.each(plan, chunks):
+        found |= zip((cell.name for cell in chunk), own, strict=True)
+    plans, problems = [], defaultdict(list)
+    for cell in cells:
+        if isinstance(about := found[cell.name], InputError):
+            problems[str(about)].append(cell.name)
+        else:
+            plans.append(Plan(cell, about))
+    if problems:
+        raise InputError(_refusal(problems, len(cells)))
+    known = {key: None for plan in plans for key in plan.about["metrics"]}
+    if known and metric not in (*known, "composite", "lead"):
+        raise InputError(f"No cell has the metric '{metric}'. Choose from: {', '.join(known)}.")
+    return plans
+
+
+def _plan(cells: Sequence[Cell], earlier: Sequence[str], preview: bool) -> list[Found]:
+    return plan_runs([cell.config for cell in cells], earlier=earlier, preview=preview)
+
+
+def _refusal(problems: Mapping[str, Sequence[str]], total: int) -> str:
+    failed = sum(map(len, problems.values()))
+    lines = [f"{failed:,} of {counted(total, 'cell')} cannot run, so none was started."]
+    for problem, names in islice(problems.items(), _MOST_PROBLEMS):
+        lines.append(f"  {short_list(names, 3)}: {problem}")
+    if len(problems) > _MOST_PROBLEMS:
+        lines.append(f"  There are {len(problems) - _MOST_PROBLEMS:,} more problems.")
+    return "\n".join(lines)
+
+
+def uncapped(plans: Sequence[Plan], max_cost: float | None) -> Iterator[str]:
+    """A warning about the methods that may spend money and know nothing of the cap."""
+    if max_cost is None and not any(plan.cell.capped for plan in plans):
+        return
+    names = {
+        name
+        for plan in plans
+        for name, places in plan.about["sends_to"].items()
+        if plan.must_translate
+        and name not in plan.cell.capped
+        and (places is None or not all(map(is_loopback, places)))
+    }
+    if names:
+        yield (
+            f"The spending cap does not cover {short_list(sorted(names))}, which may send text "
+            "elsewhere and has no such cap."
+        )

@@ -1,0 +1,126 @@
+"""Running cells on Dask workers, which have our install and the same files."""
+
+import multiprocessing
+import re
+from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import make_private_folder, write_bytes
+from mt_eval_harness.installation import install_command
+from mt_eval_harness.runner import plan_runs
+from mt_eval_harness.terminal import echo
+from mt_eval_suite.checking import Plan
+from mt_eval_suite.outcomes import Outcome, run_cell
+from mt_eval_suite.processes import Died, Processes
+
+_SECONDS_TO_CONNECT = 10
+_NAME_OF_A_KEY = re.compile(r"(api_?key|(^|_)key|token|secret|password)$", re.IGNORECASE)
+_KEY_IN_ADDRESS = re.compile(r"://([^/\s]*@|\S*[?&]\w*(key|token|secret|password)=)", re.IGNORECASE)
+_NEEDS = "A worker needs the same install, and the same files at the same paths."
+
+
+def check(plans: Sequence[Plan]) -> None:
+    """Workers may be anywhere, even behind a scheduler on this machine."""
+    if not find_spec("distributed"):
+        raise InputError(
+            "--scheduler needs Dask, which is installed only on request. Run:\n"
+            f"  {install_command(__package__, 'dask')}"
+        )
+    for plan in plans:
+        if plan.must_translate and (reason := _why_not(plan)):
+            raise InputError(f"{plan.cell.name} cannot run on a cluster: {reason}")
+
+
+def _why_not(plan: Plan) -> str | None:
+    about, config = plan.about, plan.cell.config
+    if "local-only" in (about["sharing"], *(file["sharing"] for file in about["resources"])):
+        return "it has local-only text, which stays on this machine. Use --jobs for it."
+    values = [(key, value) for own in config.options.values() for key, value in own.items()]
+    is_named = any(_NAME_OF_A_KEY.search(key) and isinstance(value, str) for key, value in values)
+    if about["holds_secret"] or is_named or _KEY_IN_ADDRESS.search(repr(config)):
+        return "its settings hold a key or a password. Put that in each worker's own environment."
+    if plan.cell.capped:
+        return "no spending cap can be kept across machines. Use --jobs, or leave out max-cost."
+    return None
+
+
+def run(plans: Sequence[Plan], address: str) -> Generator[tuple[Plan, Outcome], None, None]:
+    """The scheduler gives a lost worker's cell to another."""
+    if not plans:
+        return
+    import distributed
+
+    try:
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address}: {error}. Start one with `dask "
+            "scheduler`, and give the address that it prints."
+        ) from None
+    with client:
+        if not client.nthreads():
+            echo("The scheduler has no worker yet. Waiting for one.", err=True)
+        futures = {client.submit(_on_worker, _sent(p), Path.cwd(), pure=False): p for p in plans}
+        for future in distributed.as_completed(list(futures), loop=client.loop):
+            plan = futures.pop(future)
+            yield plan, _collected(plan, future)
+            future.release()
+
+
+def _sent(plan: Plan) -> Plan:
+    """Without the warnings, which may quote the corpus."""
+    return Plan(plan.cell, {key: plan.about[key] for key in ("state", "log_path", "setup")})
+
+
+def _collected(plan: Plan, future: Any) -> Outcome:
+    """The worker may share no disk with this machine, so its log comes back whole."""
+    try:
+        outcome, content = future.result()
+    except (Exception, CancelledError) as error:
+        problem = f"{type(error).__name__}: {error}".partition("\n")[0][:300]
+        return Outcome(failure=f"The cluster did not finish it ({problem}). {_NEEDS}")
+    assert isinstance(outcome, Outcome)
+    if outcome.log_path is None:
+        return outcome
+    path = Path(plan.cell.config.output_dir).expanduser() / Path(outcome.log_path).name
+    try:
+        make_private_folder(path.parent)
+        write_bytes(path, content)
+    except InputError as error:
+        return Outcome(failure=f"{error} The worker has the log, in {outcome.log_path}.")
+    return attrs.evolve(outcome, log_path=str(path))
+
+
+def _on_worker(plan: Plan, folder: Path) -> tuple[Outcome, bytes]:
+    """The cell's process gets the worker's environment, and none of the caller's."""
+    import distributed
+
+    worker = distributed.get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    if not folder.is_dir():
+        return Outcome(failure=f"The worker has no folder {folder}. {_NEEDS}"), b""
+    multiprocessing.current_process().daemon = False  # or a nanny's worker could start no process
+    try:
+        return Processes().call(
+            _checked_and_run, plan, folder=folder, is_wanted=lambda: task.state != "cancelled"
+        )
+    except Died as error:
+        return Outcome(failure=str(error)), b""
+
+
+def _checked_and_run(plan: Plan) -> tuple[Outcome, bytes]:
+    (here,) = plan_runs([plan.cell.config])
+    if isinstance(here, InputError):
+        return Outcome(failure=f"On the worker: {here} {_NEEDS}"), b""
+    if here["setup"] != plan.about["setup"]:
+        return Outcome(failure=f"The worker has other files, versions or metrics. {_NEEDS}"), b""
+    if reason := _why_not(Plan(plan.cell, here)):
+        return Outcome(failure=f"On the worker, {reason}"), b""
+    outcome = run_cell(plan)
+    return outcome, Path(outcome.log_path).read_bytes() if outcome.log_path else b""

@@ -1,0 +1,129 @@
+"""`mt-eval suite` and `mt-eval table`."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mt_eval_harness.files import expand
+from mt_eval_harness.terminal import echo, echo_json, stdout_to_stderr, warn
+
+_PATH = click.Path(path_type=Path)
+
+
+def _table_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+        click.option(
+            "--format",
+            "style",
+            type=click.Choice(["text", "markdown", "latex", "csv"]),
+            default="text",
+            help="Print the table for a document or a spreadsheet.",
+        ),
+        click.option(
+            "--metric",
+            default="chrf_plus_plus",
+            metavar="KEY",
+            show_default=True,
+            help="The score in the table.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+@_table_options
+def table(logs: tuple[str, ...], metric: str, style: str, as_json: bool) -> None:
+    """Show systems by corpora, with each system's mean and rank.
+
+    A LOG may also be a folder of logs.
+
+    \b
+    Example:
+      mt-eval table eval/logs/*.json --format markdown
+    """
+    from mt_eval_harness import comparison
+
+    paths = [path for name in logs for path in expand(name)]
+    files = [f for p in paths for f in (sorted(p.glob("*.json")) if p.is_dir() else []) or [p]]
+    with stdout_to_stderr():
+        result = comparison.table(files, metric)
+    _print(result, style, as_json)
+
+
+@click.command()
+@click.argument("file", metavar="FILE.toml", type=_PATH)
+@click.option("-o", "--output-dir", type=_PATH, help="Where logs go.  [default: eval/logs]")
+@click.option("--dry-run", is_flag=True, help="Check every cell, and show what is left to do.")
+@click.option(
+    "--max-cost",
+    type=click.FloatRange(0),
+    metavar="USD",
+    help="The most to spend on all the cells together.",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Cells at once.  [default: 1]"
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
+@_table_options
+@click.pass_context
+def suite(
+    ctx: click.Context,
+    /,
+    file: Path,
+    output_dir: Path | None,
+    dry_run: bool,
+    max_cost: float | None,
+    jobs: int,
+    scheduler: str | None,
+    metric: str,
+    style: str,
+    as_json: bool,
+) -> None:
+    """Run every system in a file on every corpus in it, and show the table.
+
+    Only what is missing or has changed is run. The exit code is 3 if a cell or an entry failed.
+
+    \b
+    Example:
+      mt-eval suite experiment.toml --jobs 2 --max-cost 5
+    """
+    from mt_eval_harness import comparison
+    from mt_eval_suite import checking, cluster, dry_running, running
+    from mt_eval_suite.cells import read_suite
+
+    with stdout_to_stderr():
+        cells = read_suite(file.expanduser(), output_dir, max_cost)
+        plans = checking.check(cells, jobs, metric, preview=dry_run)
+    for message in checking.uncapped(plans, max_cost):
+        warn(message)
+    if scheduler:
+        cluster.check(plans)
+    if dry_run:
+        dry_running.show(plans, as_json)
+        return
+    with stdout_to_stderr():
+        outcomes = running.run(plans, jobs, scheduler)
+        result = comparison.table(
+            [outcome.log_path for outcome in outcomes if outcome.log_path],
+            metric,
+            corpora={cell.corpus for cell in cells},
+            systems={cell.system for cell in cells},
+        )
+    _print(result, style, as_json)
+    ctx.exit(3 if running.report(cells, outcomes) else 0)
+
+
+def _print(result: Mapping[str, Any], style: str, as_json: bool) -> None:
+    from mt_eval_suite.tables import render
+
+    if as_json:
+        echo_json(result)
+    else:
+        echo(render(result, style))
+    for note in result["notes"]:
+        warn(note)

@@ -1,0 +1,51 @@
+"""What `suite --dry-run` prints."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from mt_eval_harness.terminal import echo, echo_json, money, table
+from mt_eval_harness.text import counted
+from mt_eval_suite.checking import Plan
+from mt_eval_suite.outcomes import warn_once
+
+_STATES = {"done": "done", "rescore": "to score again", "retry": "to finish", "new": "to run"}
+
+
+def show(plans: Sequence[Plan], as_json: bool) -> None:
+    cells = list(map(_about, plans))
+    costs = [cell["likely_cost_usd"] for cell in cells]
+    known = sum(cost or 0 for cost in costs)
+    if as_json:
+        total = None if None in costs else known
+        echo_json({"dry_run": True, "cells": cells, "likely_cost_usd": total})
+    else:
+        rows = [
+            [c["corpus"], c["system"], f"{c['entries']:,}", _STATES[c["state"]], money(cost)]
+            for c, cost in zip(cells, costs, strict=True)
+        ]
+        states = Counter(cell["state"] for cell in cells)
+        counts = ", ".join(
+            f"{states[key]:,} {text}" for key, text in _STATES.items() if states[key]
+        )
+        unknown = costs.count(None)
+        beyond = f", and an unknown amount for {counted(unknown, 'cell')}" if unknown else ""
+        echo("Dry run: nothing was translated or written.\n")
+        echo(table(rows, ["Corpus", "System", "Entries", "State", "Likely cost"]))
+        echo(f"\n{counted(len(cells), 'cell')}: {counts}. Likely cost: {money(known)}{beyond}.")
+        for key in dict.fromkeys(filter(None, (p.about["preview"].get("key") for p in plans))):
+            echo(f"Key: {key}")
+    warn_once([(plan.cell, plan.about["warnings"]) for plan in plans if plan.must_translate])
+
+
+def _about(plan: Plan) -> dict[str, Any]:
+    about = plan.about
+    is_free = not plan.must_translate or all(own == [] for own in about["sends_to"].values())
+    return {
+        "corpus": plan.cell.corpus,
+        "system": plan.cell.system,
+        "entries": about["entries"],
+        "state": about["state"],
+        "likely_cost_usd": about["preview"].get("likely_cost_usd", 0 if is_free else None),
+        "log_path": about["log_path"],
+    }

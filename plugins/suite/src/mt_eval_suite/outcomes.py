@@ -1,0 +1,73 @@
+"""Running one cell, and the little that is kept of it."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import attrs
+
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.runner import Runs
+from mt_eval_harness.terminal import warn
+from mt_eval_harness.text import counted
+from mt_eval_suite.cells import Cell
+from mt_eval_suite.checking import Plan
+
+Warnings = Sequence[Mapping[str, str]]
+
+_OF_A_FAILURE = ("partial", "errors")
+
+
+@attrs.frozen
+class Outcome:
+    log_path: str | None = None
+    failure: str | None = None
+    """Why it has no log, or what its log lacks."""
+    warnings: Warnings = ()
+    spent_usd: float | None = None
+
+    @classmethod
+    def of_plan(cls, plan: Plan) -> Self:
+        """For a cell that was done before."""
+        return cls._of(plan.about["log_path"], plan.about["warnings"])
+
+    @classmethod
+    def of_log(cls, log: Mapping[str, Any], is_new: bool) -> Self:
+        return cls._of(
+            log["log_path"], log["warnings"], log["totals"]["spent_usd"] if is_new else 0
+        )
+
+    @classmethod
+    def _of(cls, path: str, warnings: Warnings, spent_usd: float | None = 0) -> Self:
+        reasons = (w["message"] for code in _OF_A_FAILURE for w in warnings if w["code"] == code)
+        others = [warning for warning in warnings if warning["code"] not in _OF_A_FAILURE]
+        return cls(path, next(reasons, None), others, spent_usd)
+
+    @property
+    def word(self) -> str:
+        return "failed" if self.failure else "done"
+
+
+def run_cell(plan: Plan) -> Outcome:
+    try:
+        runs = Runs([plan.cell.config], earlier=list(filter(None, [plan.about["log_path"]])))
+    except InputError as error:
+        return Outcome(failure=str(error))
+    (log,) = runs.run()
+    if isinstance(log, dict):
+        return Outcome.of_log(log, plan.must_translate)
+    return Outcome(failure=str(log))
+
+
+def warn_once(cells: Sequence[tuple[Cell, Warnings]]) -> None:
+    """The first warning of each kind, with how many other cells have one."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for cell, warnings in cells:
+        for warning in warnings:
+            found[warning["code"]].setdefault(cell.name, warning["message"])
+    for code, messages in found.items():
+        if code == "unused" and len(messages) < len(cells):
+            continue  # a corpus's training text is offered to every system
+        name, message = next(iter(messages.items()))
+        others = f" (and {counted(len(messages) - 1, 'other cell')})" if len(messages) > 1 else ""
+        warn(f"{name}{others}: {message}")

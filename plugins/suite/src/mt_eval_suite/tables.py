@@ -1,0 +1,97 @@
+"""The table of systems by corpora, as text."""
+
+import csv
+import io
+import shutil
+from collections.abc import Mapping
+from typing import Any
+
+from mt_eval_harness.composite import shown
+from mt_eval_harness.terminal import document_table, table, wrapped
+
+Data = Mapping[str, Any]
+
+_GAP = "–"
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def render(result: Data, style: str) -> str:
+    if style == "csv":
+        return _as_csv(result)
+    headers = ["System", *result["corpora"], "Mean", "95% interval", "Rank"]
+    rows = [_cells(system, result) for system in result["systems"]]
+    marks = ["; ".join(system["marks"]) for system in result["systems"]]
+    if style != "text":
+        noted = [[*row, mark] for row, mark in zip(rows, marks, strict=True)]
+        return document_table(
+            *((noted, [*headers, "Notes"]) if any(marks) else (rows, headers)), style
+        )
+    # A sign leads to each system's marks, which would make the table too wide.
+    for row, mark in zip(rows, marks, strict=True):
+        row[0] += " *" * bool(mark)
+    legend = [
+        wrapped(f"* {system['name']}: {mark}.", "", "  ")
+        for system, mark in zip(result["systems"], marks, strict=True)
+        if mark
+    ]
+    return "\n\n".join(
+        filter(None, [_title(result), _fitted(rows, headers), "\n".join(legend), _method(result)])
+    )
+
+
+def _cells(system: Data, result: Data) -> list[str]:
+    def figure(value: float | None) -> str:
+        if value is None:
+            return _GAP
+        if result["metric"] == "composite":
+            return shown(value, 3)
+        return f"{value:.{2 if result['scale'] == 100 else 3}f}"
+
+    interval, rank = system["interval"], system["rank"]
+    return [
+        system["name"],
+        *(figure(system["scores"][corpus]) for corpus in result["corpora"]),
+        figure(system["mean"]),
+        f"[{', '.join(map(figure, interval))}]" if interval else _GAP,
+        "–".join(map(str, dict.fromkeys(rank))) if rank else _GAP,
+    ]
+
+
+def _fitted(rows: list[list[str]], headers: list[str]) -> str:
+    """Turned on its side, if it is too wide for the terminal and narrower that way."""
+    side, *others = zip(["Corpus", *headers[1:]], *rows, strict=True)
+    usual, turned = table(rows, headers), table(others, side)
+    width, other_width = (max(map(len, text.splitlines())) for text in (usual, turned))
+    room = shutil.get_terminal_size((120, 24)).columns
+    return turned if width > room and other_width < width else usual
+
+
+def _title(result: Data) -> str:
+    return f"{result['label']} ({'higher' if result['higher_is_better'] else 'lower'} is better)"
+
+
+def _method(result: Data) -> str:
+    text = "The mean gives each corpus the same weight."
+    if any(own["rank"] and own["rank"][0] != own["rank"][1] for own in result["systems"]):
+        text += " A rank such as 1–2 means that luck could explain the difference."
+    if any(None in own["scores"].values() for own in result["systems"]):
+        text += f" {_GAP} is a gap, and a system with a gap has no mean."
+    return wrapped(text, "", "")
+
+
+def _as_csv(result: Data) -> str:
+    """Figures are not rounded, and a gap is an empty cell."""
+
+    def text(value: str) -> str:
+        """So that no spreadsheet takes a name for a formula."""
+        return f"'{value}" if value.lstrip(" ").startswith(_FORMULA) else value
+
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    ends = "mean", "mean_low", "mean_high", "rank_best", "rank_worst", "notes"
+    writer.writerow(["system", *map(text, result["corpora"]), *ends])
+    for system in result["systems"]:
+        scores = [system["scores"][corpus] for corpus in result["corpora"]]
+        figures = [system["mean"], *(system["interval"] or ["", ""]), *(system["rank"] or ["", ""])]
+        writer.writerow([text(system["name"]), *scores, *figures, "; ".join(system["marks"])])
+    return out.getvalue().removesuffix("\n")
