@@ -312,3 +312,23 @@ def test_the_other_tools_welsh_reports(view):
     assert len(texts(page, ".ranking")) == 1
     assert len(texts(page, "li.run")) == page.locator("#cost circle").count() == 6
     assert fits(page)
+
+
+def test_several_corpora_open_with_the_table_whose_cells_lead_to_their_runs(cli, score, view, axe):
+    logs = [
+        score(outputs[:size], REFERENCES[:size], f"--condition={name}", f"--target-locale={code}")
+        for code, size in (("aym", 30), ("bzd", 45))
+        for name, outputs in (("<b>whole", REFERENCES), ("half", HALVES), ("once", HALVES))
+        if (name, code) != ("once", "bzd")
+    ]
+    printed = cli("table", "eval/logs").stdout
+    page = view(logs, **PHONE)
+    assert page.locator("main section").first.get_attribute("id") == "overview"
+    assert texts(page, "#overview thead th") == ["System", "Mean", "Rank", "aym", "bzd"]
+    assert texts(page, "#overview tbody th") == ["<b>whole", "half", "once"]
+    assert all(figure in printed for figure in texts(page, "#overview :is(b, a)"))
+    assert texts(page, "#overview tbody tr:last-child td")[::3] == ["–", "gap"]
+    assert axe(page) == {}
+    page.locator("#overview tbody tr:nth-child(2) a").last.click()
+    page.wait_for_selector("#corpus option:checked:has-text('bzd')", state="attached")
+    assert page.evaluate("document.activeElement.textContent") == "Which run is best?"
