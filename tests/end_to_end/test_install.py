@@ -44,7 +44,8 @@ mt-eval review import review a.xlsx && mt-eval review withdraw review --reviewer
 mt-eval review corrections review -o corrected.json
 mt-eval data check dev.json
 mt-eval table llm cat && mt-eval list runs llm
-printf 'corpora = ["dev.json"]\\n[systems.a]\\nmethod = "copy-source"' > s.toml && mt-eval suite s.toml
+printf 'corpora = ["dev.json"]\\n[systems.a]\\nmethod = "copy-source"' > s.toml
+mt-eval suite s.toml
 mt-eval data get azz
 mt-eval terms dev.json --sharing local-only
 mt-eval list models --live --base-url {url}
