@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import make_private_folder, write_bytes
+from mt_eval_harness.files import make_private_folder, write_text
 from mt_eval_harness.installation import install_command
 from mt_eval_harness.runner import plan_runs
 from mt_eval_harness.terminal import echo
@@ -91,36 +91,36 @@ def _collected(plan: Plan, future: Any) -> Outcome:
     path = Path(plan.cell.config.output_dir).expanduser() / Path(outcome.log_path).name
     try:
         make_private_folder(path.parent)
-        write_bytes(path, content)
+        write_text(path, content)
     except InputError as error:
         return Outcome(failure=f"{error} The worker has the log, in {outcome.log_path}.")
     return attrs.evolve(outcome, log_path=str(path))
 
 
-def _on_worker(plan: Plan, folder: Path) -> tuple[Outcome, bytes]:
+def _on_worker(plan: Plan, folder: Path) -> tuple[Outcome, str]:
     """The cell's process gets the worker's environment, and none of the caller's."""
     import distributed
 
     worker = distributed.get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     if not folder.is_dir():
-        return Outcome(failure=f"The worker has no folder {folder}. {_NEEDS}"), b""
+        return Outcome(failure=f"The worker has no folder {folder}. {_NEEDS}"), ""
     multiprocessing.current_process().daemon = False  # or a nanny's worker could start no process
     try:
         return Processes().call(
             _checked_and_run, plan, folder=folder, is_wanted=lambda: task.state != "cancelled"
         )
     except Died as error:
-        return Outcome(failure=str(error)), b""
+        return Outcome(failure=str(error)), ""
 
 
-def _checked_and_run(plan: Plan) -> tuple[Outcome, bytes]:
+def _checked_and_run(plan: Plan) -> tuple[Outcome, str]:
     (here,) = plan_runs([plan.cell.config])
     if isinstance(here, InputError):
-        return Outcome(failure=f"On the worker: {here} {_NEEDS}"), b""
+        return Outcome(failure=f"On the worker: {here} {_NEEDS}"), ""
     if here["setup"] != plan.about["setup"]:
-        return Outcome(failure=f"The worker has other files, versions or metrics. {_NEEDS}"), b""
+        return Outcome(failure=f"The worker has other files, versions or metrics. {_NEEDS}"), ""
     if reason := _why_not(Plan(plan.cell, here)):
-        return Outcome(failure=f"On the worker, {reason}"), b""
+        return Outcome(failure=f"On the worker, {reason}"), ""
     outcome = run_cell(plan)
-    return outcome, Path(outcome.log_path).read_bytes() if outcome.log_path else b""
+    return outcome, Path(outcome.log_path).read_text("utf-8") if outcome.log_path else ""
