@@ -186,6 +186,33 @@ def test_one_cap_covers_cells_in_several_processes(cli, project, suite, server):
     assert len(server.bodies) == spent
 
 
+def test_cells_with_the_same_requests_pay_once_with_several_jobs(project, suite, server):
+    server.latency = 0.2
+    top = f'base-url = "{server.url}"\ntarget-locale = "crk"\nsource-locale = "es"'
+    project('[systems.a]\ncorpora = ["one"]\nsweep = { concurrency = [1, 2] }', top=top)
+    suite("--jobs=2")
+    assert len(server.bodies) == 1
+
+
+def test_a_sweep_at_the_top_is_for_the_systems_that_have_its_component(cli, project):
+    systems = '[systems.own]\nmethod = "own.py:Noted"\n[systems.a]\nhypotheses = "outputs/one.txt"'
+    done = cli("suite", project(systems, "sweep = { Noted.k = [1, 2] }"), "--dry-run", "--json")
+    assert [c["system"] for c in json.loads(done.stdout)["cells"]] == [
+        "own k=1",
+        "own k=2",
+        "a",
+    ] * 2
+    assert "put {corpus} in the path" in done.stderr
+
+
+def test_old_logs_beside_a_suites_own_are_reported(cli, project):
+    cli("suite", project())
+    write("own.py", Path("own.py").read_text() + "# changed")
+    write("crash-two", "")
+    assert "also holds 2 logs" in cli("suite", "suite.toml", code=3).stderr
+    assert "different versions of its code" in cli("table", "eval/logs").stderr
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_suite_leaves_no_cell_running_and_goes_on_later(project, suite, calls, how):
     import psutil

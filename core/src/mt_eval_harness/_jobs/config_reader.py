@@ -49,4 +49,8 @@ class ConfigReader:
     @property
     def unused(self) -> dict[str, str]:
         """The components and flags in `common` layers that no config has taken, with advice."""
-        return {name: choices(name, self._used) for name in sorted(self._offered - self._used)}
+        known = self._used | self._reader.installed_names
+        return {
+            name: "" if name in known else choices(name, known)
+            for name in sorted(self._offered - self._used)
+        }

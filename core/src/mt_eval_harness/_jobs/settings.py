@@ -42,6 +42,10 @@ class Reader:
         self._installed = [part for kind in _KINDS for part in registry.all(kind)]
         self._classes: dict[str, Component] = {}
 
+    @property
+    def installed_names(self) -> set[str]:
+        return {part.name for part in self._installed} | self._flags
+
     @cached_property
     def _flags(self) -> set[str]:
         return {flag for part in self._installed for flag in _flags_of(part)}
@@ -60,7 +64,7 @@ class Reader:
                 own = {"flags": {plain: value}}
             elif dot:
                 own = {"options": {owner: {option: value}}}
-            elif isinstance(value, dict) and any(part.name == key for part in self._installed):
+            elif isinstance(value, dict) and key in self.installed_names:
                 own = {"options": {key: value}}  # TOML's reading of few-shot.k = 5
             else:
                 known = [n.replace("_", "-") if "_" not in key else n for n in self._keys()]

@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -45,14 +45,13 @@ class _System:
     name: str
     settings: Table
     sweep: dict[str, list[Any]]
+    common_keys: Collection[str]
+    """Those of the sweep that are from the top of the file."""
     corpora: Sequence[str]
 
     @property
     def size(self) -> int:
         return len(self.corpora) * math.prod(map(len, self.sweep.values()))
-
-    def points(self) -> Iterator[Table]:
-        return (dict(zip(self.sweep, own, strict=True)) for own in product(*self.sweep.values()))
 
 
 def read_suite(file: Path, output_dir: Path | None, max_cost: float | None) -> list[Cell]:
@@ -104,7 +103,9 @@ def _system(
             advice = f"Did you mean '{near[0]}'?" if near else f"It has {short_list([*corpora])}."
             raise InputError(f"{where}: corpora: this file has no corpus '{corpus}'. {advice}")
     common = {key: values for key, values in sweep.items() if key not in settings}
-    return _System(name, settings, common | own, list(dict.fromkeys(map(str, chosen))))
+    return _System(
+        name, settings, common | own, common.keys() - own, [*dict.fromkeys(map(str, chosen))]
+    )
 
 
 def _sweep(given: Any, where: str, prefix: str = "") -> dict[str, list[Any]]:
@@ -152,7 +153,14 @@ def _on_corpus(
         settings = layer(system.settings, where, "condition", "sweep", "corpora")
         # Where the pipeline itself is swept, an option need not fit each of its points.
         is_loose = system.sweep.keys() & {"with", "stages", "method"}
-        for point in system.points():
+        sweep = dict(system.sweep)
+        for key in () if is_loose else system.common_keys:
+            tries = [{}, *(layer({key: value}, f"{file}: sweep") for value in sweep[key])]
+            plain, *swept = (reader.configs([*common, settings, own], []) for own in tries)
+            if all(configs == plain for configs in swept):  # it is for another component
+                del sweep[key]
+        for values in product(*sweep.values()):
+            point = dict(zip(sweep, values, strict=True))
             own = [settings, layer(point, f"{where}: sweep")]
             try:
                 config, *others = reader.configs(
@@ -195,6 +203,7 @@ def _value(value: Any) -> str:
 def _check_whole(reader: ConfigReader, file: Path, cells: Sequence[Cell]) -> None:
     for name, advice in reader.unused.items():
         if name != CAP:
+            advice = advice or "Drop them, or add it to a system."
             raise InputError(f"{file} has settings for '{name}', which no system uses. {advice}")
     ((name, times),) = Counter(cell.name for cell in cells).most_common(1)
     if times > 1:

@@ -34,8 +34,7 @@ class Plan:
 
 def check(cells: Sequence[Cell], jobs: int, metric: str, preview: bool) -> list[Plan]:
     """An InputError lists the problems of all the cells."""
-    folders = dict.fromkeys(Path(cell.config.output_dir).expanduser() for cell in cells)
-    earlier = [str(path) for folder in folders for path in sorted(folder.glob("*.json"))]
+    earlier = logs_beside(cells)
     processes, size = Processes(jobs), min(_CHUNK, -(-len(cells) // jobs))
 
     def plan(chunk: Sequence[Cell]) -> list[Found]:
@@ -60,8 +59,16 @@ def check(cells: Sequence[Cell], jobs: int, metric: str, preview: bool) -> list[
         raise InputError(_refusal(problems, len(cells)))
     known = {key: None for plan in plans for key in plan.about["metrics"]}
     if known and metric not in (*known, "composite", "lead"):
-        raise InputError(f"No cell has the metric '{metric}'. Choose from: {', '.join(known)}.")
+        raise InputError(
+            f"No cell has the metric '{metric}' for the table. Give --metric with one of these: "
+            f"{', '.join(known)}."
+        )
     return plans
+
+
+def logs_beside(cells: Sequence[Cell]) -> list[str]:
+    folders = dict.fromkeys(Path(cell.config.output_dir).expanduser() for cell in cells)
+    return [str(path) for folder in folders for path in sorted(folder.glob("*.json"))]
 
 
 def _plan(cells: Sequence[Cell], earlier: Sequence[str], preview: bool) -> list[Found]:
@@ -78,10 +85,22 @@ def _refusal(problems: Mapping[str, Sequence[str]], total: int) -> str:
     return "\n".join(lines)
 
 
-def uncapped(plans: Sequence[Plan], max_cost: float | None) -> Iterator[str]:
-    """A warning about the methods that may spend money and know nothing of the cap."""
-    if max_cost is None and not any(plan.cell.capped for plan in plans):
-        return
+def doubts(plans: Sequence[Plan], max_cost: float | None) -> Iterator[str]:
+    """Warnings about the suite as a whole."""
+    corpora = defaultdict(set)
+    for plan in (plan for plan in plans if plan.cell.config.hypotheses):
+        corpora[plan.cell.config.hypotheses].add(plan.cell.corpus)
+    for file, names in corpora.items():
+        if len(names) > 1:
+            yield (
+                f"{file} is scored as the outputs for {short_list(sorted(names), 3)}. If each "
+                "corpus has a file of its own, put {corpus} in the path."
+            )
+    if max_cost is not None or any(plan.cell.capped for plan in plans):
+        yield from _uncapped(plans)
+
+
+def _uncapped(plans: Sequence[Plan]) -> Iterator[str]:
     names = {
         name
         for plan in plans

@@ -99,7 +99,7 @@ def suite(
     with stdout_to_stderr():
         cells = read_suite(file.expanduser(), output_dir, max_cost)
         plans = checking.check(cells, jobs, metric, preview=dry_run)
-    for message in checking.uncapped(plans, max_cost):
+    for message in checking.doubts(plans, max_cost):
         warn(message)
     if scheduler:
         cluster.check(plans)

@@ -66,8 +66,12 @@ def warn_once(cells: Sequence[tuple[Cell, Warnings]]) -> None:
         for warning in warnings:
             found[warning["code"]].setdefault(cell.name, warning["message"])
     for code, messages in found.items():
-        if code == "unused" and len(messages) < len(cells):
-            continue  # a corpus's training text is offered to every system
+        # Training text is offered to every system, and the advice on resuming is for `run`.
+        if code == "resumed" or (code == "unused" and len(messages) < len(cells)):
+            continue
         name, message = next(iter(messages.items()))
-        others = f" (and {counted(len(messages) - 1, 'other cell')})" if len(messages) > 1 else ""
-        warn(f"{name}{others}: {message}")
+        others = counted(len(messages) - 1, "other cell")
+        if len(set(messages.values())) > 1:
+            warn(f"{name}: {message} (The logs of {others} have a similar warning.)")
+        else:
+            warn(f"{name}{f' and {others}' if len(messages) > 1 else ''}: {message}")

@@ -57,6 +57,8 @@ class Processes:
         folder: Path | None = None,
         is_wanted: Callable[[], bool] = lambda: True,
     ) -> R:
+        if self._stopping.is_set():
+            raise Died("It was not started.")
         ours, theirs = self._context.Pipe(duplex=False)
         setting = self._environment, folder or Path.cwd()
         process = self._context.Process(target=_child, args=(theirs, *setting, function, arguments))

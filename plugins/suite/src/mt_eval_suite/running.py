@@ -3,19 +3,19 @@
 import contextlib
 import os
 import tempfile
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Generator, Sequence
-from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from mt_eval_harness.errors import StopRun
-from mt_eval_harness.terminal import echo, money
+from mt_eval_harness.terminal import echo, money, warn
 from mt_eval_harness.text import counted, short_list
 from mt_eval_suite import cluster
 from mt_eval_suite.cells import Cell
-from mt_eval_suite.checking import Plan
+from mt_eval_suite.checking import Plan, logs_beside
 from mt_eval_suite.outcomes import Outcome, run_cell, warn_once
 from mt_eval_suite.processes import Died, Processes
 
@@ -49,17 +49,31 @@ def run(plans: Sequence[Plan], jobs: int, scheduler: str | None) -> list[Outcome
 
 
 def _run_here(plans: Sequence[Plan], jobs: int) -> Generator[tuple[Plan, Outcome], None, None]:
-    with tempfile.TemporaryDirectory(prefix="mt-eval-", ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(prefix="mt-eval-suite-", ignore_cleanup_errors=True) as folder:
         budget = os.environ.get(_BUDGET) or str(Path(folder, "budget.sqlite"))
         processes = Processes(jobs, {_BUDGET: budget})
-        yield from processes.each(partial(_in_process, processes), plans)
+        lanes = defaultdict(list)
+        for plan in plans:
+            lanes[_lane(plan)].append(plan)
+        turns = {lane: threading.Lock() for lane in lanes}
+
+        def in_process(plan: Plan) -> Outcome:
+            try:
+                with turns[_lane(plan)]:
+                    return processes.call(run_cell, plan)
+            except Died as error:
+                return Outcome(failure=str(error))
+
+        # One from each lane at a time, so that few jobs stand waiting for their turn.
+        yield from processes.each(in_process, filter(None, chain(*zip_longest(*lanes.values()))))
 
 
-def _in_process(processes: Processes, plan: Plan) -> Outcome:
-    try:
-        return processes.call(run_cell, plan)
-    except Died as error:
-        return Outcome(failure=str(error))
+def _lane(plan: Plan) -> object:
+    """Cells that may make the same requests take turns, so that the cache answers the later."""
+    method, config = plan.about["pipeline"][0], plan.cell.config
+    if plan.must_translate and config.cache and plan.about["sends_to"][method]:
+        return plan.cell.corpus, method, config.model
+    return plan.cell.name
 
 
 def _weight(plan: Plan) -> float:
@@ -77,6 +91,7 @@ def report(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> bool:
     """Warn of what the cells' logs do, once for each kind. Returns whether anything failed."""
     pairs = list(zip(cells, outcomes, strict=True))
     warn_once([(cell, outcome.warnings) for cell, outcome in pairs])
+    _warn_of_other_logs(cells, outcomes)
     if any(outcome.spent_usd for outcome in outcomes):
         echo(f"Spent now: {money(sum(outcome.spent_usd or 0 for outcome in outcomes))}", err=True)
     failures = defaultdict(list)
@@ -92,3 +107,14 @@ def report(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> bool:
             err=True,
         )
     return bool(failed)
+
+
+def _warn_of_other_logs(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> None:
+    """A log's name ends with a part of its run's id, which stays when it is scored again."""
+    ours = {Path(outcome.log_path).stem[-6:] for outcome in outcomes if outcome.log_path}
+    if others := [path for path in logs_beside(cells) if Path(path).stem[-6:] not in ours]:
+        warn(
+            f"{Path(others[0]).parent} also holds {counted(len(others), 'log')} of other runs or "
+            "earlier tries. This table leaves those out, but `table` and `dashboard` use all that "
+            "they are given. To print this table again, repeat this command."
+        )

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from mt_eval_harness._base.messages import full_name
+from mt_eval_harness._corpora.training import OWN_ROLE, is_training
 from mt_eval_harness._log.model import Facts
 from mt_eval_harness.files import hash_value
 
@@ -45,8 +46,11 @@ def settings_of(components: Log, resources: Iterable[Log]) -> dict[str, Any]:
     for layer in layers:
         settings |= {f"{layer['name']}.{key}": value for key, value in layer["options"].items()}
     names = {layer["name"] for layer in layers}
-    used = (r for r in resources if names & set(r["used_by"]) and r["role"] != "train-folds")
-    return settings | {r["role"]: PurePosixPath(r["path"] or r["name"]) for r in used}
+    used = [r for r in resources if names & set(r["used_by"]) and r["role"] != OWN_ROLE]
+    texts = [r["name"] for r in used if is_training(r["role"])]
+    files = {r["role"]: r["path"] or r["name"] for r in used}
+    files |= {"train": "+".join(texts)} if texts[1:] else {}
+    return settings | {role: PurePosixPath(path) for role, path in files.items()}
 
 
 def with_settings(

@@ -60,7 +60,7 @@ class Progress:
                 if old.usage != NO_USAGE:
                     self._pipeline.meter.add_usage(str(entry.id), old.usage)
         for warning in log.warnings:
-            if warning.code not in log.scoring.warnings:
+            if warning.code not in (*log.scoring.warnings, "resumed"):
                 builder.warnings.add(warning.code, warning.message)
         for resource in log.pipeline_resources:
             for user in filter(self._pipeline.names.__contains__, resource.used_by):

@@ -23,6 +23,7 @@ Source = Mapping[str, Any] | str | Path
 Column = dict[str, Cell]
 """By system."""
 
+_MIXED = "mixes versions of its code"
 _MOST_RANKED = 200  # systems; every pair of them is tested
 
 
@@ -57,7 +58,7 @@ def table(
         **attrs.asdict(about),
         "corpora": list(columns),
         "systems": rows,
-        "notes": list(dict.fromkeys([*notes, *_gap_notes(columns, rows)])),
+        "notes": list(dict.fromkeys([*notes, *_row_notes(columns, rows)])),
     }
 
 
@@ -141,6 +142,13 @@ def _row(system: str, columns: Mapping[str, Column], figures: Mapping[str, Any])
     for corpus, cell in cells.items():
         for mark in cell.marks:
             marked[mark].append(corpus)
+    versions = {
+        (layer.name, layer.version)
+        for cell in cells.values()
+        for layer in (() if cell.gap or cell.head.config.hypotheses else cell.head.pipeline)
+    }
+    if len(versions) > len(dict(versions)):
+        marked[_MIXED] = list(columns)
     return {
         "name": system,
         "scores": {corpus: cells[corpus].score if corpus in cells else None for corpus in columns},
@@ -153,8 +161,13 @@ def _row(system: str, columns: Mapping[str, Column], figures: Mapping[str, Any])
     }
 
 
-def _gap_notes(columns: Mapping[str, Column], rows: Sequence[Mapping[str, Any]]) -> Iterable[str]:
+def _row_notes(columns: Mapping[str, Column], rows: Sequence[Mapping[str, Any]]) -> Iterable[str]:
     for row in rows:
+        if _MIXED in row["marks"]:
+            yield (
+                f"{row['name']} was run with different versions of its code on different corpora, "
+                "so no one version earned its row. Run it again on all of them."
+            )
         reasons = defaultdict(list)
         for corpus, own in columns.items():
             if row["scores"][corpus] is None:
