@@ -223,7 +223,10 @@ def test_a_stopped_suite_leaves_no_cell_running_and_goes_on_later(project, suite
             assert process.poll() is None
             time.sleep(0.05)
         process.send_signal(how)
-        said = process.communicate(timeout=60)[1].decode()  # ends once no child holds the pipe
+        try:
+            said = process.communicate(timeout=60)[1].decode()  # ends once no child holds the pipe
+        finally:
+            process.kill()
     assert "Traceback" not in said
     assert how == signal.SIGKILL or (process.returncode, "Interrupted after 1" in said) == (1, True)
     cell = int(calls()[-1][4])

@@ -36,8 +36,8 @@ def _age(head: Head) -> tuple[str, str, bool]:
 
 
 def _row(head: Head, name: str, corpus: str, metric: str) -> dict[str, Any]:
-    has_errors = head.status == "complete" and head.scores.get("errors")
-    total, score = head.scores.get("total"), head.scores.get(metric)
+    has_errors = head.status == "complete" and head.scores["errors"]
+    total, score = head.scores["total"], head.scores.get(metric)
     marks = [w.code for w in head.warnings if w.code in ("cross-validated", "leak", "edited")]
     return {
         "date": head.created,

@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness._log.model import FORMAT, Facts, Fingerprint, RunWarning, Scoring
+from mt_eval_harness._log.model import FORMAT, Facts, Fingerprint, RunWarning, Scores, Scoring
 from mt_eval_harness._log.store import ENTRIES_OPENING
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, structure
@@ -23,7 +23,7 @@ _MOST_BLOCKS = 64
 class Head(Facts):
     """No seal is checked: only the whole log can show that it is intact."""
 
-    scores: dict[str, Any]
+    scores: Scores
     missing: dict[str, str]
     signatures: dict[str, str]
     scoring: Scoring

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import tempfile
 import threading
 import time
@@ -32,6 +33,7 @@ def run(plans: Sequence[Plan], jobs: int, scheduler: str | None) -> list[Outcome
     began, total, finished = time.monotonic(), sum(map(_weight, left)), 0.0
     try:
         with contextlib.ExitStack() as stack:
+            _stop_on_signals(stack)
             sources = [cluster.run(away, scheduler or ""), _run_here(here, jobs)]
             for plan, outcome in chain(*map(stack.enter_context, map(contextlib.closing, sources))):
                 outcomes[plan.cell.name] = outcome
@@ -46,6 +48,13 @@ def run(plans: Sequence[Plan], jobs: int, scheduler: str | None) -> list[Outcome
             "there, use the same command."
         ) from None
     return [outcomes[plan.cell.name] for plan in plans]
+
+
+def _stop_on_signals(stack: contextlib.ExitStack) -> None:
+    """As `run` does, also where a script has started the command with Ctrl-C switched off."""
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
 
 
 def _run_here(plans: Sequence[Plan], jobs: int) -> Generator[tuple[Plan, Outcome], None, None]:

@@ -75,17 +75,17 @@ def fill(runs: Mapping[str, Sequence[Head]], metric: str, notes: list[str]) -> d
 
 
 def _extent(head: Head) -> tuple[bool, int, str]:
-    return head.status == "complete", head.scores.get("total", 0), head.created
+    return head.status == "complete", head.scores["total"], head.created
 
 
 def _why_none(head: Head, widest: Head, metric: str) -> str | None:
     """A column's runs must all be on the entries of its `widest`."""
-    key, total = "composite" if metric == "lead" else metric, head.scores.get("total", 0)
+    key, total = "composite" if metric == "lead" else metric, head.scores["total"]
     if head.status != "complete":
         return "its run is partial"
     if head.fingerprint.components.get("ids") != widest.fingerprint.components.get("ids"):
         return f"its run is on other entries ({total:,} of {head.corpus.entry_count:,})"
-    if head.scores.get("errors") == total:
+    if head.scores["errors"] == total:
         return "every entry failed"
     return f"its run has no {metric}" if head.scores.get(key) is None else None
 
@@ -102,7 +102,7 @@ def measure(cell: Cell, log: RunLog, metric: str, session: Session) -> RowMatrix
     run = entrant_of(paired, 0, log.run_id, log.condition, only_finished=False)
     cell.score = run.scores.get(metric)
     is_whole = paired.has_composite or metric != "composite"
-    if cell.score is None or not is_whole or len(log.entries) != cell.head.scores.get("total"):
+    if cell.score is None or not is_whole or len(log.entries) != cell.head.scores["total"]:
         raise InputError(f"its {metric} cannot be worked out from its log here")
     cell.marks = [mark for code, mark in _MARKS.items() if code in run.warnings]
     cell.marks += filter(None, [run.cannot_win])
