@@ -205,6 +205,15 @@ def test_a_sweep_at_the_top_is_for_the_systems_that_have_its_component(cli, proj
     assert "put {corpus} in the path" in done.stderr
 
 
+def test_corpora_may_share_their_references(project, suite):
+    project()
+    top = 'reference-file = "one/dev.xx"\nmetrics = "chrf_plus_plus"\n'
+    tables = [f'[corpora.{name}]\nsource-file = "{name}/dev.es"\n' for name in ("one", "two")]
+    write("suite.toml", "".join([top, *tables, COPY]))
+    scores = suite()["systems"][0]["scores"]
+    assert scores["one"] > scores["two"] > 0
+
+
 def test_old_logs_beside_a_suites_own_are_reported(cli, project):
     cli("suite", project())
     write("own.py", Path("own.py").read_text() + "# changed")

@@ -41,7 +41,7 @@ class ConfigReader:
                 self._offered |= {*given.get("flags", ()), *layer["options"]}
                 self._used |= given.get("flags", {}).keys() - layer.pop("flags").keys() | names
                 layer["options"] = {k: v for k, v in layer["options"].items() if k in names}
-            if "train" in layer:  # the earlier translations belong to the earlier sources
+            if "train" in layer and "train" in settings:  # they were the earlier sources' own
                 settings.pop("train_reference_file", None)
             settings = merged(settings, layer)
         return configs_of(settings)

@@ -27,11 +27,8 @@ _NAMES |= {"corpus": "corpus_path", "reference_file": "reference_files", "with":
 _NAMES |= {"set": "options", "m": "model", "b": "batch_size", "c": "concurrency", "o": "output_dir"}
 _NAMES |= {f"no_{name}": name for name in ("header", "cache", "normalize", "fold_spelling")}
 _KINDS = ("methods", "stages", "metrics")
-# A later value for a key on the left ends the earlier ones on the right.
-_RIVALS = {
-    ("method", "hypotheses"): ("method", "hypotheses"),
-    ("corpus_path", "source_file"): ("corpus_path", "source_file", "reference_files"),
-}
+# A later value for a key on the left ends an earlier one, and with it those on the right.
+_RIVALS = {("method", "hypotheses"): (), ("corpus_path", "source_file"): ("reference_files",)}
 
 
 class Reader:
@@ -153,8 +150,8 @@ def merged(earlier: Settings, later: Settings) -> Settings:
         gone = earlier.get("method", "").rpartition(":")[2]
         kept["options"] = {k: v for k, v in earlier.get("options", {}).items() if k != gone}
     for keys, ended in _RIVALS.items():
-        if later.keys() & keys:
-            kept = {name: value for name, value in kept.items() if name not in ended}
+        if later.keys() & keys and (earlier.keys() & keys or keys[0] in later):
+            kept = {name: value for name, value in kept.items() if name not in (*keys, *ended)}
     return _joined(kept, later)
 
 

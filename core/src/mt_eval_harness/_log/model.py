@@ -301,6 +301,10 @@ class Facts:
     cannot_rebuild: str | None = None
     totals: Totals
 
+    @property
+    def labels(self) -> tuple[str, str | None]:
+        return self.condition, self.config.corpus_name
+
 
 @attrs.frozen(kw_only=True)
 class RunLog(Scored, Facts):

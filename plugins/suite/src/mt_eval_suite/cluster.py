@@ -82,7 +82,9 @@ def _collected(plan: Plan, future: Any) -> Outcome:
     """The worker may share no disk with this machine, so its log comes back whole."""
     try:
         outcome, content = future.result()
-    except (Exception, CancelledError) as error:
+    except CancelledError:
+        return Outcome(failure="The scheduler was lost, or gave it up. Check that it is running.")
+    except Exception as error:
         problem = f"{type(error).__name__}: {error}".partition("\n")[0][:300]
         return Outcome(failure=f"The cluster did not finish it ({problem}). {_NEEDS}")
     assert isinstance(outcome, Outcome)

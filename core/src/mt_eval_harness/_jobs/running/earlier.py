@@ -44,11 +44,11 @@ class Earlier:
             head
             for head in self._heads[key]
             if _setup(head, head.fingerprint.components) == wanted
-            and (run.config.cache or _label(head) == _label(facts))
+            and (run.config.cache or head.labels == facts.labels)
             and "edited" not in {warning.code for warning in head.warnings}
             and _has_the_same_files(run, head)
         ]
-        heads.sort(key=lambda h: (_label(h) == _label(facts), h.scoring.at), reverse=True)
+        heads.sort(key=lambda h: (h.labels == facts.labels, h.scoring.at), reverse=True)
         for head in await _of_the_same_model(run, heads) if heads else ():
             try:
                 require_sound(log := open_log(Path(head.log_path or "")))
@@ -56,10 +56,6 @@ class Earlier:
                 continue
             return log
         return None
-
-
-def _label(facts: Facts) -> tuple[str, str | None]:
-    return facts.condition, facts.config.corpus_name
 
 
 def _setup(facts: Facts, components: Mapping[str, Any]) -> list[Any]:
@@ -117,7 +113,7 @@ def state_of(run: Run, log: RunLog | None) -> str:
     facts = run.facts()
     entries = [(entry.id, to_json_value(entry.extra)) for entry in run.selection.chosen.values()]
     is_same = (
-        _label(facts) == _label(log)
+        facts.labels == log.labels
         and facts.corpus == log.corpus
         and facts.config.fold_spelling == log.config.fold_spelling
         and entries == [(entry.id, entry.extra) for entry in log.entries]

@@ -198,6 +198,6 @@ class Run:
 def _as_made_before(facts: Facts, log: RunLog) -> Facts:
     """Under its old label it is the same run, scored again. Under another, it cost nothing more."""
     facts = attrs.evolve(facts, model=log.model, pipeline=log.pipeline, totals=log.totals)
-    if (facts.condition, facts.config.corpus_name) == (log.condition, log.config.corpus_name):
+    if facts.labels == log.labels:
         return attrs.evolve(facts, run_id=log.run_id, created=log.created)
     return attrs.evolve(facts, totals=attrs.evolve(log.totals, requests=0, spent_usd=0))
