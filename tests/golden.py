@@ -43,6 +43,7 @@ _ADDED = {
     "cannot_win",
     "source_words",
     *("keep_empty", "corpus_name", "more_train", "more_train_reference_files", "folds"),
+    *("reading_rules", "gloss_language", "coverage"),
 }
 _ADDED_TO_THE_LLM = {"stop_after", "vouch_host", "check_tokens", "adapted", "context_tokens"}
 _LLM_ORDER = ["base_url", "api_key_env", "coaching_file", "allow_training", "max_cost"]

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -101,7 +102,7 @@ def test_every_format_has_one_fingerprint(run):
 
 LETTERS = st.characters(exclude_categories=["Cs", "Cc", "Cn", "Co"], exclude_characters="\ufeff")
 TEXT = st.one_of(st.text(LETTERS, max_size=12), st.text('ab ,;"\n\t\\<&=#\u2028\x85', max_size=12))
-SENTENCE = TEXT.map(str.strip).filter(bool)
+SENTENCE = TEXT.map(str.strip).filter(lambda text: text and not re.match("#[A-Z]", text))
 
 
 @settings(
@@ -113,7 +114,9 @@ SENTENCE = TEXT.map(str.strip).filter(bool)
 def test_random_corpora_come_back_unchanged_from_every_format(written):
     for file in every_format(written):
         assert pairs(read_corpus(file, normalize=False)) == written, file
-    lines = [tuple(text.replace("\n", " ") for text in pair) for pair in written]
+    lines = [
+        tuple(" ".join(text.split("\n")).replace("\t", " ") for text in pair) for pair in written
+    ]
     source, reference = (
         write(f"{n}.txt", "\r\n".join(side)) for n, side in enumerate(zip(*lines, strict=True))
     )

@@ -100,7 +100,8 @@ def test_editable_install_then_uninstalling_one_plugin(checkout, tmp_path, pip):
 
 
 def test_uv_run_and_uv_sync(checkout):
-    options = {"cwd": checkout, "env": ENVIRONMENT | {"UV_PYTHON": sys.executable}}
+    settings = {"UV_PYTHON": sys.executable, "UV_COMPILE_BYTECODE": "0"}  # few modules get used
+    options = {"cwd": checkout, "env": ENVIRONMENT | settings}
     assert "Composite Score" in call(UV, "run", "mt-eval", *BENCHMARK, **options).stdout
     call(UV, "sync", **options)
     listing = json.loads(call(UV, "run", "mt-eval", "list", "plugins", "--json", **options).stdout)

@@ -29,6 +29,9 @@ class RunConfig:
     sheet: str | None = None
     delimiter: Literal["tab", "comma", "semicolon"] | None = None
     header: bool | None = None
+    reading_rules: int = 2
+    """1 reads as release 0.1.0 did, faults and all, for its logs and boards. It has no flag."""
+    gloss_language: str | None = None
     source_locale: str | None = None
     target_locale: str | None = None
     sharing: Sharing | None = None

@@ -1,11 +1,14 @@
 """Reading and writing users' files, with errors that say what to do next."""
 
 import glob
+import gzip
 import hashlib
+import io
 import json
 import os
 import secrets
 import tomllib
+import zlib
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,8 +33,11 @@ __all__ = [
 
 T = TypeVar("T")
 
+_GZIP = b"\x1f\x8b"
 
-def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES, *, unpack: bool = False) -> bytes:
+    """With `unpack`, a gzipped file gives its content, to which the limit then applies."""
     try:
         size = path.stat().st_size
         limits.check_size(path, size, limit)
@@ -40,25 +46,55 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     except OSError as error:
         raise _unreadable(path, error) from None
     limits.check_size(path, len(data), limit)
+    if unpack and data.startswith(_GZIP):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+        except (OSError, EOFError, zlib.error):
+            raise InputError(
+                f"{path} is gzipped, but cut short or damaged. Get it again."
+            ) from None
+        limits.check_size(path, len(data), limit, "unpacks to")
     return data
+
+
+def read_start(path: Path, size: int) -> bytes:
+    """Its first bytes, unpacked. None for a pipe, which can be read only once, or a faulty file."""
+    try:
+        if not path.is_file():
+            return b""
+        with path.open("rb") as file:
+            is_packed = file.peek(2).startswith(_GZIP)
+            return (gzip.GzipFile(fileobj=file) if is_packed else file).read(size)
+    except (OSError, EOFError, zlib.error):
+        return b""  # whoever reads it whole reports that
+
+
+def unpacked(path: Path) -> Path:
+    """The name that it has once it is unpacked."""
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def suffix_of(path: Path) -> str:
+    return unpacked(path).suffix.lower()
 
 
 def read_text(path: Path, encoding: str | None = None, *, keep_line_ends: bool = False) -> str:
     """The file's text, without byte-order marks and with every line end as LF, unless kept.
 
-    `encoding` is for a file that is neither UTF-8 nor marked as UTF-16. Nothing is guessed.
+    `encoding` is for a file that is neither UTF-8 nor marked as UTF-16. Nothing is guessed. A
+    gzipped file is unpacked. Among LF lines, a stray CR is no line end, and stays as it is.
     """
-    return decode(read_bytes(path), path, encoding, keep_line_ends)
+    return decode(read_bytes(path, unpack=True), path, encoding, keep_line_ends)
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
-    """The file's lines. U+2028, U+0085 and form feeds end no line."""
+    """The file's lines. U+2028, U+0085 and form feeds end no line, and a stray CR is a space."""
     return split_lines(read_text(path, encoding))
 
 
 def read_json(path: Path) -> Any:
     """For files as large as a run log."""
-    return parse_json(decode(read_bytes(path, limits.LOG_BYTES), path, None), path)
+    return parse_json(decode(read_bytes(path, limits.LOG_BYTES, unpack=True), path, None), path)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

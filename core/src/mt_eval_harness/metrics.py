@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import attrs
 
-__all__ = ["Details", "Metric", "Segment", "ratio", "unversioned"]
+__all__ = ["Details", "Metric", "Segment", "ratio", "tokenizers_in", "unversioned"]
 
 
 @attrs.frozen
@@ -56,3 +56,13 @@ def ratio(part: Any, whole: Any) -> Any:
 def unversioned(signature: str) -> str:
     """A metric's signature less its `version:` fields: what must stay the same in an upgrade."""
     return re.sub(r"(?<![^|])version:[^|]*", "version:", signature)
+
+
+def tokenizers_in(signatures: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """The options with which BLEU and TER cut text as they did under those signatures."""
+    found = {}
+    for key in signatures.keys() & {"bleu", "ter"}:
+        if used := re.search(r"\|tok:([^|]+)", signatures[key]):
+            tercom = "asian" if "|asian:yes" in signatures[key] else "spaces"
+            found[key] = {"tokenize": tercom if used[1] == "tercom" else used[1]}
+    return found

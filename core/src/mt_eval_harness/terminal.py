@@ -71,6 +71,11 @@ def corpus_options(command: Command) -> Command:
             click.option(
                 "--target-locale", metavar="CODE", help="The target language, such as crk."
             ),
+            click.option(
+                "--gloss-language",
+                metavar="CODE",
+                help="Which glosses to read, from a dictionary or text that has several.",
+            ),
         ]
     ):
         command = option(command)

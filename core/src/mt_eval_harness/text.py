@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "APOSTROPHES",
+    "INVISIBLE",
     "SCRIPTS",
     "UNSPACED",
     "UNSPACED_CLASS",
@@ -47,6 +48,11 @@ UNSPACED = frozenset(
 """Scripts that put no space between words."""
 UNSPACED_CLASS = "".join(rf"\p{{sc={script}}}" for script in sorted(UNSPACED))
 """Their signs, to go between the square brackets of a `pattern`."""
+INVISIBLE = (
+    r"[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+    r"|(?<![^\s\p{Latin}\p{Cyrillic}\p{Greek}\p{P}])[\u200c\u200d]"
+)
+"""A `pattern` for a sign that no one sees. Joiners are spared in scripts that spell with them."""
 _ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES + APOSTROPHES.upper(), "'"))
 
 

@@ -49,7 +49,9 @@ def test_duplicates_gaps_and_copies(findings):
     }
 
 
-@pytest.mark.parametrize(("start", "size", "offset"), [(90, 30, 1), (300, 30, -2), (0, 499, 1)])
+@pytest.mark.parametrize(
+    ("start", "size", "offset"), [(40, 10, 1), (90, 30, 1), (300, 30, -2), (0, 499, 1)]
+)
 def test_shifted_rows(findings, start, size, offset):
     pairs, moved = sami(), range(start, start + size)
     shifted = [(s, pairs[n + offset * (n in moved)][1]) for n, (s, _) in enumerate(pairs)]
@@ -175,3 +177,27 @@ def test_unreadable_input(cli):
     assert "absent.tsv" in cli("data", "check", "absent.tsv", code=2).output
     assert "Name the corpus" in cli("data", "check", code=2).output
     cli("data", "check", write_corpus(["un"]), "--fst", "absent.att", code=2)
+
+
+def test_a_real_shift_among_short_sentences_of_like_length(findings):
+    sides = [shared(f"americasnlp/bzd/train.{end}").read_text("utf-8") for end in ("es", "bzd")]
+    pairs = list(zip(*(side.split("\n")[:1000] for side in sides), strict=True))
+    assert set(range(375, 383)) <= set(findings(pairs)["shifted"]) <= set(range(370, 390))
+
+
+@pytest.mark.parametrize(
+    ("texts", "ids"),
+    [
+        (["Don ’t go.", "It ' s late.", "De l' eau.", "Don’t go."], [0, 1, 2]),
+        (["Jach'a uta.", "Jach 'a qala.", "Jisk'a qala."], [1]),
+        (["He said 'more soup' twice.", "The boys' nets.", "Ne 'aix+ pini.", "’Tis late."], None),
+        (["Ye' dör a.", "Ye' dör b.", "Ye'dör c."], None),
+    ],
+)
+def test_split_apostrophes(findings, texts, ids):
+    assert findings(numbered(*texts)).get("split-apostrophes") == ids
+
+
+def test_invisible_characters_on_either_side_but_not_joiners_that_spell(findings):
+    pairs = [("a\u200e", "b"), ("c", "d\xade"), ("f", "می\u200cرود"), ("g\u200ch", "i")]
+    assert findings(pairs)["invisible-characters"] == [0, 1, 3]

@@ -69,3 +69,17 @@ def test_a_file_that_does_not_fit_is_refused(cli, outputs, count, text, message)
     cli("leaderboard", "board", "--create", *FILES)
     assert message in cli("submit", lines("t.txt", [text] * count), "--board=board", code=2).stderr
     assert not list(Path("board").glob("submissions/*"))
+
+
+def test_blank_lines_at_the_end_never_shift_a_file_against_the_board(cli):
+    sides = (
+        lines("s.txt", ["", "a", "b", "", "c", "d"]),
+        lines("r.txt", ["", "w", "x", "", "y", "z"]),
+    )
+    flags = "--source-file", sides[0], "--reference-file", sides[1], "--sharing=open"
+    cli("leaderboard", "board", "--create", *flags)
+    cli("submit", lines("h.txt", ["", "w", "x", "", "", ""]), "--board=board")
+    (file,) = Path("board/submissions").iterdir()
+    assert load(file)["outputs"] == ["w", "x", "", ""]
+    unclear = lines("h.txt", ["w", "x", "y", "z", "", ""])
+    assert "unclear whether" in cli("submit", unclear, "--board=board", code=2).stderr

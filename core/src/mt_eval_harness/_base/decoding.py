@@ -3,15 +3,23 @@
 import codecs
 import json
 import logging
+import re
 from pathlib import Path
 from typing import Any
 
 from mt_eval_harness import limits
+from mt_eval_harness._base import kinds
 from mt_eval_harness.errors import InputError
 
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 logging.getLogger("bs4.dammit").disabled = True  # it would report what we refuse in our own words
+
+
+class NotText(InputError):
+    def __init__(self, path: Path, kind: kinds.Kind) -> None:
+        super().__init__(f"{path} is {kind.name}, not text. {kind.way_out or ''}".strip())
+        self.kind = kind
 
 
 def codec(encoding: str) -> str:
@@ -24,12 +32,17 @@ def codec(encoding: str) -> str:
 
 
 def decode(data: bytes, path: Path, encoding: str | None, keep_line_ends: bool = False) -> str:
-    """By the byte-order mark, or as UTF-8, or in `encoding`. Line ends become LF, unless kept."""
+    """By the byte-order mark, or as UTF-8, or in `encoding`. Line ends become LF, unless kept.
+
+    A lone CR is a line end only where such CRs outnumber the LFs. Any other stays as it is.
+    """
     from bs4.dammit import UnicodeDammit
 
     allowed = ["utf-8", codec(encoding or "utf-8")]
     if data in _EMPTY:
         return ""
+    if kind := kinds.binary_kind(data):
+        raise NotText(path, kind)
     if b"\0" in data or allowed[1].startswith("iso2022"):  # these and UTF-16 may pass as UTF-8
         allowed.reverse()
     found = UnicodeDammit(data, user_encodings=allowed)
@@ -40,11 +53,15 @@ def decode(data: bytes, path: Path, encoding: str | None, keep_line_ends: bool =
         raise _refusal(data, path, encoding or "UTF-8")
     if keep_line_ends:
         return text
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+    if "\r" in text and len(re.findall("\r+", text)) > text.count("\n"):
+        text = text.replace("\r", "\n")
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
 
 
 def _refusal(data: bytes, path: Path, encoding: str) -> InputError:
+    if kinds.looks_binary(data):
+        return NotText(path, kinds.BINARY)
     if (fault := data.find(0)) >= 0:
         problem = (
             "a NUL byte, so this is not plain text, or is UTF-16 that is cut short or has no "
@@ -65,8 +82,8 @@ def _refusal(data: bytes, path: Path, encoding: str) -> InputError:
 
 
 def split_lines(text: str) -> list[str]:
-    """U+2028, U+0085 and form feeds end no line."""
-    return text.removesuffix("\n").split("\n") if text else []
+    """U+2028, U+0085 and form feeds end no line. A stray CR becomes a space."""
+    return text.removesuffix("\n").replace("\r", " ").split("\n") if text else []
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:

@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import attrs
 
 from mt_eval_harness._builtin.simple import sacrebleu_signature
+from mt_eval_harness._builtin.writing import writing
 from mt_eval_harness.metrics import Details, Segment, ratio
 from mt_eval_harness.options import option
-from mt_eval_harness.text import UNSPACED, main_script
 
 if TYPE_CHECKING:
     from mt_eval_harness.context import Context
 
 _ORDERS = 4
-# Languages and scripts that put no space between words. Any other takes the usual tokenizer, 13a.
-_TOKENIZERS = dict.fromkeys([*UNSPACED, "jpn"], "char")
-_TOKENIZERS |= dict.fromkeys(["Hani", "zho", "cmn", "yue"], "zh")
 
 
 class Bleu:
@@ -35,7 +32,7 @@ class Bleu:
     @attrs.frozen
     class Options:
         tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = option(
-            "auto", "sacrebleu's tokenizer; auto goes by how the target language is written"
+            "auto", "sacrebleu's tokenizer; auto goes by the script of the references"
         )
 
     def __init__(self, options: Options, context: "Context") -> None:
@@ -46,10 +43,7 @@ class Bleu:
         from sacrebleu.metrics import BLEU
 
         if self._tokenize == "auto":
-            script = main_script(segment.references[0] for segment in segments[:500])
-            language = self._context.target
-            by_script = _TOKENIZERS.get(script or "", "13a")
-            self._tokenize = _TOKENIZERS.get(language.code, by_script) if language else by_script
+            self._tokenize = {"spaced": "13a", "han": "zh"}.get(writing(segments), "char")
         return BLEU(tokenize=self._tokenize)
 
     def signature(self, segments: Sequence[Segment]) -> str:

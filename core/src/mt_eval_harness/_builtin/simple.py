@@ -1,9 +1,13 @@
 """The built-in components that need few lines."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
+import attrs
+
+from mt_eval_harness._builtin.writing import writing
 from mt_eval_harness.metrics import Segment, ratio
+from mt_eval_harness.options import option
 
 
 class CopySource:
@@ -51,16 +55,37 @@ class Ter:
     compares_strings = True
     sends_to = ()
 
-    def signature(self, segments: Sequence[Segment]) -> str:
+    @attrs.frozen
+    class Options:
+        tokenize: Literal["auto", "spaces", "asian", "char"] = option(
+            "auto", "what counts as a word; auto goes by the script of the references"
+        )
+
+    def __init__(self, options: Options) -> None:
+        self._tokenize: str = options.tokenize
+
+    def _sacrebleu(self, segments: Sequence[Segment]) -> Any:
         from sacrebleu.metrics import TER
 
-        return sacrebleu_signature(TER(), segments)
+        if self._tokenize == "auto":
+            self._tokenize = {"spaced": "spaces", "unspaced": "char"}.get(
+                writing(segments), "asian"
+            )
+        is_asian = self._tokenize == "asian"
+        return TER(normalized=is_asian, asian_support=is_asian)
+
+    def signature(self, segments: Sequence[Segment]) -> str:
+        signature = sacrebleu_signature(self._sacrebleu(segments), segments)
+        return (
+            signature.replace("tok:tercom", "tok:char") if self._tokenize == "char" else signature
+        )
 
     def rows(self, segments: Sequence[Segment]) -> list[list[float]]:
-        from sacrebleu.metrics import TER
-
-        ter = TER()
-        results = (ter.sentence_score(s.predicted, s.references) for s in segments)
+        ter = self._sacrebleu(segments)
+        cut = " ".join if self._tokenize == "char" else str
+        results = (
+            ter.sentence_score(cut(s.predicted), [*map(cut, s.references)]) for s in segments
+        )
         return [[result.num_edits, result.ref_length] for result in results]
 
     @staticmethod

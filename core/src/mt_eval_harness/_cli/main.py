@@ -1,6 +1,7 @@
 """The `mt-eval` command."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -28,6 +29,7 @@ _KEPT = " What it has translated is kept for the next run."
 
 class _Main(PluggableGroup):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        gc.set_threshold(50_000)  # a corpus is many small objects that all stay; this saves a tenth
         try:
             return self.main(*args, **kwargs)
         finally:  # Python now waits for any thread that a method has left, unless Ctrl-C ends it

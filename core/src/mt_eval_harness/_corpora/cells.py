@@ -8,6 +8,7 @@ from typing import Any
 from mt_eval_harness import limits
 from mt_eval_harness._corpora.table import Row, Table
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import suffix_of
 
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -22,7 +23,7 @@ def id_of(table: Table, row: Row, key: str) -> int | str:
             "text id, or none of them."
         )
     whole = re.fullmatch(r"(0|[1-9][0-9]{,14})(\.0)?", text)
-    is_json_text = isinstance(value, str) and table.path.suffix.lower().startswith(".json")
+    is_json_text = isinstance(value, str) and suffix_of(table.path).startswith(".json")
     return int(whole[1]) if whole and not is_json_text else text
 
 
@@ -39,7 +40,10 @@ def text_of(table: Table, row: Row, key: str, value: Any) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, bool | list | dict) or _UNWRITABLE.search(text := str(value)):
+        advice = "Fix it there."
+        if isinstance(value, dict):
+            advice = f"To read a field inside it, give its path, as in --target-field {key}.NAME."
         raise InputError(
-            f"{table.path}, {row.place}: '{key}' must be text, not {value!r:.60}. Fix it there."
+            f"{table.path}, {row.place}: '{key}' must be text, not {value!r:.60}. {advice}"
         )
     return limits.check_length(table.path, row.place, text.replace("\r\n", "\n"))

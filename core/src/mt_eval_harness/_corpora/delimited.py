@@ -6,27 +6,30 @@ import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 
 from mt_eval_harness import limits
 from mt_eval_harness._corpora.header import from_grid, is_header
 from mt_eval_harness._corpora.table import Line, ReadOptions, Table
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_text
+from mt_eval_harness.files import suffix_of
 
 DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";"}
 _SAMPLE = 200
+_QUOTED = r'"(?:[^"]|"")*+"'
 _STRAY = "{}, {}: one cell spans several rows. Look there for a stray quote."
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Table:
-    text = read_text(path, options.config.encoding)
+def read_delimited(path: Path, text: str, options: ReadOptions) -> Table:
+    if "\r" in text:  # a stray one breaks a line in a quoted cell, and is a space elsewhere
+        text = re.sub(rf"(?<![^,;\t\n])({_QUOTED})(?![^,;\t\n])|\r", _without_cr, text)
     limits.check_count(path, text.count("\n"))
     if told := re.match(r'"?sep=(.)"?\n', text):  # Excel's own way of saying it
         delimiter, text = told[1], text[told.end() - 1 :]
     else:
         delimiter = _delimiter(path, text, options)
     if delimiter == "\t":
-        lines, notes = _tabbed(path, text)
+        lines, notes = _tabbed(path, text) or _unquoted_singly(path, text, options)
     else:
         lines = _quoted(path, text, delimiter)
         notes = [
@@ -40,13 +43,52 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
             )
         ]
     table = from_grid(path, lines, options, notes[:3])
-    if delimiter != "\t" and not table.named and path.suffix.lower() != ".csv":
+    if delimiter != "\t" and options.config.reading_rules > 1:
+        _check_spills(table, lines, text.split("\n"), delimiter)
+    if delimiter != "\t" and not table.named and suffix_of(path) != ".csv":
         table.notes.append(f"{path.name} has no tabs, so each line was split at its '{delimiter}'.")
     return table
 
 
+def _without_cr(found: re.Match[str]) -> str:
+    return found[1].replace("\r", "\n") if found[1] else " "
+
+
+def _check_spills(table: Table, lines: list[Line], written: list[str], delimiter: str) -> None:
+    """A comma in unquoted text pushes a row's cells along, unseen if its last column is empty.
+
+    Any two of three signs show it: more cells than the header has, text in a last column that most
+    rows leave empty, and a comma as in prose (`Yes, sir`, `1,000`) where the header has none.
+    """
+    places = {row.place for row in table.rows}
+    rows = [line for line in lines if line[0] in places]
+    if not rows:
+        return
+
+    def is_spaced(place: str) -> bool:
+        line = re.sub(_QUOTED, "x", written[int(place.removeprefix("line ")) - 1])
+        return bool(
+            re.search(rf"(?<![.?!]){delimiter} +[^\s{delimiter}]| \d{{1,3}},\d{{3}}\b", line)
+        )
+
+    above = [line for line in lines[: lines.index(rows[0])] if any(line[1])]
+    models = above[-1:] if table.named else rows
+    width = mode(len(cells) for _, cells in models)
+    spaced_style = all(is_spaced(place) for place, _ in models)
+    fills = [width > 2 and any(map(str.strip, cells[width - 1 :])) for _, cells in rows]
+    is_rare = sum(fills) <= len(rows) / 2
+    for (place, cells), is_full in zip(rows, fills, strict=True):
+        signs = (len(cells) > width) + (is_full and is_rare)
+        if signs == 2 or (signs and not spaced_style and is_spaced(place)):
+            raise InputError(
+                f"{table.path}, {place}: a '{delimiter}' in a text seems to have pushed its end "
+                f"into the next column ({' | '.join(cells):.80}). Put that text in quotes. If the "
+                "row is right, take the space after the separator out."
+            )
+
+
 def _delimiter(path: Path, text: str, options: ReadOptions) -> str:
-    is_csv = path.suffix.lower() == ".csv"
+    is_csv = suffix_of(path) == ".csv"
     given = DELIMITERS.get(options.config.delimiter or "")
     if given and options.is_corpus and given in text:
         return given
@@ -93,32 +135,42 @@ def _quoted(path: Path, text: str, delimiter: str) -> list[Line]:
     return lines
 
 
-def _tabbed(path: Path, text: str) -> tuple[list[Line], list[str]]:
-    """Quotes are text, unless they are used exactly as a spreadsheet uses them."""
-    plain = [(f"line {n}", line.split("\t")) for n, line in enumerate(text.split("\n"), 1)]
-    if '"' not in text:
-        return plain, []
+def _tabbed(path: Path, text: str) -> tuple[list[Line], list[str]] | None:
+    """None unless quotes are used throughout exactly as a spreadsheet uses them."""
     try:
-        unquoted = _quoted(path, text, "\t")
+        unquoted = _quoted(path, text, "\t") if '"' in text else []
     except InputError:
-        return plain, []
-    raw = [cell.strip() for _, cells in plain for cell in cells if cell.strip()]
-    if re.fullmatch(r'(?:(?:"(?:[^"]|"")*+"|\d*+)(?:[\t\n]|\Z))*+', text):  # all text is in quotes
-        return unquoted, []
-    cells = [cell for _, cells in unquoted for cell in cells]
-    if any("\n" in cell or "\t" in cell for cell in cells):
-        widths = {len(cells) for _, cells in plain if any(map(str.strip, cells))}
-        if len(widths) == 1 and '""' not in text:
-            return plain, []
-        spanning = [
-            place for place, cells in unquoted if any("\n" in c and "\t" in c for c in cells)
-        ]
-        return unquoted, [_STRAY.format(path.name, place) for place in spanning[:3]]
+        return None
+    if not unquoted or re.fullmatch(rf"(?:(?:{_QUOTED}|\d*+)(?:[\t\n]|\Z))*+", text):
+        return (unquoted, []) if unquoted else None  # all text is in quotes
+    if any("\n" in cell or "\t" in cell for _, cells in unquoted for cell in cells):
+        widths = {line.count("\t") for line in text.split("\n") if line.strip()}
+        spanning = [p for p, cells in unquoted if any("\n" in c and "\t" in c for c in cells)]
+        notes = [_STRAY.format(path.name, place) for place in spanning]
+        return (unquoted, notes) if len(widths) > 1 or '""' in text else None
+    raw = list(filter(None, map(str.strip, re.split("[\t\n]", text))))
     opened = [cell for cell in raw if cell.startswith('"')]
     if not opened or any('"' in cell and not cell.startswith('"') for cell in raw):
-        return plain, []
+        return None
     if any('""' in cell[1:-1] for cell in opened):
         return unquoted, []
     if all(("," in cell) == cell.startswith('"') for cell in raw):
         return unquoted, [f"{path.name}: removed the quotes around cells with commas, as Excel's."]
-    return plain, []
+    return None
+
+
+def _unquoted_singly(path: Path, text: str, options: ReadOptions) -> tuple[list[Line], list[str]]:
+    """Quotes are text, unless a well-formed cell has doubled ones: then all such are unquoted."""
+    well_formed = r'(?<![^\t\n])"((?:[^"\t]|"")*+)"(?![^\t\n])'
+    is_mixed = '""' in text and any('""' in inner for inner in re.findall(well_formed, text))
+    if not is_mixed or options.config.reading_rules == 1:
+        return [(f"line {n}", line.split("\t")) for n, line in enumerate(text.split("\n"), 1)], []
+    hidden = re.sub(well_formed, lambda cell: cell[1].replace('""', '"').replace("\n", "\r"), text)
+    lines, number = [], 1
+    for line in hidden.split("\n"):
+        lines.append((f"line {number}", line.replace("\r", "\n").split("\t")))
+        number += 1 + line.count("\r")
+    return lines, [
+        f"{path.name}: its quoting is mixed. Cells that are quoted as a spreadsheet quotes them "
+        "were unquoted, and any other quote was read as text."
+    ]

@@ -1,93 +1,156 @@
 """The one way in for corpora, training text, dictionaries and outputs: a file's reader."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
 
 from mt_eval_harness import limits
+from mt_eval_harness._base.decoding import NotText
+from mt_eval_harness._base.kinds import Kind, text_kind
 from mt_eval_harness._base.messages import describe
 from mt_eval_harness._corpora.delimited import read_delimited
-from mt_eval_harness._corpora.header import from_grid, has_header
 from mt_eval_harness._corpora.records import read_records
-from mt_eval_harness._corpora.table import Grid, ReadOptions, Table
+from mt_eval_harness._corpora.sheets import from_sheets
+from mt_eval_harness._corpora.table import ReadOptions, Table
 from mt_eval_harness._plugins.registry import Component, Registry
+from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.text import short_list
+from mt_eval_harness.files import read_start, read_text, suffix_of
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _OWN = (*_JSON, ".tsv", ".tab", ".csv")
 # These are never taken for delimited text, so no file's entries depend on what is installed.
 _NEED_PLUGIN = (".xlsx", ".xlsm", ".po", ".pot", ".tmx", ".xlf", ".xliff", ".sdlxliff", ".xml")
-_UNREAD = (".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".pdf", ".zip", ".gz", ".xz", ".mo")
+_UNREAD = (".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".mo")
+_PLUGINS_COLUMNS = {
+    "a table of CLDF examples": {"primary_text", "translated_text"},
+    "a FLORES+ file": {"iso_639_3", "text"},
+}
 _START = 64 * 1024
 
 
-def is_table(path: Path, registry: Registry) -> bool:
-    """Whether it is anything but plain lines."""
-    is_known = path.suffix.lower() in (*_OWN, *_NEED_PLUGIN, *_UNREAD)
-    return is_known or _format_of(path, registry, []) is not None
+def is_table(path: Path, config: RunConfig, registry: Registry) -> bool:
+    """Whether its name or a format says that it is anything but plain lines."""
+    is_known = suffix_of(path) in (*_OWN, *_NEED_PLUGIN, *_UNREAD)
+    return is_known or _format_of(path, config, registry, []) is not None
+
+
+def is_claimed(path: Path, config: RunConfig, registry: Registry) -> bool:
+    """Whether a format takes it by its content."""
+    format_ = _format_of(path, config, registry, [])
+    return format_ is not None and hasattr(format_.factory, "claims")
 
 
 def read_table(path: Path, options: ReadOptions, registry: Registry) -> Table:
     """A file that no format takes is read as delimited text."""
     notes: list[str] = []
-    suffix = path.suffix.lower()
-    if format_ := _format_of(path, registry, notes):
+    config, suffix = options.format_config(path), suffix_of(path)
+    if format_ := _format_of(path, config, registry, notes):
         table = _read_with(format_, path, options)
     elif suffix in _NEED_PLUGIN:
-        raise InputError(
-            f"{path}: {suffix} files need a plugin. {registry.how_to_get('formats')} Or save the "
-            "file as CSV."
-        )
+        raise refusal(path, Kind(f"a {suffix} file"), registry)
     elif suffix in _UNREAD:
         raise InputError(
-            f"{path}: this format is not read. Unpack it, or save it as xlsx, CSV or PO."
+            f"{path}: {suffix} files are not read. Open it, and save it as xlsx or CSV."
         )
     else:
-        table = read_records(path, options) if suffix in _JSON else read_delimited(path, options)
+        text = text_in(path, config, registry)
+        if suffix not in _JSON and config.reading_rules > 1 and (kind := text_kind(text)):
+            raise refusal(path, kind, registry)
+        table = (read_records if suffix in _JSON else read_delimited)(path, text, options)
     table.notes.extend(notes)
     limits.check_count(path, len(table.rows))
     if not table.rows:
-        raise InputError(f"{path} holds no entries. Check that it is the right file.")
+        advice = " ".join(table.notes) or "Check that it is the right file."
+        raise InputError(f"{path} holds no entries. {advice}")
     marks = [name for name in table.columns if name.lower() == "sharing"]
-    if any(row.cells.get(name) == "local-only" for name in marks for row in table.rows):
-        return attrs.evolve(table, about={**table.about, "sharing": "local-only"})
+    is_local = any(row.cells.get(name) == "local-only" for name in marks for row in table.rows)
+    table = recognised(table, config, registry)
+    return (
+        attrs.evolve(table, about={**table.about, "sharing": "local-only"}) if is_local else table
+    )
+
+
+def text_in(path: Path, config: RunConfig, registry: Registry) -> str:
+    try:
+        text = read_text(path, config.encoding)
+    except NotText as fault:
+        raise refusal(path, fault.kind, registry) from None
+    return text if config.reading_rules > 1 else text.replace("\r", "\n")
+
+
+def refusal(path: Path, kind: Kind, registry: Registry) -> InputError:
+    if kind.way_out:
+        return InputError(f"{path} is {kind.name}, which cannot be read here. {kind.way_out}")
+    if registry.all("formats") and any(
+        p.name == "formats" and not p.error for p in registry.plugins
+    ):
+        return InputError(
+            f"{path} looks like {kind.name}, but no format took it. Give it as a file, not through "
+            "a pipe, and under its usual suffix, such as .po. If you did, export it again."
+        )
+    return InputError(
+        f"{path} is {kind.name}, and such files need a plugin. {registry.how_to_get('formats')} "
+        "Or save its sentences as CSV."
+    )
+
+
+def recognised(table: Table, config: RunConfig, registry: Registry) -> Table:
+    """As the formats that know a table by its columns or cells rewrite it."""
+    if config.reading_rules == 1:
+        return table
+    path = table.path
+    for format_ in (f for f in registry.all("formats") if hasattr(f.factory, "recognise")):
+        with _reading(format_, path):
+            table = format_.factory.recognise(table, config)
+    names = {name.lower() for name in table.columns}
+    has_flags = names & {(x or "").lower() for x in (config.source_field, config.target_field)}
+    for name, columns in _PLUGINS_COLUMNS.items():
+        if columns <= names and not has_flags:
+            raise refusal(path, Kind(name), registry)
+    if not config.hypotheses and any("<range>" in row.cells.values() for row in table.rows):
+        raise refusal(path, Kind("a Bible in which <range> marks joined verses"), registry)
     return table
 
 
-def _format_of(path: Path, registry: Registry, notes: list[str]) -> Component | None:
+def _format_of(
+    path: Path, config: RunConfig, registry: Registry, notes: list[str]
+) -> Component | None:
     """A claim by content goes before one by suffix, and alone takes a file from core's readers."""
-    suffix = path.suffix.lower()
-    offered = [
-        format_
-        for format_ in registry.all("formats")
-        if suffix in format_.factory.suffixes or not format_.factory.suffixes
-    ]
-    takers = [f for f in offered if hasattr(f.factory, "claims") and _claims(f, path, notes)]
+    suffix = suffix_of(path)
+    readers = [format_ for format_ in registry.all("formats") if hasattr(format_.factory, "read")]
+    offered = [f for f in readers if suffix in f.factory.suffixes or not f.factory.suffixes]
+    start = read_start(path, _START) if config.reading_rules > 1 else b""
+    claimants = [f for f in offered if hasattr(f.factory, "claims")]
+    takers = [f for f in claimants if start and _claims(f, path, start, notes)]
     if not takers and suffix not in _OWN:
-        takers = [f for f in offered if f.factory.suffixes and not hasattr(f.factory, "claims")]
+        takers = [f for f in offered if f.factory.suffixes and f not in claimants]
     if len(takers) > 1:
         names = " and ".join(f"{format_.name} ({format_.distribution})" for format_ in takers)
         raise InputError(f"{path} is claimed by the formats {names}. Uninstall all but one.")
     return takers[0] if takers else None
 
 
-def _claims(format_: Component, path: Path, notes: list[str]) -> bool:
-    if not path.is_file():  # a pipe can be read only once
-        return False
+def _claims(format_: Component, path: Path, start: bytes, notes: list[str]) -> bool:
     try:
-        with path.open("rb") as file:
-            return bool(format_.factory.claims(path, file.read(_START)))
+        return bool(format_.factory.claims(path, start))
     except Exception as error:
         notes.append(f"The format {format_.name} could not check {path.name}: {describe(error)}")
         return False
 
 
 def _read_with(format_: Component, path: Path, options: ReadOptions) -> Table:
+    with _reading(format_, path):
+        found = format_.factory.read(path, options.format_config(path))
+        return found if isinstance(found, Table) else from_sheets(path, found, options)
+
+
+@contextmanager
+def _reading(format_: Component, path: Path) -> Iterator[None]:
     try:
-        found = format_.factory.read(path, options.config)
-        return found if isinstance(found, Table) else _from_sheets(path, found, options)
+        yield
     except InputError:
         raise
     except Exception as error:
@@ -95,29 +158,3 @@ def _read_with(format_: Component, path: Path, options: ReadOptions) -> Table:
             f"{path}: the format {format_.name} could not read it: {describe(error)}. Check the "
             "file, or save it as CSV."
         ) from error
-
-
-def _from_sheets(path: Path, sheets: Sequence[Grid], options: ReadOptions) -> Table:
-    filled = [sheet for sheet in sheets if sheet.lines]
-    if not filled:
-        return Table(path, [], [])
-    sheet = _choose(path, filled, options)
-    notes = list(sheet.notes)
-    if len(filled) > 1 and not options.config.sheet:
-        notes.insert(0, f"{path.name}: read the sheet '{sheet.name}' alone; see --sheet.")
-    return from_grid(path, sheet.lines, options, notes)
-
-
-def _choose(path: Path, sheets: list[Grid], options: ReadOptions) -> Grid:
-    wanted = options.config.sheet
-    for sheet in sheets:
-        if wanted and sheet.name.lower() == wanted.lower():
-            return sheet
-    if not (wanted and options.is_corpus):
-        with_header = [sheet for sheet in sheets if has_header(sheet.lines, options)]
-        tables = [s for s in sheets if sum(len(cells) > 1 for _, cells in s.lines) > 1]
-        for candidates in (sheets, with_header, tables):
-            if len(candidates) == 1:
-                return candidates[0]
-    names = short_list([sheet.name for sheet in sheets], 12)
-    raise InputError(f"{path} has the sheets {names}. Name one with --sheet.")

@@ -9,9 +9,10 @@ from mt_eval_harness._corpora.names import (
     ABOUT,
     ID,
     SOURCE,
-    language_of,
+    SURE_SOURCE,
+    WIDELY_USED,
+    given_languages,
     languages_of,
-    likely_languages,
     named,
     plain_name,
     split_fields,
@@ -62,21 +63,22 @@ def is_header(cells: list[str], options: ReadOptions) -> bool | None:
         return False
     fields = *split_fields(config.source_field), *split_fields(config.target_field)
     given = {name.lower() for name in (*fields, *options.expected) if not name.isdigit()}
-    if any(name.lower() in given for name in names):
+    has_locales = {config.source_locale, config.target_locale} <= set(names)
+    if has_locales or any(name.lower() in given for name in names):
         return True
     roles = sum(bool(named(names, kind)) for kind in (ID, SOURCE, targets, ABOUT))
-    languages = set(languages_of(names, config).values())
-    sure = languages & likely_languages(config)
+    tags = languages_of(names, config, is_loose=True)
+    languages = {tag.language for tag in tags.values()}
+    sure = languages & (WIDELY_USED | given_languages(config))
     if roles + (len(languages) if sure else 0) >= 2:
         return True
     if len(names) == 1:
-        return plain_name(names[0]) in ("source", *targets[:4])
-    has_role = named(names, (*ID, *SOURCE[:2], *targets[:4]))
-    in_full = [name for name in names if len(name) > 3 and language_of(name)]
-    has_language = any(
-        language_of(name) in sure and (len(name) > 3 or name in ("en", "es", "fr"))
-        for name in names
-    )
+        return plain_name(names[0]) in ("source", *targets[:5])
+    in_full = [name for name in tags if len(name) > 3]
+    has_language = any(tags[n].language in sure for n in tags if n in (*in_full, "en", "es", "fr"))
+    has_role = named(names, (*ID, *SURE_SOURCE, *targets[:5]))
+    if sum(bool(tag.subtags) for tag in tags.values()) > 1:
+        return True
     return None if has_role or has_language or len(in_full) > 1 else False
 
 
@@ -142,7 +144,7 @@ def _is_under_titles(position: int, lines: list[Line], options: ReadOptions) -> 
     rows = [cells for _, cells in lines[: position + 100]]
     above, header, below = rows[:position], rows[position], rows[position + 1 :]
     return (
-        len(set(languages_of(header, options.config).values())) > 1
+        len({tag.language for tag in languages_of(header, options.config, True).values()}) > 1
         or _filled(above[0]) < _filled(header)
         or any(cells[0].strip().endswith(":") for cells in above)
         or all(_looks_unlike(cells[:1], below) for cells in above if _filled(cells) > 1)

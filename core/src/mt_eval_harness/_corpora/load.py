@@ -1,25 +1,24 @@
 """From a file or a name to a corpus that is ready to use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from mt_eval_harness import limits
 from mt_eval_harness._base.messages import choices, describe
-from mt_eval_harness._corpora import columns
+from mt_eval_harness._corpora import columns, first_rules
 from mt_eval_harness._corpora.cells import id_of, text_of, texts_of
 from mt_eval_harness._corpora.corpus import Corpus, Entry, NamedCorpus
 from mt_eval_harness._corpora.formats import read_table
-from mt_eval_harness._corpora.names import REFERENCE
+from mt_eval_harness._corpora.names import REFERENCE, split_fields
+from mt_eval_harness._corpora.records import with_nested
 from mt_eval_harness._corpora.table import ReadOptions, Table
 from mt_eval_harness._corpora.terms import terms_of
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expand, read_lines
-from mt_eval_harness.sharing import stricter
+from mt_eval_harness.files import expand, unpacked
 from mt_eval_harness.text import counted, nfc, tidy
 
 
@@ -60,45 +59,6 @@ def open_corpus(
     return corpus
 
 
-def open_parallel(
-    source: str | Path, references: Sequence[str | Path], config: RunConfig
-) -> Corpus:
-    """A corpus from files with one segment a line."""
-    paths = [Path(source).expanduser(), *(path for name in references for path in expand(name))]
-    sides = [read_segments(path, config) for path in paths]
-    size = max(map(filled_length, sides))
-    for path, lines in zip(paths, sides, strict=True):
-        if len(lines) < size:
-            longest = max(range(len(sides)), key=lambda n: len(sides[n]))
-            first, other = sorted([paths.index(path), longest])
-            raise InputError(
-                f"{paths[first]} has {len(sides[first])} lines but {paths[other]} has "
-                f"{len(sides[other])}. Parallel files need the same number of lines."
-            )
-    rows = enumerate(zip(*(lines[:size] for lines in sides), strict=True))
-    terms = [terms_of(path, {}) for path in paths]
-    return Corpus(
-        id=paths[0].stem,
-        entries=tuple(Entry(number, row[0], row[1:]) for number, row in rows),
-        license=next((item.license for item in terms if item.license), None),
-        sharing=stricter(*(item.sharing for item in terms)),
-    )
-
-
-def read_segments(path: Path, config: RunConfig) -> list[str]:
-    lines = read_lines(path, config.encoding)
-    limits.check_count(path, len(lines))
-    longest = max(lines, key=len, default="")
-    if len(longest) > limits.TEXT_LENGTH:
-        limits.check_length(path, f"line {lines.index(longest) + 1}", longest)
-    return lines
-
-
-def filled_length(lines: Sequence[str]) -> int:
-    """How many lines there are, less the blank ones at the end."""
-    return next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip()), 0)
-
-
 def cleaned(corpus: Corpus, normalize: bool) -> Corpus:
     """The corpus with its text trimmed and normalised, and empty references removed."""
 
@@ -137,15 +97,21 @@ def trainable(entry: Entry) -> Entry:
     return attrs.evolve(entry, references=kept, extra=extra)
 
 
+def find_columns(table: Table, options: ReadOptions) -> columns.Columns:
+    find = columns.find if options.config.reading_rules > 1 else first_rules.find
+    return find(table, options)
+
+
 def _from_table(path: Path, options: ReadOptions, registry: Registry) -> Corpus:
-    table = read_table(path, options, registry)
+    fields = split_fields(options.config.source_field) + split_fields(options.config.target_field)
+    table = with_nested(read_table(path, options, registry), fields)
     if len(table.columns) == 1 and not table.named:
         raise InputError(
             f"{path} has one column. Put a tab, comma or semicolon between source and reference; "
             "or, for one sentence a line, give --source-file and --reference-file (for training, "
             "--train and --train-reference-file)."
         )
-    found = columns.find(table, options)
+    found = find_columns(table, options)
     if found.source is None:
         raise InputError(f"{path} has no field 'source'. Name the right one with --source-field.")
     about = {**table.about, **_block(table.about, "dataset")}
@@ -156,7 +122,7 @@ def _from_table(path: Path, options: ReadOptions, registry: Registry) -> Corpus:
 
     terms = terms_of(path, about)
     return Corpus(
-        id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or path.stem,
+        id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or unpacked(path).stem,
         entries=_entries(table, found.id, found.source, found.targets),
         version=first(about.get("version")),
         source_locale=first(about.get("source_language"), pair.get("source"), found.languages[0]),

@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.language import iso_language, language_code
 
-# Each tuple is best first.
+# Each tuple is best first, and starts with the names that leave little doubt.
+SURE_SOURCE = ("source", "src")
 SOURCE = (
-    "source",
-    "src",
+    *SURE_SOURCE,
     "headword",
     "lemma",
     "original",
@@ -21,70 +22,22 @@ SOURCE = (
     "text",
     "word",
 )
-REFERENCE = (
-    "reference",
-    "ref",
-    "target",
-    "tgt",
-    "expected",
-    "gold",
-    "translation",
-    "output",
-    "definition",
-    "gloss",
-)
+SURE_REFERENCE = ("reference", "ref", "target", "tgt", "trg")
+REFERENCE = (*SURE_REFERENCE, "expected", "gold", "translation", "output", "definition", "gloss")
 OUTPUT = ("predicted", "prediction", "pred", "hypothesis", "hyp", "mt output", "mt", "output")
-ABOUT = (
-    "difficulty",
-    "domain",
-    "provenance",
-    "register",
-    "context",
-    "note",
-    "comment",
-    "remark",
-    "metadata",
-    "pos",
-    "analyse",
-)
+ABOUT: tuple[str, ...] = ("difficulty", "domain", "provenance", "register", "context", "pos")
+ABOUT += ("note", "comment", "remark", "metadata", "analyse")
 ID = ("id", "entry id", "segment id", "sentence id")
-# Everyday names of columns that are also the codes or names of languages.
-_NO_LANGUAGE = {
-    "id",
-    "no",
-    "key",
-    "row",
-    "num",
-    "tag",
-    "set",
-    "day",
-    "url",
-    "age",
-    "idx",
-    "seq",
-    "label",
-}
+# Everyday names of columns, of which some are also the codes or names of languages.
+_EVERYDAY = {*ID, *SOURCE, *REFERENCE, *OUTPUT, *ABOUT}
+_EVERYDAY |= {"no", "key", "row", "num", "tag", "set", "day", "url", "age", "idx", "seq", "label"}
+_ROLE = "|".join((*SOURCE, *REFERENCE))
 _FILLER = re.compile(r"\b(text|sentence|segment|string|term|word|phrase|version|\d+|[a-d])$")
 # The languages that low-resource work is mostly done from, as spreadsheets in them name them.
 _OWN_NAMES = {"espanol": "spa", "castellano": "spa", "ingles": "eng", "anglais": "eng"}
 _OWN_NAMES |= {"francais": "fra", "portugues": "por", "norsk": "nob", "deutsch": "deu"}
-_WIDELY_USED = {
-    "eng",
-    "spa",
-    "fra",
-    "por",
-    "nob",
-    "nor",
-    "deu",
-    "rus",
-    "ara",
-    "zho",
-    "ind",
-    "swe",
-    "fin",
-    "dan",
-    "hin",
-}
+WIDELY_USED = {"eng", "spa", "fra", "por", "nob", "nor", "deu", "rus", "ara", "zho", "ind", "hin"}
+WIDELY_USED |= {"swe", "fin", "dan"}
 
 
 @lru_cache(maxsize=4096)
@@ -105,35 +58,55 @@ def named(columns: Sequence[str], names: Sequence[str]) -> list[str]:
     return next(filter(None, ([c for c in columns if plain_name(c) == name] for name in names)), [])
 
 
-def language_of(name: str) -> str | None:
-    """The language that a column is named after: "Plains Cree", "en_text", "Source (English)"."""
-    if len(name) > 40:
-        return None
-    for part in (name, *re.findall(r"\((.*)\)", name)):
-        roles = "|".join((*SOURCE, *REFERENCE))
-        plain = re.sub(rf"^({roles}) (in )?| ({roles})$", "", plain_name(part))
-        if plain not in (*ID, *SOURCE, *REFERENCE, *OUTPUT, *ABOUT, *_NO_LANGUAGE):
-            tag = re.fullmatch(r"([a-z]{2,3})[-_][A-Za-z]{2,4}", part.strip())
-            found = iso_language(part.strip()) or iso_language(tag[1] if tag else plain)
-            found = found or iso_language(f"{plain.title()} languages")  # a family's short name
-            if code := _OWN_NAMES.get(plain) or (found and found.code):
-                return code
+class Tag(NamedTuple):
+    language: str
+    subtags: tuple[str, ...] = ()
+    """Its script and its region, in lower case."""
+
+
+def language_of(name: str, trusted: Container[str] | None = ()) -> Tag | None:
+    """What a column is named after: "Plains Cree", "sentence_eng_Latn", "Source (English)".
+
+    A code may be followed by a script or a region. Anything else after it, as in `crk_sro` and
+    `doc_name`, leaves it a language only if that is `trusted`. None trusts all.
+    """
+    for part in (name, *re.findall(r"\((.*)\)", name)) if len(name) <= 40 else ():
+        plain = re.sub(rf"^({_ROLE}) (in )?| ({_ROLE})$", "", plain_name(part))
+        if plain in _EVERYDAY:
+            continue
+        found = iso_language(part.strip()) or iso_language(plain)
+        found = found or iso_language(f"{plain.title()} languages")  # a family's short name
+        if code := _OWN_NAMES.get(plain) or (found and found.code):
+            return Tag(code)
+        start, *rest = plain.split() or [""]
+        if re.fullmatch(r"[a-z]{2,3}( [a-z]{2,4}){1,2}", plain) and (found := iso_language(start)):
+            is_region = len(rest[0]) == 2 and (len(start) == 2 or rest[0].upper() in part)
+            is_tag = is_region or found.code in (trusted or ()) or _is_script(rest[0])
+            if is_tag and rest[0] not in _EVERYDAY:
+                return Tag(found.code, tuple(rest))
+            if trusted is None and re.fullmatch(r"[a-z]+[-_][A-Za-z]+", part.strip()):
+                return Tag(found.code)
     return None
 
 
-def languages_of(names: Sequence[str], config: RunConfig) -> dict[str, str]:
+def _is_script(code: str) -> bool:
+    from langcodes.data_dicts import ALL_SCRIPTS
+
+    return code.title() in ALL_SCRIPTS
+
+
+def languages_of(names: Sequence[str], config: RunConfig, is_loose: bool = False) -> dict[str, Tag]:
     """Nearly any three letters are a code, so a rare one counts only beside a well-known one."""
-    found = {name: code for name in names if (code := language_of(name))}
-    known = likely_languages(config)
-    has_codes = any(len(plain_name(name)) <= 3 and code in known for name, code in found.items())
-    return {
-        n: code for n, code in found.items() if len(plain_name(n)) > 3 or code in known or has_codes
-    }
+    trusted = None if is_loose else given_languages(config)
+    found = {name: tag for name in names if (tag := language_of(name, trusted))}
+    known = WIDELY_USED | given_languages(config)
+    codes = {name for name in found if len(plain_name(name)) <= 3}
+    has_known = any(found[name].language in known for name in codes)
+    return {name: tag for name, tag in found.items() if has_known or name not in codes}
 
 
-def likely_languages(config: RunConfig) -> set[str]:
-    given = (config.source_locale, config.target_locale)
-    return _WIDELY_USED | {language_code(locale) for locale in given if locale}
+def given_languages(config: RunConfig) -> set[str]:
+    return {language_code(x) for x in (config.source_locale, config.target_locale) if x}
 
 
 def split_fields(fields: str | None) -> list[str]:

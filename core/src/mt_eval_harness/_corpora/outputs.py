@@ -1,5 +1,6 @@
 """A file of outputs that were made elsewhere."""
 
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,15 @@ from mt_eval_harness._corpora import columns
 from mt_eval_harness._corpora.cells import id_of, text_of
 from mt_eval_harness._corpora.corpus import Entry
 from mt_eval_harness._corpora.formats import is_table, read_table
-from mt_eval_harness._corpora.load import filled_length, read_segments
-from mt_eval_harness._corpora.names import ABOUT, OUTPUT, REFERENCE, SOURCE, named
-from mt_eval_harness._corpora.table import ReadOptions, Table
+from mt_eval_harness._corpora.lines import filled_length, read_lines
+from mt_eval_harness._corpora.names import ABOUT, OUTPUT, REFERENCE, SURE_SOURCE, named
+from mt_eval_harness._corpora.table import ReadOptions, Row, Table
 from mt_eval_harness._corpora.terms import terms_of
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_value
-from mt_eval_harness.text import match_key, short_list
+from mt_eval_harness.files import hash_value, suffix_of
+from mt_eval_harness.text import counted, match_key, short_list, tidy
 
 Output = dict[str, Any]
 
@@ -36,14 +37,16 @@ class Outputs:
     ) -> None:
         self._path, self._ids = path, config.ids
         self._entries = {str(entry.id): entry for entry in entries}
-        self.notes: list[str] = []
-        self.terms = terms_of(path, {})
-        lines = None if is_table(path, registry) else read_segments(path, config)
-        if lines is None or _all_have_tabs(lines):
-            plain = attrs.evolve(config, source_field=None, target_field=None)
-            options = ReadOptions(plain, OUTPUT + REFERENCE)
-            self._by_id = self._from_table(read_table(path, options, registry))
+        plain = attrs.evolve(config, source_field=None, target_field=None)
+        options = ReadOptions(plain, OUTPUT + REFERENCE, are_outputs=True)
+        plain = options.format_config(path)
+        listed = None if is_table(path, plain, registry) else read_lines(path, plain, registry)
+        table = listed or read_table(path, options, registry)
+        self.notes, self.terms = table.notes, terms_of(path, table.about)
+        if listed is None:
+            self._by_id = self._from_table(table)
         else:
+            lines = [row.cells["1"] or "" for row in listed.rows]
             if len(lines) > len(entries) >= filled_length(lines):
                 lines = lines[: len(entries)]
             pairs = zip(self._in_order(len(lines), "lines"), lines, strict=True)
@@ -80,15 +83,9 @@ class Outputs:
         return chosen
 
     def _from_table(self, table: Table) -> dict[str, Output]:
-        self.notes, self.terms = table.notes, terms_of(self._path, table.about)
         id_key, source, output = self._columns(table)
-        ids = (
-            [str(id_of(table, row, id_key)) for row in table.rows]
-            if id_key
-            else self._in_order(len(table.rows), "rows")
-        )
         outputs: dict[str, Output] = {}
-        for id_, row in zip(ids, table.rows, strict=True):
+        for id_, row in self._paired(table, id_key, source):
             where = f"{self._path}, {row.place}"
             if id_ in outputs:
                 raise InputError(f"{where}: the id {id_} has an output already. Keep one.")
@@ -102,9 +99,7 @@ class Outputs:
                     f"{where}: its source is not that of the corpus's entry {id_}. Give outputs "
                     "for this corpus, in its order."
                 )
-            value = row.cells.get(
-                output, None if table.path.suffix.lower().startswith(".json") else ""
-            )
+            value = row.cells.get(output, None if suffix_of(table.path).startswith(".json") else "")
             value = value[0] if isinstance(value, list) and len(value) == 1 else value
             error = row.cells.get("error")
             if str(error).strip().lower() in ("", "none", "null", "false", "0"):
@@ -114,15 +109,55 @@ class Outputs:
             )
         return outputs
 
+    def _paired(
+        self, table: Table, id_key: str | None, source: str | None
+    ) -> list[tuple[str, Row]]:
+        """Each row with its entry's id."""
+        if (
+            source
+            and "target_language" in table.about
+            and (found := self._by_source(table, source))
+        ):
+            return found
+        ids = [str(id_of(table, row, id_key)) for row in table.rows] if id_key else []
+        # A format's own ids mean nothing to a corpus that came as plain lines.
+        is_numbered = list(self._entries) == list(map(str, range(len(ids))))
+        if "language" in table.about and is_numbered and set(ids) != self._entries.keys():
+            self.notes.append(f"{table.path.name}: the corpus lacks its ids, so its order counts.")
+            ids = []
+        return list(zip(ids or self._in_order(len(table.rows), "rows"), table.rows, strict=True))
+
+    def _by_source(self, table: Table, source: str) -> list[tuple[str, Row]]:
+        """A localisation file may have units that the corpus left out, and in any order."""
+        rows, found = dict(enumerate(table.rows)), {}
+        for field, key in ("id", tidy), ("context", tidy), (None, match_key):
+            waiting: dict[tuple[str, str], deque[int]] = defaultdict(deque)
+            for number, (_, cells) in rows.items():
+                waiting[key(str(cells[source])), str(cells.get(field or "", ""))].append(number)
+            for id_, entry in ((id_, e) for id_, e in self._entries.items() if id_ not in found):
+                own = {**entry.extra, "id": id_}.get(field or "", "")
+                if queue := waiting.get((key(entry.source), str(own))):
+                    found[id_] = rows.pop(queue.popleft())
+        if found and rows:
+            self.notes.append(
+                f"{table.path.name}: passed over {counted(len(rows), 'row')} whose source is not "
+                f"in the corpus, from {next(iter(rows.values())).place}."
+            )
+        return list(found.items())
+
     def _columns(self, table: Table) -> tuple[str | None, str | None, str]:
         """The ids, the sources and the outputs. Only the last is needed."""
         names, id_key = table.columns, columns.id_column(table)
         if table.named:
             sources = {match_key(entry.source) for entry in self._entries.values()}
             others = [n for n in names if n not in (id_key, "error") and not named([n], ABOUT)]
-            found = named(others, OUTPUT)
+            found = (
+                others
+                if "language" in table.about and others == ["text"]
+                else named(others, OUTPUT)
+            )
             like_sources = (n for n in others if n not in found and _all_among(table, n, sources))
-            source = next(iter(named(others, SOURCE[:2])), None) or next(like_sources, None)
+            source = next(iter(named(others, SURE_SOURCE)), None) or next(like_sources, None)
             # What a localisation file calls a reference is its translation.
             barred = () if "target_language" in table.about else REFERENCE[:2]
             rest = [n for n in others if n != source and not named([n], barred)]
@@ -148,8 +183,3 @@ class Outputs:
 
 def _all_among(table: Table, column: str, keys: set[str]) -> bool:
     return all(match_key(str(row.cells.get(column) or "")) in keys for row in table.rows[:50])
-
-
-def _all_have_tabs(lines: Sequence[str]) -> bool:
-    filled = [line for line in lines if line.strip()]
-    return bool(filled) and all("\t" in line for line in filled)

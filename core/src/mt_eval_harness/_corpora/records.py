@@ -1,22 +1,25 @@
 """JSON and JSONL files."""
 
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
+
+import attrs
 
 from mt_eval_harness import limits
 from mt_eval_harness._base.decoding import parse_json
 from mt_eval_harness._corpora.table import ReadOptions, Row, Table
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_text
+from mt_eval_harness.files import suffix_of
 
 _LISTS = ("entries", "data", "items", "rows", "records")
 
 
-def read_records(path: Path, options: ReadOptions) -> Table:
+def read_records(path: Path, text: str, options: ReadOptions) -> Table:
     """A list of entries, bare, under a header or one a line; or an object of key to text."""
-    text = read_text(path, options.config.encoding)
+    text = text.replace("\r", " ")  # a stray one ends no line
     if _is_one_a_line(path, text):
         limits.check_count(path, text.count("\n"))
         lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
@@ -34,6 +37,26 @@ def read_records(path: Path, options: ReadOptions) -> Table:
     return _table(path, [(f"entry {n}", item) for n, item in enumerate(document, 1)], about)
 
 
+def with_nested(table: Table, fields: Sequence[str]) -> Table:
+    """With a column for each field such as `refs.A.text`, in place of the record that holds it."""
+    paths = {name: name.split(".") for name in fields if name not in table.columns}
+    paths = {name: keys for name, keys in paths.items() if keys[1:] and keys[0] in table.columns}
+    holders = {keys[0] for keys in paths.values()}
+
+    def flat(cells: Mapping[str, Any]) -> dict[str, Any]:
+        found = {name: value for name, value in cells.items() if name not in holders}
+        for name, keys in paths.items():
+            value: Any = cells
+            for key in keys:
+                value = value.get(key) if isinstance(value, Mapping) else None
+            found[name] = value
+        return found
+
+    columns = [*(name for name in table.columns if name not in holders), *paths]
+    rows = [Row(place, flat(cells)) for place, cells in table.rows] if paths else table.rows
+    return attrs.evolve(table, columns=columns, rows=rows)
+
+
 def _key_of_entries(document: dict[str, Any]) -> str | None:
     """A list of bare texts may be a word's translations."""
     for name in _LISTS:
@@ -47,7 +70,7 @@ def _key_of_entries(document: dict[str, Any]) -> str | None:
 def _is_one_a_line(path: Path, text: str) -> bool:
     """By the content, since either kind is often saved under the other's name."""
     first, _, rest = text.strip().partition("\n")
-    is_jsonl = path.suffix.lower() != ".json"
+    is_jsonl = suffix_of(path) != ".json"
     if not rest:
         return is_jsonl and not first.startswith("[")
     try:

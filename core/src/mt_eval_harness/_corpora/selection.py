@@ -4,7 +4,10 @@ import attrs
 
 from mt_eval_harness._corpora.corpus import Corpus, Entry
 from mt_eval_harness._corpora.folds import split, unevenness
-from mt_eval_harness._corpora.load import cleaned, open_corpus, open_parallel
+from mt_eval_harness._corpora.lines import open_parallel
+from mt_eval_harness._corpora.load import cleaned, open_corpus
+from mt_eval_harness._corpora.names import REFERENCE
+from mt_eval_harness._corpora.table import ReadOptions
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
@@ -101,7 +104,8 @@ def _open(config: RunConfig, registry: Registry) -> Corpus:
     if config.corpus_path:
         return open_corpus(config.corpus_path, config, registry)
     if config.source_file:
-        return open_parallel(config.source_file, config.reference_files, config)
+        options = ReadOptions(config, REFERENCE, is_corpus=True)
+        return open_parallel(config.source_file, config.reference_files, options, registry)
     raise InputError(
         "Give --corpus FILE or NAME (see `mt-eval list corpora`), or --source-file with "
         "--reference-file."

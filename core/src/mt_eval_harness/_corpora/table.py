@@ -43,7 +43,10 @@ class Grid:
 
 
 class Format(Protocol):
-    """What `mt_eval_formats` offers. With `claims(path, start)` it may go by a file's content."""
+    """What `mt_eval_formats` offers. With `claims(path, start)` it may go by a file's content.
+
+    One that knows a table by its columns has `recognise(table, config)` in place of `read`.
+    """
 
     @property
     def suffixes(self) -> Sequence[str]:
@@ -58,7 +61,7 @@ class ReadOptions:
     """What the caller knows that can settle how a file is read."""
 
     config: RunConfig
-    targets: Sequence[str]
+    targets: tuple[str, ...]
     """The names that the column of translations may have, best first."""
     is_corpus: bool = False
     """The flags describe the corpus. For other files they settle only what is in doubt."""
@@ -66,3 +69,8 @@ class ReadOptions:
     """Whether rows with no header may differ in length, as a dictionary's do."""
     expected: Sequence[str] = ()
     """Further names of columns, any of which marks a row as the header."""
+    are_outputs: bool = False
+
+    def format_config(self, path: Path) -> RunConfig:
+        """For a format, which tells a file of outputs by `hypotheses` being set."""
+        return attrs.evolve(self.config, hypotheses=path if self.are_outputs else None)

@@ -14,7 +14,7 @@ from mt_eval_harness import limits
 from mt_eval_harness._base.messages import choices
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_json, read_toml, write_text
+from mt_eval_harness.files import read_json, read_start, read_toml, suffix_of, unpacked, write_text
 from mt_eval_harness.sharing import stricter
 
 SIDECAR = ".terms.json"
@@ -36,7 +36,8 @@ def terms_of(path: Path, inside: Mapping[str, Any] | None = None) -> SharingTerm
     """
     statements = [(path, _inside(path) if inside is None else inside)]
     real = Path(os.path.realpath(path))
-    places = [path, real] if path.is_symlink() else [path]
+    # Terms that were given to a file still hold once it is gzipped.
+    places = dict.fromkeys([path, unpacked(path), *([real] if path.is_symlink() else [])])
     sidecars = [s for p in places for s in sorted(p.parent.glob(f"{glob.escape(p.name)}.*.json"))]
     # One that cannot be read stops the run: it may be the one that says "local-only".
     statements += [(sidecar, read_json(sidecar)) for sidecar in sidecars]
@@ -52,9 +53,7 @@ def terms_of(path: Path, inside: Mapping[str, Any] | None = None) -> SharingTerm
         license_ = license_ or statement.get("license") or statement.get("licence")
     folders = {*path.absolute().parents, *real.parents}
     around = [Path(f"{folder}{SIDECAR}") for folder in folders if folder.name]
-    within = (
-        [f for f in path.rglob("*") if f.suffix.lower() in _DESCRIBING] if path.is_dir() else []
-    )
+    within = [f for f in path.rglob("*") if suffix_of(f) in _DESCRIBING] if path.is_dir() else []
     if any(map(_has_local_mark, [path, *sidecars, *around, *within])):
         sharings.append("local-only")
     return SharingTerms(stricter(*sharings), str(license_) if license_ else None)
@@ -65,18 +64,15 @@ def _has_local_mark(path: Path) -> bool:
 
     The mark is ASCII, which UTF-16 only pads with zeros.
     """
-    if not (os.access(path, os.R_OK) and path.is_file()):
-        return False
-    with path.open("rb") as file:
-        data = file.read(limits.FILE_BYTES).replace(b"\0", b"")
+    data = read_start(path, limits.FILE_BYTES).replace(b"\0", b"")
     return b"local-only" in data and bool(_MARK.search(data))
 
 
 def _inside(path: Path) -> Any:
     try:
-        if path.suffix.lower() == ".json":
+        if suffix_of(path) == ".json":
             return read_json(path)
-        return read_toml(path) if path.suffix.lower() == ".toml" else None
+        return read_toml(path) if suffix_of(path) == ".toml" else None
     except InputError:
         return None  # whoever reads the file for its content reports this
 

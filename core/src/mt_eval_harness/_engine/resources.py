@@ -9,20 +9,20 @@ import attrs
 
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._corpora.corpus import Corpus, Entry
-from mt_eval_harness._corpora.dictionary import read_dictionary
 from mt_eval_harness._corpora.terms import SharingTerms, terms_of
 from mt_eval_harness._corpora.training import is_training
+from mt_eval_harness._engine.dictionary import Fitted, fitted
 from mt_eval_harness._engine.languages import find_language
 from mt_eval_harness._engine.leaks import Leaks
 from mt_eval_harness._engine.ledger import Ledger
 from mt_eval_harness._engine.session import Session
-from mt_eval_harness._engine.training import Folds, TrainingText, reading_of
+from mt_eval_harness._engine.training import Folds, TrainingText
 from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._log.model import Resource
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.errors import InputError, Unavailable
-from mt_eval_harness.files import hash_file, hash_value
+from mt_eval_harness.files import hash_file
 from mt_eval_harness.language import Language
 from mt_eval_harness.morphology import Analyser
 from mt_eval_harness.sharing import stricter
@@ -46,6 +46,8 @@ class Resources:
     ) -> None:
         self._session, self._config, self.corpus = session, config, corpus
         self._leaks = Leaks(session, corpus.entries, config.allow_leak, dropped_before)
+        self.pinned: Mapping[str, str] = {}
+        """By role, the hashes in the log that is being scored again or rebuilt."""
         self._training = TrainingText(session, config)
         self.ledger = Ledger(corpus, config.vouch_local)
         self.folds: Folds | None = None
@@ -115,22 +117,27 @@ class Resources:
         """Only a metric may have it `whole`, with the terms that give references away."""
         if not self._config.dictionary:
             raise Unavailable("no dictionary; give --dictionary FILE")
-        session, path = self._session, self._session.path(self._config.dictionary)
-        key = "dictionary", path, reading_of(self._config)
-        terms, notes, stated = session.once(
-            key, lambda: read_dictionary(path, self._config, session.registry)
-        )
-        for note in notes:
+        path, fit = self._session.path(self._config.dictionary), self._dictionary
+        terms = fit.dictionary.terms
+        for note in fit.dictionary.notes:
             warnings.add("reading", note)
-        content = session.once(
-            ("hash", key), lambda: hash_value([[t.source, t.targets, t.required] for t in terms])
-        )
-        resource = self.record(user, "dictionary", path, content, stated)
+        if fit.warning:
+            warnings.add("dictionary-coverage", fit.warning)
+        resource = self.record(user, "dictionary", path, fit.hash, fit.dictionary.stated)
+        resource = self.ledger.replace(attrs.evolve(resource, coverage=fit.covers))
         if whole:
             return terms
         pairs = [Entry(n, term.source, term.targets) for n, term in enumerate(terms)]
         kept = self.drop_leaks(pairs, resource, warnings, glossary=True)
         return tuple(terms[int(pair.id)] for pair in kept)
+
+    @cached_property
+    def _dictionary(self) -> Fitted:
+        path, pinned = (
+            self._session.path(self._config.dictionary or ""),
+            self.pinned.get("dictionary"),
+        )
+        return fitted(self._session, path, self._config, self.corpus, pinned)
 
     def training_pairs(
         self, user: str, warnings: Warnings, file: Path | None = None, is_metric: bool = False
@@ -146,7 +153,9 @@ class Resources:
             )
         offered = 0
         for role, (spec, references) in files.items():
-            corpus = self._training.read(spec, references, self.corpus, warnings)
+            corpus = self._training.read(
+                spec, references, self.pinned.get(role), self.corpus, warnings
+            )
             if file:
                 resource = self.file(user, file)
                 sharing = stricter(corpus.sharing, resource.sharing)

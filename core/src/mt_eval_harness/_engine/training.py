@@ -7,23 +7,19 @@ import attrs
 
 from mt_eval_harness._corpora.corpus import Corpus, Entry
 from mt_eval_harness._corpora.formats import is_table
-from mt_eval_harness._corpora.load import cleaned, for_training, open_corpus, open_parallel
+from mt_eval_harness._corpora.lines import open_parallel
+from mt_eval_harness._corpora.load import cleaned, for_training, open_corpus
+from mt_eval_harness._corpora.names import REFERENCE
+from mt_eval_harness._corpora.table import ReadOptions
 from mt_eval_harness._corpora.training import OWN_ROLE, training_files
 from mt_eval_harness._engine.ledger import Ledger
+from mt_eval_harness._engine.pinned import as_pinned, reading_of
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._log.model import Resource
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code
-
-_READING = ["source_field", "target_field", "encoding", "sheet", "delimiter", "header"]
-_READING += ["source_locale", "target_locale"]
-
-
-def reading_of(config: RunConfig) -> tuple[object, ...]:
-    """The settings that decide what a file is read as."""
-    return tuple(getattr(config, name) for name in _READING)
 
 
 @attrs.frozen
@@ -33,15 +29,27 @@ class TrainingText:
 
     def files(self, companion: str | None) -> dict[str, tuple[str | Path, str | Path | None]]:
         def has_both_sides(spec: str | Path) -> bool:
-            return self._is_name(spec) or is_table(self.session.path(spec), self.session.registry)
+            return self._is_name(spec) or is_table(
+                self.session.path(spec), self.config, self.session.registry
+            )
 
         return training_files(self.config, companion, has_both_sides)
 
     def read(
-        self, spec: str | Path, references: str | Path | None, tested: Corpus, warnings: Warnings
+        self,
+        spec: str | Path,
+        references: str | Path | None,
+        pinned: str | None,
+        tested: Corpus,
+        warnings: Warnings,
     ) -> Corpus:
-        key = "train", spec, references, reading_of(self.config), self.config.normalize
-        corpus = self.session.once(key, lambda: self._open(spec, references))
+        """`pinned` is the hash that it had in the log that is being used again."""
+
+        def read(config: RunConfig) -> Corpus:
+            key = "train", spec, references, reading_of(config), config.normalize
+            return self.session.once(key, lambda: self._open(spec, references, config))
+
+        corpus = as_pinned(read, self.config, pinned)
         for note in corpus.notes:
             warnings.add("reading", note)
         _check_languages(corpus, tested, Path(spec).name, warnings)
@@ -51,11 +59,12 @@ class TrainingText:
         session = self.session
         return spec in session.registry.names("corpora") and not session.path(spec).is_file()
 
-    def _open(self, spec: str | Path, references: str | Path | None) -> Corpus:
-        session, config = self.session, self.config
+    def _open(self, spec: str | Path, references: str | Path | None, config: RunConfig) -> Corpus:
+        session = self.session
         spec = spec if self._is_name(spec) else session.path(spec)
         if references:
-            corpus = open_parallel(spec, [session.path(references)], config)
+            options = ReadOptions(config, REFERENCE)
+            corpus = open_parallel(spec, [session.path(references)], options, session.registry)
         else:
             corpus = open_corpus(spec, config, session.registry, is_corpus=False)
         return for_training(cleaned(corpus, config.normalize))

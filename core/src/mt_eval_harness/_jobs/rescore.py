@@ -20,6 +20,8 @@ from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import relative
+from mt_eval_harness.metrics import tokenizers_in
+from mt_eval_harness.text import UNSPACED_CLASS, pattern
 
 _FILES = ("fst", "dictionary")
 
@@ -79,9 +81,21 @@ def scoring_builder(
         _refuse_programs(session, log, own)
     gone = dict.fromkeys(role for role in _FILES if _is_gone(log, role))
     stored = _with_files(session, log.config.options, lambda path: located(log, path))
+    stored = {**stored, **{k: {**own, **stored.get(k, {})} for k, own in _tokenizers(log).items()}}
     options = {name: {**stored.get(name, {}), **own.get(name, {})} for name in (*stored, *own)}
     config = config_of(log, {**gone, **changes, "options": options})
-    return Builder.start(session, config, log.to_corpus())
+    builder = Builder.start(session, config, log.to_corpus())
+    builder.resources.pinned = {resource.role: resource.hash for resource in log.resources}
+    return builder
+
+
+def _tokenizers(log: RunLog) -> Options:
+    """Those that the log was scored with, wherever a later release might choose others."""
+    used = tokenizers_in(log.signatures)
+    is_spaced = not pattern(f"[{UNSPACED_CLASS}]").search(
+        "".join(text for entry in log.entries for text in entry.references)
+    )
+    return {} if is_spaced and used.get("bleu", {}).get("tokenize", "13a") == "13a" else used
 
 
 def _with_files(session: Session, options: Options, change: Callable[[str], str]) -> Options:

@@ -20,7 +20,8 @@ Settings = dict[str, Any]
 """By RunConfig's names, with a list for each of `_SEVERAL`, and plugins' flags under `flags`."""
 
 _SEVERAL = ("model", "hypotheses", "train", "train_reference_file")
-_TYPES = {f.name: f.type for f in option_types.fields(RunConfig) if f.name not in MORE_FILES}
+_NO_KEYS = (*MORE_FILES, "reading_rules")
+_TYPES = {f.name: f.type for f in option_types.fields(RunConfig) if f.name not in _NO_KEYS}
 _TYPES |= dict.fromkeys(_SEVERAL, list[str])
 _NAMES = {name: name for name in _TYPES}
 _NAMES |= {"corpus": "corpus_path", "reference_file": "reference_files", "with": "stages"}

@@ -173,6 +173,8 @@ class Resource:
     used_by: list[str] = attrs.Factory(list)
     dropped: list[int] = attrs.Factory(list)
     """Rows, from 0, that were kept from the method because they overlap the evaluation set."""
+    coverage: list[int] | None = None
+    """For a dictionary: how many sources hold one of its headwords, and how many there are."""
 
 
 @attrs.frozen

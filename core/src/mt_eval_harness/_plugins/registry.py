@@ -229,7 +229,9 @@ def _checked(component: Component) -> Component:
     factory = component.factory
     is_function = callable(factory) and not isinstance(factory, type)
     for need in _NEEDS[component.kind]:
-        if not hasattr(factory, need) and not (is_function and need in ("translate", "code")):
+        is_spared = is_function and need in ("translate", "code")
+        is_spared |= component.kind == "formats" and hasattr(factory, "recognise")
+        if not hasattr(factory, need) and not is_spared:
             raise InputError(f"'{component.name}' has no `{need}`.")
     option_types.fields(component.options_class)
     return component

@@ -13,6 +13,7 @@ from mt_eval_harness._log.model import Chance, Figures, LogEntry, MetricLabel, S
 from mt_eval_harness._scoring import breakdowns
 from mt_eval_harness._scoring.chance import chance_level, chance_rows, lead_of
 from mt_eval_harness._scoring.checks import check_outputs
+from mt_eval_harness._scoring.marks import check_marks
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.spelling import check_spelling
 from mt_eval_harness._stats.matrix import (
@@ -67,6 +68,7 @@ def score(
         missing["composite"] = "none of its five metrics was computed"
     is_decided = any(own.decides for own in traits.values())
     checks = check_outputs(entries, analyser_users, is_decided, metrics.warnings)
+    check_marks(segments, matrix, metrics)
     folded = check_spelling(segments, matrix, metrics)
     for_lead = lead_of(by_chance, metrics)
     return Scored(

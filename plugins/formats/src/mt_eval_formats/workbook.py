@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import datetime
+import io
 import re
 import warnings
 import zipfile
@@ -11,6 +12,7 @@ from typing import Any
 from mt_eval_harness import limits
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_bytes
 from mt_eval_harness.tables import Grid
 from mt_eval_harness.text import short_list
 
@@ -30,13 +32,14 @@ class Workbook:
     def read(self, path: Path, config: RunConfig) -> list[Grid]:
         import openpyxl
 
+        file = io.BytesIO(read_bytes(path, unpack=True))
         try:
-            with zipfile.ZipFile(path) as archive:
+            with zipfile.ZipFile(file) as archive:
                 size = sum(part.file_size for part in archive.infolist())
                 limits.check_size(path, size, what="unpacks to")
                 for part in archive.infolist():
                     _check_cells(path, part, archive)
-            with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(
                     file, read_only=True, data_only=True, keep_links=False
                 )
@@ -44,7 +47,7 @@ class Workbook:
         except InputError:
             raise
         except Exception as error:  # the library has no exception of its own for a damaged file
-            reason = error.strerror if isinstance(error, OSError) else type(error).__name__
+            reason = type(error).__name__
             raise InputError(
                 f"Cannot read {path} as a workbook ({reason}). Save it as .xlsx, with no password."
             ) from None

@@ -139,7 +139,7 @@ def _aligned(log: Log, judge: Judge) -> Sequence[Log]:
         raise _refusal(
             log,
             f"it is a subset, with {len(entries):,} of the board's {pinned.entry_count:,} entries. "
-            "Run all of the board's corpus, without --ids.",
+            "Run it on the board's copy of the corpus, without --ids.",
         )
     if not found & wanted:
         raise _refusal(log, f"it is on another corpus than {pinned.id}. {advice}")

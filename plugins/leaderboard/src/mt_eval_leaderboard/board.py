@@ -7,6 +7,7 @@ import attrs
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, write_text
+from mt_eval_harness.metrics import tokenizers_in
 from mt_eval_leaderboard import stored
 
 FORMAT = "mt-eval-board/2"
@@ -79,6 +80,11 @@ class Board:
         expected = {"chrf_plus_plus", "exact_match_rate", "semantic_score"}
         expected |= {"fst_acceptance_rate"} if "fst" in self.resources else set()
         return self.metrics_off or not expected <= self.metrics.keys()
+
+    @property
+    def tokenizers(self) -> dict[str, dict[str, str]]:
+        """They were chosen when the board was created, and are never chosen anew."""
+        return tokenizers_in({key: metric.signature for key, metric in self.metrics.items()})
 
     def pinned(self) -> "Board":
         """The pin is the same in both formats, so submissions outlast a move to the lead."""

@@ -220,7 +220,8 @@ def submit(
         if log:
             submission = admit(log, judge, folder, submitter)
         else:
-            outputs = plain_files.outputs_in(file, judge.corpus, given.get("encoding"), warn)
+            reading = {"encoding": given.get("encoding"), "condition": condition, **judge.rules}
+            outputs = plain_files.outputs_in(file, judge.corpus, warn, **reading)
             label = condition or file.name
             submission = admit_outputs(file, outputs, judge, folder, submitter, label)
     path, figures = add(submission, folder), ranking.alone(submission, board)

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import attrs
 
+from mt_eval_harness.context import open_context
 from mt_eval_harness.corpus import Corpus, read_corpus
-from mt_eval_harness.errors import InputError
+from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.metrics import unversioned
 from mt_eval_harness.runner import score_outputs
@@ -18,8 +20,9 @@ from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
 from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, SourceWords, Submission
 
 ROLES = ("fst", "dictionary")
-FILE_SETTINGS = (*ROLES, "encoding", "header", "delimiter", "sheet")
+FILE_SETTINGS = (*ROLES, "encoding", "header", "delimiter", "sheet", "gloss_language")
 """The analyser and the dictionary, and what may be needed to read the dictionary."""
+_FIRST_RULES = {"reading_rules": 1}
 _POOLED, _FEWEST_POOLS = 10, 30
 _SUSPECT = 0.9  # of the outputs equal to a reference
 
@@ -55,6 +58,8 @@ class Judge:
     corpus: Corpus
     files: Mapping[str, Any]
     """Those of FILE_SETTINGS that are set."""
+    rules: Mapping[str, int]
+    """The setting for the reading rules of release 0.1.0, if the corpus needs them."""
 
     @classmethod
     def of(cls, board: Board, folder: Path, given: Mapping[str, Any]) -> "Judge":
@@ -74,13 +79,18 @@ class Judge:
                 f"The references of {board.corpus.id} are kept outside the board. Give them with "
                 "--corpus FILE, or send your log to the board's maintainer."
             )
-        return cls(board, _pinned_corpus(board, settings), files)
+        corpus, rules = _pinned_corpus(board, settings)
+        return cls(board, corpus, files | _dictionary_rules(board, corpus, files), rules)
 
     def scored(self, outputs: Outputs) -> dict[str, Any]:
         """Under all that the board pins but its libraries' versions, which `versions` sees to."""
         board = self.board
-        settings = {"normalize": board.normalize, "fold_spelling": board.fold_spelling}
-        log = score(outputs, self.corpus, metrics=list(board.metrics), **settings, **self.files)
+        settings: dict[str, Any] = {
+            "normalize": board.normalize,
+            "fold_spelling": board.fold_spelling,
+        }
+        settings |= {"metrics": list(board.metrics), "options": board.tokenizers}
+        log = score(outputs, self.corpus, **settings, **self.files)
         self._check_pins(log)
         return log
 
@@ -163,7 +173,28 @@ def row_count(board: Board) -> int:
     return size if board.is_open else min(size, max(_FEWEST_POOLS, size // _POOLED))
 
 
-def _pinned_corpus(board: Board, settings: Mapping[str, Any]) -> Corpus:
+def _dictionary_rules(board: Board, corpus: Corpus, files: Mapping[str, Any]) -> dict[str, int]:
+    """Those of release 0.1.0, if by them the dictionary is the one that the board pins."""
+    if pinned := board.resources.get("dictionary"):
+        with suppress(InputError, Unavailable):
+            context = open_context(attrs.evolve(corpus, entries=()), **files, **_FIRST_RULES)
+            terms = [[term.source, term.targets, term.required] for term in context.dictionary()]
+            if hash_value(terms) == pinned.hash:
+                return _FIRST_RULES
+    return {}
+
+
+def _pinned_corpus(board: Board, settings: Mapping[str, Any]) -> tuple[Corpus, dict[str, int]]:
+    """A board of release 0.1.0 keeps the corpus as that release read it."""
+    try:
+        return _checked_corpus(board, settings), {}
+    except InputError:
+        with suppress(InputError):
+            return _checked_corpus(board, {**settings, **_FIRST_RULES}), _FIRST_RULES
+        raise
+
+
+def _checked_corpus(board: Board, settings: Mapping[str, Any]) -> Corpus:
     pinned = board.corpus
     reading = {key: value for key, value in settings.items() if key not in ROLES}
     corpus = scorable(reading | {"normalize": board.normalize}, pinned.entry_count)

@@ -14,7 +14,7 @@ _FORMAT = "mt-eval-board-places/1"
 _PATHS = ("corpus_path", "source_file", "reference_files", "fst", "dictionary")
 _READING = (
     *("source_field", "target_field", "header", "delimiter", "sheet", "encoding"),
-    *("source_locale", "target_locale"),
+    *("source_locale", "target_locale", "gloss_language"),
 )
 
 

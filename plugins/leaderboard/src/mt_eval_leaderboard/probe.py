@@ -91,14 +91,8 @@ def _on_text(board: Board, keys: Iterable[str], files: Mapping[str, Any]) -> Tot
         target_locale=board.corpus.target_locale,
         sharing=board.corpus.sharing,
     )
-    # BLEU chose its tokenizer by the board's references, and must not choose anew by this text.
-    options = {"bleu": {"tokenize": _tokenizer(board)}} if "bleu" in board.metrics else {}
-    outputs = [output for output, _ in _TEXT]
+    outputs, options = [output for output, _ in _TEXT], board.tokenizers
     return totals(score_outputs(outputs, corpus, metrics=list(keys), options=options, **files))
-
-
-def _tokenizer(board: Board) -> str:
-    return board.metrics["bleu"].signature.partition("|tok:")[2].partition("|")[0]
 
 
 def _read(board: Board, folder: Path) -> Probe:
@@ -110,6 +104,9 @@ def _read(board: Board, folder: Path) -> Probe:
             raise InputError(f"{path} was made for another board. Restore it from git.")
         return probe
     known = json.loads((resources.files(__package__) / "probe-0.1.0.json").read_bytes())
-    if "bleu" in board.metrics and (name := f"bleu:{_tokenizer(board)}") in known:
+    if (
+        "bleu" in board.metrics
+        and (name := f"bleu:{board.tokenizers['bleu']['tokenize']}") in known
+    ):
         known["bleu"] = known[name]
     return Probe(board=board.pin, text=known, references={})

@@ -36,6 +36,12 @@ NOTES = {
     "wrong-script": "Some outputs are in the wrong script.",
     "placeholders": "Some outputs lose or change their source's placeholders.",
     "spelling": "The outputs follow other spelling conventions than the references.",
+    "tokenised": "The outputs are tokenised, and the references are not.",
+    "subword-marks": "The outputs hold subword marks.",
+    "unknown-word-marks": "The outputs hold marks on unknown words.",
+    "special-tokens": "The outputs hold a model's special tokens.",
+    "escapes": "The outputs hold escapes.",
+    "invisible-characters": "Outputs and references differ in invisible characters.",
     "imported": "Imported from another tool, whose files have no integrity check.",
 }
 

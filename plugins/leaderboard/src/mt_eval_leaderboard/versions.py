@@ -16,6 +16,11 @@ class CountsDifferently(InputError):
 def check_versions(judge: Judge, folder: Path, warn: Callable[[str], None]) -> None:
     """Accept another version that counts as the pinned one did, and say so."""
     board = judge.board
+    if judge.rules:
+        warn(
+            "This board keeps its corpus as release 0.1.0 read it, which was wrong in places. Its "
+            "scores stay comparable with each other. For right ones, create a new board."
+        )
     log = judge.scored([entry.references[0] for entry in judge.corpus.entries])
     for warning in log["warnings"]:
         if warning["code"] == "metric-undeclared":

@@ -65,6 +65,11 @@ def _summary(log: Log) -> list[str]:
         "═" * _WIDTH,
         wrapped(f"{name(log)} on {corpus['id']}", "  ", "  "),
         f"  Entries: {scores['total']:,}{subset} · Errors: {scores['errors']:,} · Cost: {cost}",
+        *(
+            "  Dictionary: has a headword for {:,} of {:,} sources".format(*resource["coverage"])
+            for resource in log["resources"]
+            if resource.get("coverage")
+        ),
     ]
 
 

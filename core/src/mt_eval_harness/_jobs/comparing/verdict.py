@@ -11,6 +11,7 @@ import attrs
 
 from mt_eval_harness._log.model import Chance, SourceWords
 from mt_eval_harness._scoring.chance import POOR_FIT
+from mt_eval_harness._scoring.marks import MARK_CODES
 from mt_eval_harness._stats.matrix import RowMatrix, covered
 from mt_eval_harness.composite import LABELS, shown
 from mt_eval_harness.text import short_list
@@ -188,6 +189,11 @@ class Verdict:
         yield from self._by_chrf()
         if adding := [run.name for run in others if "added-source" in run.warnings]:
             yield f"A run that adds the source to its outputs cannot win: {short_list(adding, 3)}."
+        if marked := [run.name for run in others if not MARK_CODES.isdisjoint(run.warnings)]:
+            yield (
+                "Another tool's marks or invisible characters lower the scores of "
+                f"{short_list(marked, 3)}. Remove them and compare again: the order may change."
+            )
         if _SOME <= first.copied_source <= _MOSTLY:
             yield (
                 f"{first.copied_source:.0%} of the outputs of {first.name} only copy the source, "

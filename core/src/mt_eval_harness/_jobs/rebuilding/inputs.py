@@ -40,6 +40,7 @@ def pipeline_builder(session: Session, log: RunLog, changes: Mapping[str, Any]) 
     if terms != strictest([corpus.sharing]):  # those of the new text
         corpus = attrs.evolve(corpus, id="to be translated", sharing=terms)
     builder = Builder.start(session, config_of(log, {**unused, **changes}), corpus, dropped)
+    builder.resources.pinned = {r.role: r.hash for r in log.pipeline_resources}
     if OWN_ROLE in dropped:
         builder.resources.folds = Folds(_whole_corpus(log), log.config.folds or 0)
     return builder

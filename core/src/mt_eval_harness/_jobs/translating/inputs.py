@@ -1,16 +1,16 @@
 """What kind of file is to be translated. One with a structure is never taken for lines."""
 
-import codecs
-import json
 import re
 from pathlib import Path
 
 from mt_eval_harness import limits
-from mt_eval_harness._base.decoding import decode, split_lines
+from mt_eval_harness._base.decoding import NotText, decode, split_lines
+from mt_eval_harness._base.kinds import text_kind
 from mt_eval_harness._base.messages import describe
 from mt_eval_harness._plugins.registry import Component, Registry
 from mt_eval_harness._strings.document import Document
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import suffix_of
 
 _OF_THE_PLUGIN = (".json", ".po", ".pot", ".md", ".markdown", ".srt", ".docx")
 _BY_SUFFIX = {
@@ -29,22 +29,8 @@ _BINARY_BY_SUFFIX = {
     "an office document": ".doc .docm .odt .odp .ppt .pptx .pages .epub",
     "a compiled gettext catalogue": ".mo",
 }
-_BINARY_BY_START = {
-    b"PK\3\4": "a zip archive, or an office document",
-    b"%PDF-": "a PDF file",
-    b"\x1f\x8b": "a gzipped file",
-    b"\xfd7zXZ": "a compressed file",
-    b"BZh91AY": "a compressed file",
-    b"\xd0\xcf\x11\xe0": "an older or a locked office document",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-}
 _BY_CONTENT = {
-    r"(?i)\A\s*<(?:!doctype html|html\b)": "an HTML page",
-    r"(?s)\A\s*<(?:\?xml|(\w+)[^<>]*>\s*\n\s*<.*</\1>\s*\Z)": "an XML file",
-    r"\AWEBVTT|\A\s*\d+\s*\n[\d:,.]+ *--> *[\d:,.]+": "a file of subtitles",
-    r'(?m)^msgid ".*\n(?:".*\n)*msgstr': "a gettext catalogue",
-    r"\A\{\\rtf|(?m:^\\documentclass\b|^```)": "a document with markup",
+    r"(?m)^\\documentclass\b|^```": "a document with markup",
     r"\A---\n\w+:": "a file with YAML",
 }
 
@@ -92,9 +78,13 @@ def read_lines(
     """`is_forced` takes any text file."""
     suffixes = [suffix for f in registry.all("documents") for suffix in f.factory.suffixes]
     own = f", or a file whose name ends in {', '.join(suffixes)}" if suffixes else ""
-    if kind := binary_kind(data, path, encoding):
-        raise InputError(f"{path} is {kind}, and cannot be translated. Give plain text{own}.")
-    text = decode(data, path, encoding)
+    try:
+        text = decode(data, path, encoding)
+    except NotText as fault:
+        name = _by_suffix(path, _BINARY_BY_SUFFIX) or fault.kind.name
+        raise InputError(
+            f"{path} is {name}, and cannot be translated. Give plain text{own}."
+        ) from None
     if not is_forced and (kind := _by_suffix(path, _BY_SUFFIX) or _by_content(text)):
         raise InputError(
             f"{path} is {kind}, whose structure would be lost. Give plain text{own}. If it does "
@@ -103,25 +93,11 @@ def read_lines(
     return split_lines(text)
 
 
-def binary_kind(data: bytes, path: Path, encoding: str | None) -> str | None:
-    known = next((kind for start, kind in _BINARY_BY_START.items() if data.startswith(start)), None)
-    start = data[:4096]
-    is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or encoding
-    # UTF-16 with no mark has NULs too, but on one side of its pairs. `decode` advises on it.
-    if not (known or is_wide) and b"\0" in start[::2] and b"\0" in start[1::2]:
-        known = "a binary file"
-    return known and (_by_suffix(path, _BINARY_BY_SUFFIX) or known)
-
-
 def _by_suffix(path: Path, kinds: dict[str, str]) -> str | None:
-    return next((kind for kind, own in kinds.items() if path.suffix.lower() in own.split()), None)
+    return next((kind for kind, own in kinds.items() if suffix_of(path) in own.split()), None)
 
 
 def _by_content(text: str) -> str | None:
-    for kind, sample in (("JSON", text), ("a file of JSON lines", text.partition("\n")[0])):
-        try:
-            if re.match(r'\s*(?:\{\s*"|\[\s*[\[{"])', sample) and json.loads(sample):
-                return kind
-        except (ValueError, RecursionError):
-            continue
+    if kind := text_kind(text):
+        return kind.name
     return next((kind for sign, kind in _BY_CONTENT.items() if re.search(sign, text)), None)

@@ -13,6 +13,7 @@ from mt_eval_harness.text import counted
 from mt_eval_language_data.check.encoding import garbled
 from mt_eval_language_data.check.entries import duplicates, empty, overlap
 from mt_eval_language_data.check.finding import Finding, reference
+from mt_eval_language_data.check.marks import invisible, split_apostrophes
 from mt_eval_language_data.check.measures import Coverage, coverage, smallest_difference
 from mt_eval_language_data.check.rows import check_rows
 from mt_eval_language_data.check.spelling import mixed_spelling
@@ -40,6 +41,8 @@ def examine(corpus: Corpus, context: Context, train: Sequence[Entry] | None) -> 
     findings = [
         *empty(entries, has_references),
         *garbled(entries),
+        *invisible(entries),
+        *split_apostrophes(entries),
         *check_rows(entries),
         *duplicates(entries),
         *overlap(entries, train or ()),

@@ -1,8 +1,6 @@
 """Rows whose two sides do not belong together. Needs no knowledge of either language."""
 
 import math
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,14 +10,8 @@ from mt_eval_harness.corpus import Entry
 from mt_eval_harness.text import nfc
 from mt_eval_language_data.check.entries import is_copy
 from mt_eval_language_data.check.finding import Finding, found, quote, reference
+from mt_eval_language_data.check.shifts import Floats, shifted_runs
 
-Floats = NDArray[np.float64]
-
-_OFFSETS = (1, -1, 2, -2, 3, -3)
-_ANCHOR = re.compile(r"\d+|[?!:(]|\b([^\W\d_a-z][^\W\d_]{3})")
-_CARRIED = 0.5  # how often a number, a name or a sign is also in the translation
-_ODD = 0.05  # share of sound rows that fit no better than unrelated ones
-_EVIDENCE = 4.0  # log odds that a run needs, beyond those of its place in the file
 _FEWEST = 20  # entries from which to learn what each side looks like
 _BUCKETS = 1 << 20
 _BLOCK = 5000
@@ -51,7 +43,7 @@ def check_rows(entries: Sequence[Entry]) -> Iterator[Finding]:
     if len(rows) < 3:
         return
     lengths = np.array([[len(nfc(e.source)), len(nfc(reference(e)))] for e in rows], dtype=float)
-    runs = _shifted_runs(rows, lengths)
+    runs = shifted_runs(rows, lengths)
     shifted = [entry for start, end, _ in runs for entry in rows[start:end]]
     if runs:
         start, _, offset = runs[0]
@@ -85,67 +77,6 @@ def _lopsided(lengths: Floats) -> list[int]:
     gaps = np.abs(np.log((level[:, 1] + 10) / (level[:, 0] + 10)))
     limit = max(math.log(2.5), 6 * float(np.median(gaps)))
     return [int(n) for n in np.argsort(-gaps, kind="stable") if gaps[n] > limit]
-
-
-def _shifted_runs(rows: Sequence[Entry], lengths: Floats) -> list[tuple[int, int, int]]:
-    """The start, end and offset of each run whose sources fit other rows' references."""
-    size = len(rows)
-    logs = np.log(lengths + 3)
-    logs -= logs.mean(axis=0)
-    # Fixed, not fitted: a file that is shifted throughout would teach that nothing fits.
-    own = 0.03 + 0.8 / lengths.mean(axis=1)
-    unrelated = own + 2 * logs.var(axis=0).mean()
-    sources = [_anchors(entry.source) for entry in rows]
-    targets = [_anchors(reference(entry)) for entry in rows]
-    counts = [Counter(a for anchors in side for a in anchors) for side in (sources, targets)]
-    weights = {
-        anchor: max(0.0, math.log(_CARRIED * size / (max(times, counts[1][anchor]) + 1)))
-        for anchor, times in counts[0].items()
-    }
-
-    def fit(offset: int) -> Floats:
-        """Log odds that each source translates the reference that far on, against chance."""
-        gap = (np.roll(logs[:, 1], -offset) - logs[:, 0]) ** 2
-        odds = (np.log(unrelated / own) + gap / unrelated - gap / own) / 2
-        moved = zip(sources, targets[offset:] + targets[:offset], strict=True)
-        odds += [min(4.0, sum(weights[a] for a in s & t)) if s and t else 0 for s, t in moved]
-        mixed: Floats = np.logaddexp(odds + math.log(1 - _ODD), math.log(_ODD))
-        return mixed
-
-    in_place, needed = fit(0), _EVIDENCE + math.log(size * len(_OFFSETS))
-    candidates = []
-    for offset in (offset for offset in _OFFSETS if abs(offset) < size):
-        there, first = fit(offset), max(0, -offset)
-        gains = (there - in_place)[first : size - max(0, offset)]
-        for gain, start, end in _peaks(gains.tolist(), needed):
-            # Rows that fit nothing are not shifted, however badly they fit in place.
-            if there[first + start : first + end].sum() > needed / 2:
-                candidates.append((gain, first + start, first + end, offset))
-    taken, runs = np.zeros(size, dtype=bool), []
-    for _, start, end, offset in sorted(candidates, reverse=True):
-        if taken[start:end].mean() < 0.3:
-            taken[start:end] = True
-            runs.append((start, end, offset))
-    return sorted(runs)
-
-
-def _anchors(text: str) -> frozenset[str]:
-    """Numbers, telling punctuation, and the first letters of names, which may be inflected."""
-    return frozenset(m[0] for m in _ANCHOR.finditer(text) if not m[1] or m[1][0].isupper())
-
-
-def _peaks(gains: Sequence[float], needed: float) -> Iterator[tuple[float, int, int]]:
-    """The sum, start and end of each stretch whose gains add up to what is needed."""
-    total = best = 0.0
-    start = end = 0
-    for position, gain in enumerate([*gains, -math.inf], 1):
-        total += gain
-        if total > best:
-            best, end = total, position
-        if total <= 0 or total < best - 2 * needed:
-            if best >= needed:
-                yield best, start, end
-            total, best, start = 0.0, 0.0, position
 
 
 def _wrong_languages(rows: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:

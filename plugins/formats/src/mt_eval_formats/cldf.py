@@ -1,0 +1,57 @@
+"""The table of examples in a CLDF dataset."""
+
+import attrs
+
+from mt_eval_formats import languages
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.tables import Row, Table
+from mt_eval_harness.text import short_list
+
+
+class Cldf:
+    """CLDF examples: `Primary_Text` and `Translated_Text`, and none of the analysis."""
+
+    suffixes = ()
+
+    def recognise(self, table: Table, config: RunConfig) -> Table:
+        names = {name.lower(): name for name in table.columns}
+        has_flags = names.keys() & {
+            str(config.source_field).lower(),
+            str(config.target_field).lower(),
+        }
+        if has_flags or not names.keys() >= {"primary_text", "translated_text"}:
+            return table
+
+        def cell(row: Row, name: str) -> str:
+            return str(row.cells.get(names.get(name, "")) or "").strip()
+
+        path, notes = table.path, list(table.notes)
+        tags = list(filter(None, dict.fromkeys(cell(row, "language_id") for row in table.rows)))
+        own = [*languages.matching(tags, config.target_locale)]
+        own += languages.matching(tags, config.source_locale)
+        if len(tags) > 1 and not own:
+            raise InputError(
+                f"{path} has examples in the languages {short_list(tags, 12)}. Give one of those "
+                "to --target-locale, or to --source-locale to translate from it."
+            )
+        rows = [row for row in table.rows if len(tags) < 2 or cell(row, "language_id") == own[0]]
+        metas = list(filter(None, dict.fromkeys(cell(row, "meta_language_id") for row in rows)))
+        gloss = languages.gloss_language(path, metas, config, notes)
+        rows = [row for row in rows if cell(row, "meta_language_id") in (gloss, "")]
+        pairs = [(r.place, cell(r, "primary_text"), cell(r, "translated_text")) for r in rows]
+        # Its languages' ids are the dataset's own, so they do not become the run's locales.
+        found = languages.turned(path, pairs, next(iter(own), ""), gloss or "en", config, notes)
+        if found.about["either_way"]:
+            notes.append(
+                f"{path.name}: read Translated_Text as the source and Primary_Text as its "
+                "translation. For the other way round, give --source-field Primary_Text and "
+                "--target-field Translated_Text."
+            )
+        if "id" not in names:
+            return attrs.evolve(found, about={})
+        with_ids = [
+            Row(new.place, {"id": cell(old, "id"), **new.cells})
+            for old, new in zip(rows, found.rows, strict=True)
+        ]
+        return Table(path, ["id", *found.columns], with_ids, notes=notes)
