@@ -1,5 +1,6 @@
 """Bounds on users' files, far above real use. docs/corpora.md states them."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,16 @@ def check_nesting(what: str | Path, value: Any, limit: int = NESTING) -> None:
         if not (level := [item for items in inside for item in items if type(item) in _HOLDERS]):
             return
     raise too_deep(what, limit)
+
+
+def check_json_nesting(path: Path, value: Any) -> None:
+    """Several times faster, but only for what `json` has read, which holds no other objects."""
+    level = [value]
+    for _ in range(NESTING):
+        if not (level := gc.get_referents(*level)):
+            return
+    if any(type(item) in _HOLDERS for item in level):
+        raise too_deep(path)
 
 
 def too_deep(what: str | Path, limit: int = NESTING) -> InputError:

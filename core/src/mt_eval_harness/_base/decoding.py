@@ -53,10 +53,11 @@ def decode(data: bytes, path: Path, encoding: str | None, keep_line_ends: bool =
         raise _refusal(data, path, encoding or "UTF-8")
     if keep_line_ends:
         return text
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
-    if "\r" in text and len(re.findall("\r+", text)) > text.count("\n"):
-        text = text.replace("\r", "\n")
-    return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+        if len(re.findall("\r+", text)) > text.count("\n"):
+            text = text.replace("\r", "\n")
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n") if "\ufeff" in text else text
 
 
 def _refusal(data: bytes, path: Path, encoding: str) -> InputError:
@@ -96,5 +97,5 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         raise limits.too_deep(path) from None
     except ValueError:
         raise InputError(f"{path} holds a number too long to read. Put it in quotes.") from None
-    limits.check_nesting(path, value)
+    limits.check_json_nesting(path, value)
     return value

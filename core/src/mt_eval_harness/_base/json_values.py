@@ -17,7 +17,7 @@ _DEEPEST = NESTING - 8  # a log holds such values some levels down, and must its
 
 def valid_text(text: str) -> str:
     """With "?" for what is not Unicode, such as a stray byte in a file's name."""
-    return text.encode("utf-8", "replace").decode()
+    return text if text.isprintable() else text.encode("utf-8", "replace").decode()
 
 
 def to_json_value(

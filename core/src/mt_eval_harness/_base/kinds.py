@@ -62,14 +62,14 @@ _BY_CONTENT = {
     r"\A\s*(?:\\(?:_sh|id|ref|tx?)[ \t].*\n\s*){2}": Kind(
         "a Toolbox text", "Import it into FieldWorks and export FLExText, or make a table of it."
     ),
-    r'(?m)^msgid ".*\n(?:".*\n)*+msgstr': Kind("a gettext catalogue"),
+    r'msgid (?<![^\n]msgid )".*\n(?:".*\n)*+msgstr': Kind("a gettext catalogue"),
     r'\AFile type = "ooTextFile': Kind(
         "a Praat TextGrid", "Import it into ELAN, and export tab-delimited text from there."
     ),
     r"\A@(?:UTF8|Begin)\n": Kind("a CHAT transcript", _TABLE),
     r"\A(?:#.*\n)*?# (?:sent_id|text) = ": Kind("a CoNLL-U treebank", _TABLE),
     r"\AWEBVTT|\A\s*\d+\s*\n[\d:,.]+ *--> *[\d:,.]+": Kind("a file of subtitles", _LINES),
-    r"(?m)^H-\d+\t.*\n[DP]-\d+\t": Kind(
+    r"H-(?<![^\n]H-)\d+\t.*\n[DP]-\d+\t": Kind(
         "a log of fairseq", "Take its outputs with: grep ^D- LOG | sort -V | cut -f3"
     ),
     r"\A\{\\rtf": Kind("an RTF document", "Save it as plain text."),

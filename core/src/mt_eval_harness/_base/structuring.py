@@ -91,7 +91,11 @@ def _converter(strict: bool) -> cattrs.Converter:
     )
     converter.register_structure_hook_factory(
         _is(dict, Mapping),
-        lambda kind: _only((dict,), "a table", converter.gen_structure_mapping(kind)),
+        lambda kind: _only(
+            (dict,),
+            "a table",
+            None if kind == dict[Any, Any] else converter.gen_structure_mapping(kind),
+        ),
     )
     converter.register_structure_hook_factory(
         attrs.has,

@@ -1,5 +1,6 @@
 """BLEU, with the same counts as sacrebleu."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from mt_eval_harness.context import Context
 
 _ORDERS = 4
+# But for numbers, line ends and markup, 13a just parts every ASCII sign except ' and -.
+_SPECIAL_TO_13A = re.compile(r"[0-9\n&<]")
+_SIGNS = r"!-&(-,./:-@\[-`{-~"
+_PLAIN_13A = re.compile(rf"[{_SIGNS}]|[^\s{_SIGNS}]+")
 
 
 class Bleu:
@@ -51,26 +56,25 @@ class Bleu:
 
     def rows(self, segments: Sequence[Segment]) -> Any:
         """The output's length, the nearest reference's, then matches and n-grams per order."""
-        from mt_eval_harness._builtin.ngrams import Splitter, by_reference_count
+        from mt_eval_harness._builtin.ngrams import Numbering, by_reference_count
 
         tokenizer = self._sacrebleu(segments).tokenizer
+        is_13a = self._tokenize == "13a"
 
-        def pieces(text: str) -> list[str]:
-            # Within a line, 13a treats each word alone, and is slowest on the spaces between them.
-            by_word = self._tokenize == "13a" and "\n" not in text
-            return text.rstrip().split(" ") if by_word else [text.rstrip()]
+        def tokens(text: str) -> list[str]:
+            if is_13a and text.isalpha():
+                return [text]
+            is_plain = is_13a and not _SPECIAL_TO_13A.search(text)
+            return _PLAIN_13A.findall(text) if is_plain else tokenizer(text).split()
 
-        cut = [list(map(pieces, (s.predicted, *s.references))) for s in segments]
-        known: dict[str, str] = {}
-        if self._tokenize == "13a":
-            # All the distinct words go through it at once, with NUL standing for the space.
-            distinct = {word for group in cut for text in group for word in text}
-            words = [word for word in distinct if "\0" not in word]
-            known = dict(zip(words, tokenizer("\0".join(words)).split("\0"), strict=False))
-        split = Splitter(
-            lambda piece: (known[piece] if piece in known else tokenizer(piece)).split()
-        )
-        groups = [list(map(split, group)) for group in cut]
+        numbering = Numbering(tokens)
+
+        def numbered(text: str) -> bytes:
+            # Within a line, 13a treats each word alone, so each distinct word is cut only once.
+            by_word = is_13a and "\n" not in text
+            return numbering.of_words(text) if by_word else numbering[text.rstrip()]
+
+        groups = [[*map(numbered, (s.predicted, *s.references))] for s in segments]
         return by_reference_count(groups, 2 + 2 * _ORDERS, _rows)
 
     def details(self, segments: Sequence[Segment]) -> Details:
@@ -91,7 +95,7 @@ class Bleu:
         return _bleu(totals, effective_order=True)
 
 
-def _rows(groups: list[list[list[int]]]) -> Any:
+def _rows(groups: list[list[bytes]]) -> Any:
     import numpy as np
 
     from mt_eval_harness._builtin.ngrams import count

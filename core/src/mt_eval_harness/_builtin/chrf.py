@@ -1,8 +1,8 @@
 """chrF and chrF++, with the same counts as sacrebleu."""
 
 import string
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from mt_eval_harness._builtin.simple import sacrebleu_signature
@@ -41,16 +41,21 @@ class Chrf:
         groups = [(segment.predicted, *segment.references) for segment in segments]
         return by_reference_count(groups, 3 * (_CHARACTER_ORDERS + self.word_orders), self._rows)
 
+    @cached_property
+    def _words(self) -> Callable[[str], bytes]:
+        """Remembered, since the chance level pairs the same texts in another way."""
+        from mt_eval_harness._builtin.ngrams import Numbering
+
+        return cache(Numbering(_split).of_words)
+
     def _rows(self, groups: list[tuple[str, ...]]) -> Any:
         import numpy as np
 
-        from mt_eval_harness._builtin.ngrams import Splitter, count
+        from mt_eval_harness._builtin.ngrams import count
 
         counts = [_character_counts(tuple(groups))]
         if self.word_orders:
-            split = Splitter(_split)
-            words = [[split(text.split()) for text in group] for group in groups]
-            counts.append(count(words, self.word_orders))
+            counts.append(count([[*map(self._words, g)] for g in groups], self.word_orders))
         totals = np.concatenate([part.totals() for part in counts], axis=2)
         matches = np.concatenate([part.matches for part in counts], axis=2)
         wanted = totals[:, 1:]
@@ -82,9 +87,9 @@ class ChrfPlusPlus(Chrf):
 
 @lru_cache(maxsize=1)  # chrF and chrF++ ask in turn
 def _character_counts(groups: tuple[tuple[str, ...], ...]) -> "Counts":
-    from mt_eval_harness._builtin.ngrams import count
+    from mt_eval_harness._builtin.ngrams import characters, count
 
-    return count([["".join(text.split()) for text in g] for g in groups], _CHARACTER_ORDERS)
+    return count([[*map(characters, group)] for group in groups], _CHARACTER_ORDERS)
 
 
 def _split(word: str) -> tuple[str, ...]:

@@ -1,6 +1,8 @@
 """Counting the n-grams that outputs share with their references, many segments at a time."""
 
+import codecs
 import itertools
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -11,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
-Group = Sequence[str | Sequence[int]]
-"""An output and then its references, each a string of characters or of numbered tokens."""
+Group = Sequence[bytes]
+"""An output and then its references, each as a row of numbered tokens."""
 
-_CHUNK = 16_000  # tokens at a time: small enough to sort within the processor's cache
+_TOKEN = np.dtype("<u4")
+_CHUNK = 24_000  # tokens at a time: small enough to sort within the processor's cache
 
 
 @attrs.frozen
@@ -55,68 +58,93 @@ def _chunks(groups: Sequence[Group]) -> Iterator[Sequence[Group]]:
     start = size = 0
     for end, group in enumerate(groups, 1):
         size += sum(map(len, group))
-        if size >= _CHUNK or end == len(groups):
+        if size >= _CHUNK * _TOKEN.itemsize or end == len(groups):
             yield groups[start:end]
             start, size = end, 0
 
 
-class Splitter(dict[str, Sequence[int]]):
-    """Texts as numbered tokens. Each distinct word is tokenised once."""
+def characters(text: str) -> bytes:
+    """Its characters as tokens, without the spaces."""
+    # Only the plain space is both a space and printable.
+    text = text.replace(" ", "") if text.isprintable() else "".join(text.split())
+    return codecs.utf_32_le_encode(text, "surrogatepass")[0]
+
+
+class Numbering(dict[str, bytes]):
+    """The numbered tokens of each word, which is tokenised only once."""
 
     def __init__(self, tokenize: Callable[[str], Sequence[str]]) -> None:
         self._tokenize = tokenize
-        self._number = defaultdict[str, int](itertools.count().__next__).__getitem__
+        numbers = map(struct.Struct("<I").pack, itertools.count())
+        self._number = defaultdict[str, bytes](numbers.__next__).__getitem__
 
-    def __missing__(self, word: str) -> Sequence[int]:
-        self[word] = found = tuple(map(self._number, self._tokenize(word)))
+    def __missing__(self, word: str) -> bytes:
+        self[word] = found = b"".join(map(self._number, self._tokenize(word)))
         return found
 
-    def __call__(self, words: Sequence[str]) -> list[int]:
-        return list(chain.from_iterable(map(self.__getitem__, words)))
-
-
-def _tokens(texts: list[Any], size: int) -> Integers:
-    if isinstance(texts[0], str):
-        data = "".join(texts).encode("utf-32-le", "surrogatepass")
-        return np.frombuffer(data, "<u4").astype(np.int64)
-    return np.fromiter(chain.from_iterable(texts), np.int64, size)
-
-
-def _sorted(keys: Integers, start: Integers, size: int) -> tuple[Integers, Integers]:
-    """Both in the keys' order. Packed into one number, they sort several times faster."""
-    bits = size.bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        order = keys.argsort()
-        return keys[order], start[order]
-    packed = np.sort(keys << bits | start)
-    return packed >> bits, packed & ((1 << bits) - 1)
+    def of_words(self, text: str) -> bytes:
+        return b"".join(map(self.__getitem__, text.split()))
 
 
 def _count(groups: Sequence[Group], orders: int) -> tuple[Integers, Integers, Integers]:
-    """Rank each order's n-grams within their segment, and extend only those that matched."""
-    size, texts = len(groups[0]), list(chain.from_iterable(groups))
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    tokens = _tokens(texts, int(lengths.sum()))
-    segment_of, side_of = (
-        np.repeat(part, lengths) for part in np.divmod(np.arange(len(texts)), size)
-    )
-    start = np.arange(len(tokens))
-    room = np.repeat(np.cumsum(lengths), lengths) - start
-    rank, base = segment_of, tokens.max(initial=0) + 1
-    matches = np.zeros((len(groups), size - 1, orders), np.int64)
-    clipped = np.zeros((len(groups), orders), np.int64)
-    for order in range(orders):
-        keys, start = _sorted(rank * base + tokens[order:][start], start, len(tokens))
-        is_first = np.ones(len(keys), bool)
-        np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
-        rank, owner = np.cumsum(is_first) - 1, segment_of[start.compress(is_first)]
-        seen = np.bincount(side_of[start] * len(owner) + rank, minlength=size * len(owner))
-        seen = seen.reshape(size, len(owner))
+    """Each token's segment and the n-gram that starts there are packed into one number.
+
+    One sort then brings equal n-grams together, for as many orders as that number has room for.
+    """
+    sides = len(groups[0])
+    lengths, tokens = _tokens(groups)
+    keys, side_of = (np.repeat(n, lengths + 1) for n in np.divmod(np.arange(len(lengths)), sides))
+    lengths = lengths.reshape(-1, sides)
+    starts = np.append(0, np.cumsum(lengths.sum(axis=1) + sides)[:-1])
+    bits, side_bits = int(tokens.max()).bit_length(), (sides - 1).bit_length()
+    tokens = np.append(tokens, np.zeros(orders, np.int64))
+    matches: list[Integers] = []
+    while len(matches) < orders:
+        if matches:
+            keys = np.unique(keys, return_inverse=True)[1]  # the same order, in fewer bits
+        room = (63 - side_bits - int(keys.max()).bit_length()) // bits
+        packed = range(len(matches), min(len(matches) + room, orders))
+        for order in packed:
+            keys = keys << bits | tokens[order : order + len(keys)]
+        ordered = np.sort(keys << side_bits | side_of)
+        shifts = [side_bits + bits * (packed[-1] - order) for order in packed]
+        matches += _matches(ordered, shifts, sides, starts)
+    found = np.array(matches).transpose(2, 1, 0)
+    return lengths, found[:, : sides - 1], found[:, -1]
+
+
+def _tokens(groups: Sequence[Group]) -> tuple[Integers, Integers]:
+    """Each text's length, and all the tokens in a row, under the smallest numbers.
+
+    A text ends in its side's own number, so that no n-gram matches past its end.
+    """
+    texts = list(chain.from_iterable(groups))
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts)) // _TOKEN.itemsize
+    given = np.frombuffer(bytes(_TOKEN.itemsize).join([*texts, b""]), _TOKEN).astype(np.int64)
+    is_used = np.zeros(given.max() + 1, bool)
+    is_used[given] = True
+    tokens = (np.cumsum(is_used) + len(groups[0]) - 1)[given]
+    tokens[np.cumsum(lengths + 1) - 1] = np.arange(len(texts)) % len(groups[0])
+    return lengths, tokens
+
+
+def _matches(
+    ordered: Integers, shifts: Sequence[int], sides: int, starts: Integers
+) -> Iterator[Integers]:
+    """For each order, [reference, segment]; and with several references, a line for them all.
+
+    Without its last `shift` bits, a key is an n-gram of that order. `starts` are the segments'.
+    """
+    side_of = ordered & ((1 << (sides - 1).bit_length()) - 1)
+    before = np.zeros((sides, len(ordered) + 1), np.int32)
+    for side in range(sides):
+        np.cumsum(side_of == side, dtype=np.int32, out=before[side, 1:])
+    changed = np.full(len(ordered) + 1, np.iinfo(np.int64).max)
+    np.bitwise_xor(ordered[1:], ordered[:-1], out=changed[1:-1])
+    for shift in shifts:
+        bounds = np.flatnonzero(changed >= 1 << shift)
+        seen = np.diff(before.take(bounds, axis=1))
         shared = np.minimum(seen[0], seen[1:])
-        for reference, times in enumerate(shared):
-            matches[:, reference, order] = np.bincount(owner, times, len(groups))
-        best = shared.max(axis=0)
-        clipped[:, order] = np.bincount(owner, best, len(groups))
-        keep = np.flatnonzero((best[rank] > 0) & (room[start] > order + 1))
-        start, rank = start[keep], rank[keep]
-    return lengths.reshape(-1, size), matches, clipped
+        if sides > 2:
+            shared = np.vstack([shared, shared.max(axis=0)])
+        yield np.add.reduceat(shared, bounds.searchsorted(starts), axis=1, dtype=np.int64)

@@ -13,6 +13,7 @@ import click
 from mt_eval_harness import __version__
 from mt_eval_harness._cli.compare import compare
 from mt_eval_harness._cli.deadline import deadline
+from mt_eval_harness._cli.exiting import skip_cleanup
 from mt_eval_harness._cli.export import export
 from mt_eval_harness._cli.flags import PluggableGroup
 from mt_eval_harness._cli.listing import list_group
@@ -29,7 +30,7 @@ _KEPT = " What it has translated is kept for the next run."
 
 class _Main(PluggableGroup):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        gc.set_threshold(50_000)  # a corpus is many small objects that all stay; this saves a tenth
+        gc.set_threshold(200_000)  # a corpus is many small objects that all stay
         try:
             return self.main(*args, **kwargs)
         finally:  # Python now waits for any thread that a method has left, unless Ctrl-C ends it
@@ -46,6 +47,10 @@ class _Main(PluggableGroup):
                 raise
             echo(f"Stopped: {abandon_stdout(error)}", err=True)
             sys.exit(1)
+
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        skip_cleanup()
+        super().format_help(ctx, formatter)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -84,6 +89,8 @@ def main(ctx: click.Context) -> None:
 
     Exit codes: 0 done; 1 stopped; 2 bad usage or input; 3 done, but some entries failed.
     """
+    if ctx.invoked_subcommand in ("compare", "list"):
+        skip_cleanup()
     # A plugin's command, such as a server, decides for itself how long it takes to stop.
     if ctx.invoked_subcommand in main.commands:
         ctx.with_resource(deadline(_KEPT if ctx.invoked_subcommand == "run" else ""))

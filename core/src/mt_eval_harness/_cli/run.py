@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import click
 
+from mt_eval_harness._cli.exiting import skip_cleanup
 from mt_eval_harness._cli.flags import (
     FILE,
     PluggableCommand,
@@ -124,6 +125,8 @@ def run(
     from mt_eval_harness._corpora.load import NotFetched
 
     configs = _configs(ctx, config_file, sets, flags)
+    if all(config.hypotheses and not config.stages for config in configs):
+        skip_cleanup()
     try:
         code = _dry_run(configs, ablate, as_json) if dry_run else _run(configs, ablate, as_json)
     except NotFetched as absent:

@@ -5,27 +5,28 @@ from pathlib import Path
 
 from mt_eval_harness._log.convert import from_dict
 from mt_eval_harness._log.model import FORMAT, RunLog
+from mt_eval_harness._log.store import read_sealed
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expand, hash_value, read_json
+from mt_eval_harness.files import expand
 
 
 def open_log(path: Path) -> RunLog:
-    document = read_json(path)
+    document, is_sealed = read_sealed(path)
     found = document.get("format") if isinstance(document, dict) else None
     if not str(found).startswith("mt-eval-run/"):
         from mt_eval_harness._jobs.importing import import_log
 
-        document = import_log(document, path)
+        document, is_sealed = import_log(document, path), False
     elif found != FORMAT:
         raise InputError(
             f"{path} has the format {found}, which is newer than this. Upgrade mt-eval."
         )
-    return from_dict(document | {"log_path": str(path)})
+    return from_dict(document | {"log_path": str(path)}, is_sealed)
 
 
 def open_logs(names: Iterable[str | Path], warn: Callable[[str], None]) -> list[RunLog]:
     paths = [path for name in names for path in expand(name)]
-    runs: dict[tuple[str, str], RunLog] = {}
+    runs: dict[tuple[str, tuple[str, ...]], RunLog] = {}
     # report.json only repeats another file, whose name says more.
     for path in sorted(paths, key=lambda path: path.name == "report.json"):
         try:
@@ -36,7 +37,7 @@ def open_logs(names: Iterable[str | Path], warn: Callable[[str], None]) -> list[
             warn(f"Skipped: {error}")
             continue
         # A copy whose outputs were edited is another run, whatever its id says.
-        key = log.run_id, hash_value([entry.predicted for entry in log.entries])
+        key = log.run_id, tuple(entry.predicted for entry in log.entries)
         if key not in runs or _precedence(log) > _precedence(runs[key]):
             runs[key] = log
     if not runs:

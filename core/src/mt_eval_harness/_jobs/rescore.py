@@ -15,7 +15,7 @@ from mt_eval_harness._jobs.build_log import build_log, stored_config
 from mt_eval_harness._jobs.restore import config_of
 from mt_eval_harness._log.model import Facts, Resource, RunLog
 from mt_eval_harness._log.paths import locate, located, working_folder
-from mt_eval_harness._log.store import is_intact
+from mt_eval_harness._log.store import is_as_written
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
@@ -41,7 +41,7 @@ def rescore(session: Session, log: RunLog, trusted: bool = False, **changes: Any
     for warning in log.warnings:
         if warning.code not in log.scoring.warnings:
             builder.warnings.add(warning.code, warning.message)
-    if not is_intact(log.stored):
+    if not is_as_written(log):
         builder.warnings.add(
             "edited",
             "The log was changed after it was written. These scores are for the text it holds now, "

@@ -13,6 +13,7 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import structure
 
 _LAST_KEYS = ("fingerprint", *list(attrs.fields_dict(Scored))[:-1], "warnings", "totals", "entries")
+_OMIT = override(omit=True)
 _AS_WRITTEN = "Use the log as it was written."
 
 _converter = cattrs.Converter()
@@ -21,7 +22,7 @@ _converter.register_unstructure_hook_func(lambda kind: kind == Json, lambda valu
 _converter.register_unstructure_hook(Usage, Usage.reported)
 _converter.register_unstructure_hook_func(lambda kind: kind == int | str, to_json_value)
 _converter.register_unstructure_hook(
-    RunLog, make_dict_unstructure_fn(RunLog, _converter, stored=override(omit=True))
+    RunLog, make_dict_unstructure_fn(RunLog, _converter, stored=_OMIT, is_sealed=_OMIT)
 )
 
 
@@ -29,9 +30,9 @@ def unstructure(value: object) -> Any:
     return _converter.unstructure(value)
 
 
-def from_dict(data: Mapping[str, Any]) -> RunLog:
+def from_dict(data: Mapping[str, Any], is_sealed: bool = False) -> RunLog:
     where = f"{data.get('log_path', 'The log')} is damaged"
-    log = structure({**data, "stored": {}}, RunLog, where, _AS_WRITTEN)
+    log = structure({**data, "stored": {}, "is_sealed": is_sealed}, RunLog, where, _AS_WRITTEN)
     if not (log.entries and log.pipeline):
         raise InputError(f"{where}: it has no entries, or no pipeline. {_AS_WRITTEN}")
     return attrs.evolve(log, stored=data)

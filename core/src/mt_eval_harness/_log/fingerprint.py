@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mt_eval_harness._log.model import Facts, Fingerprint, Layer, RunLog
-from mt_eval_harness._log.store import is_intact
+from mt_eval_harness._log.store import is_as_written
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.language import language_code
@@ -46,7 +46,7 @@ def holds(log: RunLog) -> bool:
 
 def require_sound(log: RunLog, allow_partial: bool = False) -> None:
     changed = f"{log.name} was changed after it was written"
-    if not is_intact(log.stored):
+    if not is_as_written(log):
         raise InputError(f"{changed}: its integrity check shows it edited. Give the original.")
     if not holds(log):
         raise InputError(f"{changed}: its fingerprint does not match it. Give the original.")

@@ -314,6 +314,8 @@ class RunLog(Scored, Facts):
     warnings: list[RunWarning]
     stored: Mapping[str, Any] = attrs.field(factory=dict, repr=False, eq=False)
     """The dict that it was read from, which has its seal, its path and any keys that are newer."""
+    is_sealed: bool = attrs.field(default=False, eq=False)
+    """Whether its seal was found to hold as its file was read."""
 
     @property
     def name(self) -> str:

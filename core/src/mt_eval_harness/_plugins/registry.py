@@ -164,11 +164,13 @@ def _state_of_the_path() -> tuple[tuple[Path, int], ...]:
 def _installed(state: object) -> list[tuple[importlib_metadata.EntryPoint, str, str]]:
     """With each one's distribution and version. The search is slow, so it is kept by `state`."""
     points = importlib_metadata.entry_points(group="mt_eval")
-    found = []
-    for point in sorted(points, key=lambda point: (point.name != "core", point.name)):
-        about = point.dist.metadata if point.dist else None
-        found.append((point, about["Name"], about["Version"]) if about else (point, "?", "?"))
-    return found
+    about = {dist: dist.metadata for dist in {point.dist for point in points} if dist}
+    return [
+        (point, own["Name"], own["Version"])
+        if (own := about.get(point.dist))
+        else (point, "?", "?")
+        for point in sorted(points, key=lambda point: (point.name != "core", point.name))
+    ]
 
 
 def hook_manager() -> pluggy.PluginManager:

@@ -44,7 +44,8 @@ def mismatched(segments: Sequence[Segment]) -> list[Segment]:
 def _rings(segments: Sequence[Segment]) -> list[list[int]]:
     random = np.random.default_rng(SEED)
     shuffled = random.permutation(len(segments)).tolist()
-    ordered = sorted(shuffled, key=lambda position: len(segments[position].source))
+    lengths = [len(segment.source) for segment in segments]
+    ordered = np.array(sorted(shuffled, key=lengths.__getitem__))
     groups = np.array_split(ordered, max(1, len(ordered) // _NEIGHBOURS))
     return [random.permutation(group).tolist() for group in groups]
 

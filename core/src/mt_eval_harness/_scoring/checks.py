@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._log.model import Checks, LogEntry
-from mt_eval_harness._scoring.source_use import added_source, copied_share, source_words
+from mt_eval_harness._scoring.source_use import source_use
 from mt_eval_harness._strings.mismatch import is_damaged
 from mt_eval_harness.text import SCRIPTS, counted, main_script, short_list
 
@@ -24,13 +24,13 @@ def check_outputs(
     said = [entry for entry in done if entry.predicted.strip()]
     if not any(entry.references for entry in entries):
         said = []  # the checks below need something to compare with
-    copied = copied_share(entries)
+    use = source_use(entries)
     length = _length_ratio(said)
     found = {
         "errors": _errors(entries),
         "empty-output": _empty(done),
-        "copied-source": _copies(copied),
-        "added-source": added_source(entries),
+        "copied-source": _copies(use.copied),
+        "added-source": use.added,
         "repeated-output": _repeats(said),
         "looping-output": _loops(said),
         "length": _odd_length(length),
@@ -41,7 +41,7 @@ def check_outputs(
     for code, message in found.items():
         if message:
             warnings.add(code, message)
-    return Checks(copied, length, source_words=source_words(entries))
+    return Checks(use.copied, length, source_words=use.words)
 
 
 def _errors(entries: Entries) -> str | None:

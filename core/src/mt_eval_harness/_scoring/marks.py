@@ -1,18 +1,20 @@
 """Marks that cost an output points and say nothing of its translation. No score is changed."""
 
 import html
+import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 
 import attrs
 
 from mt_eval_harness._scoring.metric_set import MetricSet
-from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._stats.matrix import SEED, RowMatrix
 from mt_eval_harness.metrics import Segment
 from mt_eval_harness.text import INVISIBLE, UNSPACED_CLASS, counted, pattern, short_list
 
 _COSTED = ("chrf_plus_plus", "bleu", "exact_match_rate")
 _NOTABLE = 0.02  # of the entries
+_SAMPLE = 1500
 _RARE = 0.25  # a mark that the references have this much less often is foreign to them
 
 
@@ -85,10 +87,13 @@ def check_marks(segments: Sequence[Segment], matrix: RowMatrix | None, metrics: 
 
 
 def _foreign(segments: Sequence[Segment]) -> Iterator[tuple[str, str, dict[int, Segment]]]:
-    outputs, is_cut = "\n".join(segment.predicted for segment in segments), False
+    outputs, is_cut = [segment.predicted for segment in segments], False
+    sample = random.Random(SEED).sample(outputs, min(len(outputs), _SAMPLE))
     for mark in _MARKS:
         sign = pattern(f"(?m){mark.sign}")
-        if not sign.search(outputs) or (is_cut and mark.code == "tokenised"):
+        # A large corpus is searched only for marks that the sample shows might be common enough.
+        hits = len(sign.findall("\n".join(sample if mark.least else outputs)))
+        if hits <= mark.least * len(sample) / 10 or (is_cut and mark.code == "tokenised"):
             continue
         marked = {n: s for n, s in enumerate(segments) if sign.search(s.predicted)}
         in_references = sum(any(map(sign.search, s.references)) for s in segments)

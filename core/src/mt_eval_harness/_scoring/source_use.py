@@ -1,8 +1,10 @@
 """How outputs lean on their sources. Where languages share names and loans, that earns points."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from string import punctuation
 
+import attrs
 from rapidfuzz import fuzz
 
 from mt_eval_harness._log.model import LogEntry, SourceWords
@@ -18,12 +20,48 @@ _FEWEST_LETTERS = 10  # a word or two may be a loan
 _MARKS = punctuation + "¿¡«»“”„…"
 
 
-def copied_share(entries: Entries) -> float:
-    return sum(_is_copy(entry) for entry in entries if _has_text(entry)) / len(entries)
+@attrs.frozen
+class SourceUse:
+    copied: float
+    """The share of the outputs that copy their source."""
+    added: str | None
+    """The warning for outputs that add their source, if it is due."""
+    words: SourceWords
 
 
-def _has_text(entry: LogEntry) -> bool:
-    return bool(entry.references and not entry.error and entry.predicted.strip())
+def source_use(entries: Entries) -> SourceUse:
+    copies, adding, rest, shared, foreign = 0, [], [], 0, 0
+    for entry in entries:
+        source, words = _words(entry.source), _words(entry.predicted)
+        in_source = set(source).__contains__
+        if taken := list(filter(in_source, words)):
+            words = list(filterfalse(in_source, words))
+            references = " ".join(entry.references).casefold()
+            shared += (known := sum(len(word) > 2 and word in references for word in taken))
+            foreign += len(taken) - known
+        rest.append(" ".join(words))
+        if entry.references and not entry.error and entry.predicted.strip():
+            copies += _is_copy(entry)
+            if _adds(entry, source):
+                adding.append(entry)
+    used = SourceWords(hash_value(rest)[:16], shared, foreign)
+    return SourceUse(copies / len(entries), _added(adding, len(entries)), used)
+
+
+def _added(adding: Entries, total: int) -> str | None:
+    whole = sum(entry.source.casefold() in entry.predicted.casefold() for entry in adding)
+    share = len(adding) / total
+    if share < _NOTABLE and whole < max(_FEWEST_WHOLE, _NOTABLE_WHOLE * total):
+        return None
+    return (
+        f"{share:.0%} of the outputs hold their source beside a translation. That earns points "
+        "for shared names and loans, so this run cannot be the winner."
+    )
+
+
+def _words(text: str) -> list[str]:
+    words = [word if word.isalpha() else word.strip(_MARKS) for word in text.casefold().split()]
+    return list(filter(None, words))
 
 
 def _is_copy(entry: LogEntry) -> bool:
@@ -36,47 +74,20 @@ def _is_copy(entry: LogEntry) -> bool:
     return like_source(entry.predicted) and not any(map(like_source, entry.references))
 
 
-def added_source(entries: Entries) -> str | None:
-    """The warning, if it is due."""
-    adding = [entry for entry in entries if _has_text(entry) and _adds_source(entry)]
-    whole = sum(entry.source.casefold() in entry.predicted.casefold() for entry in adding)
-    share = len(adding) / len(entries)
-    if share < _NOTABLE and whole < max(_FEWEST_WHOLE, _NOTABLE_WHOLE * len(entries)):
-        return None
-    return (
-        f"{share:.0%} of the outputs hold their source beside a translation. That earns points "
-        "for shared names and loans, so this run cannot be the winner."
-    )
-
-
-def _adds_source(entry: LogEntry) -> bool:
+def _adds(entry: LogEntry, source_words: list[str]) -> bool:
     """Words that are merely left untranslated stand in place of a translation, not beside one."""
-    source, references = entry.source.casefold().split(), " ".join(entry.references).casefold()
-    words = (word.strip(_MARKS) for word in source)
-    foreign = [word for word in words if len(word) > 2 and word not in references]
+    rest = "".join(entry.predicted.casefold().split())
+    kept = [word for word in source_words if len(word) > 2 and word in rest]
+    if sum(map(len, kept)) < _ADDED[0][0] * _FEWEST_LETTERS:
+        return False
+    references = " ".join(entry.references).casefold()
+    foreign = [word for word in source_words if len(word) > 2 and word not in references]
     if (letters := sum(map(len, foreign))) < _FEWEST_LETTERS:
         return False
-    rest = "".join(entry.predicted.casefold().split())
-    carried = sum(len(word) for word in foreign if word in rest) / letters
+    carried = sum(len(word) for word in kept if word not in references) / letters
     if carried < _ADDED[0][0]:
         return False
-    for word in sorted(source, key=len, reverse=True):
+    for word in sorted(entry.source.casefold().split(), key=len, reverse=True):
         rest = rest.replace(word, "", 1)
     own = len(rest) / max(1, min(len("".join(text.split())) for text in entry.references))
     return any(carried >= least and own >= beside for least, beside in _ADDED)
-
-
-def source_words(entries: Entries) -> SourceWords:
-    rest, shared, foreign = [], 0, 0
-    for entry in entries:
-        source, words = set(_words(entry.source)), _words(entry.predicted)
-        rest.append(" ".join(word for word in words if word not in source))
-        if taken := [word for word in words if word in source]:
-            references = " ".join(entry.references).casefold()
-            shared += (known := sum(len(word) > 2 and word in references for word in taken))
-            foreign += len(taken) - known
-    return SourceWords(hash_value(rest)[:16], shared, foreign)
-
-
-def _words(text: str) -> list[str]:
-    return list(filter(None, (word.strip(_MARKS) for word in text.casefold().split())))

@@ -101,7 +101,9 @@ _IN_BRANCH = [(Role.NEXT, rf"\}}{_BRANCH}"), (Role.CLOSE, r"\}\s*+\}"), (Role.FR
 _ROLES = {f"p{n}": role for n, (role, _) in enumerate(_IN_BRANCH + _PATTERNS)}
 _GROUPS = [f"(?P<p{n}>{source})" for n, (_, source) in enumerate(_IN_BRANCH + _PATTERNS)]
 _OUTSIDE, _WITHIN = "|".join(_GROUPS[len(_IN_BRANCH) :]), "|".join(_GROUPS)
-_MAY_HOLD_ONE = re.compile(r"[{}%$<&\]⟦@#|\x1b]|:[/a-z]|[wW]\.|[xX]\d")
+_MAY_HOLD_ONE = re.compile(  # it starts with one class, since a search for that is fastest
+    r"[{}%$<&\]⟦@#|\x1b:wWzZ](?:(?<![:wWzZ])|(?<=:)[/a-z]|(?<=[wW])\.|[xX]\d)"
+)
 
 
 def tokens(text: str, in_branch: bool = False) -> list[Token]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 import attrs
@@ -188,6 +187,8 @@ class HfModel:
     def run_details(self) -> dict[str, Any]:
         """Also gives the warning that only the whole run can show."""
         self._warn_of_sources(self._codec)
+        from importlib.metadata import version
+
         versions = {name: version(name) for name in ("torch", "transformers")}
         return {"device": self._device, "prompt": self._codec.prompt.template} | versions
 

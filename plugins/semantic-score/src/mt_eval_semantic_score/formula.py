@@ -1,16 +1,15 @@
 """How much of a reference's meaning an output keeps. docs/semantic-score.md defines it."""
 
+import math
 from collections.abc import Sequence
-
-import attrs
+from typing import NamedTuple
 
 from mt_eval_harness.metrics import Segment
 from mt_eval_semantic_score.pairing import MOST_WORDS, Block, Glosses, pair
 from mt_eval_semantic_score.reading import Reader, Text, is_number
 
 
-@attrs.frozen
-class Comparison:
+class Comparison(NamedTuple):
     """An output against one of its references."""
 
     segment: int
@@ -52,11 +51,12 @@ class _Tally:
 
     def blocks(self) -> list[Block]:
         given, wanted = self._given, self._wanted
-        count = -(-max(len(given), len(wanted)) // MOST_WORDS)
+        parts = [(given, wanted)]
+        if (count := math.ceil(max(len(given), len(wanted)) / MOST_WORDS)) > 1:
+            parts = [(_part(given, n, count), _part(wanted, n, count)) for n in range(count)]
+        texts, names = (self._output, self._reference), self._names.intersection(wanted)
         # Sorted, so that ties between pairs are not settled by word order.
-        parts = [(_part(given, n, count), _part(wanted, n, count)) for n in range(count)]
-        names = self._names.intersection(wanted)
-        return [Block(self._output, self._reference, g, w, names) for g, w in parts if g and w]
+        return [Block(*texts, sorted(g), sorted(w), names) for g, w in parts if g and w]
 
     def add(self, given: str, wanted: str, credit: float) -> None:
         weight = self._output.weight((given,)) + self._reference.weight((wanted,))
@@ -96,7 +96,7 @@ class _Tally:
         return copied / self._output.weight(rest) if rest else 0.0
 
 
-def _unmatched(given: list[str], wanted: list[str]) -> tuple[list[str], list[str]]:
+def _unmatched(given: Sequence[str], wanted: Sequence[str]) -> tuple[list[str], list[str]]:
     """Each list without the words that an identical word in the other accounts for."""
     spare = dict.fromkeys(wanted, 0)
     for word in wanted:
@@ -107,8 +107,11 @@ def _unmatched(given: list[str], wanted: list[str]) -> tuple[list[str], list[str
             spare[word] -= 1
         else:
             extra.append(word)
-    return extra, [word for word, times in spare.items() if times for _ in range(times)]
+    left: list[str] = []
+    for word, times in spare.items():
+        left += (word,) * times
+    return extra, left
 
 
 def _part(words: list[str], number: int, count: int) -> list[str]:
-    return sorted(words[len(words) * number // count : len(words) * (number + 1) // count])
+    return words[len(words) * number // count : len(words) * (number + 1) // count]

@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 from unicodedata import normalize
 
-import attrs
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
-from rapidfuzz.process import cpdist
+from rapidfuzz.process import cdist
 
 from mt_eval_semantic_score.reading import Text, is_number
 
@@ -18,14 +18,14 @@ OTHER_FORM = 0.95
 SYNONYM = 0.9
 UNLIKE, ALIKE = 0.4, 0.9  # credit rises between these shares of letters in common
 MOST_WORDS = 300  # in one block, so that time grows with length and not with its square
-_MOST_PAIRS = 200_000
+_MOST_PAIRS = 30_000
 _LONGEST_WORD = 100
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 Glosses = Mapping[str, set[str]]
 
 
-@attrs.frozen
-class Block:
+class Block(NamedTuple):
     """Words of an output and of a reference that have no identical partner."""
 
     output: Text
@@ -55,17 +55,13 @@ def _pair(
     owner = np.repeat(np.arange(len(blocks)), heights)
     rows = np.repeat(np.arange(len(given)), widths[owner])
     columns = np.arange(len(rows)) + (widths.cumsum()[owner] - widths[owner].cumsum())[rows]
-    likeness = cpdist(
-        _spellings(given)[rows].tolist(),
-        _spellings(wanted)[columns].tolist(),
-        scorer=Indel.normalized_similarity,
-        dtype=np.float64,
-    )
+    likeness = np.concatenate([_likeness(block.given, block.wanted) for block in blocks])
     credit = OTHER_FORM * ((likeness - UNLIKE) / (ALIKE - UNLIKE)).clip(0, 1)
-    credit *= np.array([not is_number(word) for word in wanted])[columns]
-    for block, end, size in zip(blocks, (heights * widths).cumsum(), heights * widths, strict=True):
+    credit *= ~np.fromiter(map(is_number, wanted), bool)[columns]
+    ends = (heights * widths).cumsum().tolist()
+    for block, start, end in zip(blocks, [0, *ends], ends, strict=False):
         if glosses or block.names or block.reference.readings:
-            _apply_knowledge(credit[end - size : end].reshape(len(block.given), -1), block, glosses)
+            _apply_knowledge(credit[start:end].reshape(len(block.given), -1), block, glosses)
     order = np.flatnonzero(credit > 1e-9)
     order = order[np.argsort(-credit[order], kind="stable")]
     free_rows, free_columns = [True] * len(given), [True] * len(wanted)
@@ -77,13 +73,16 @@ def _pair(
             yield owners[row], given[row], wanted[column], value
 
 
-def _spellings(words: list[str]) -> NDArray[np.object_]:
-    return np.array([word[:_LONGEST_WORD] for word in words], object)
+def _likeness(given: list[str], wanted: list[str]) -> NDArray[np.float64]:
+    """The share of letters in common, for each word of one list with each of the other."""
+    if max(map(len, given + wanted)) > _LONGEST_WORD:
+        given, wanted = ([word[:_LONGEST_WORD] for word in side] for side in (given, wanted))
+    return cdist(given, wanted, scorer=Indel.normalized_similarity, dtype=np.float64).ravel()
 
 
 def _apply_knowledge(credit: NDArray[np.float64], block: Block, glosses: Glosses) -> None:
     """Overrule the spelling where a name, the analyser or the dictionary says more."""
-    for column, name in enumerate(block.wanted):
+    for column, name in enumerate(block.wanted if block.names else ()):
         if name in block.names:
             for row in credit[:, column].nonzero()[0].tolist():
                 credit[row, column] *= _same_name(block.given[row], name)
@@ -104,8 +103,12 @@ def _apply_knowledge(credit: NDArray[np.float64], block: Block, glosses: Glosses
 
 def _same_name(one: str, other: str) -> bool:
     """A name may gain or lose an affix or an accent, but "Mario" is not "Maria"."""
-    one, other = (re.sub("[\u0300-\u036f]", "", normalize("NFD", name)) for name in (one, other))
+    one, other = _bare(one), _bare(other)
     return one in other or other in one
+
+
+def _bare(word: str) -> str:
+    return word if word.isascii() else _ACCENT.sub("", normalize("NFD", word))
 
 
 def _senses(word: str, text: Text, glosses: Glosses) -> Iterator[tuple[float, str]]:

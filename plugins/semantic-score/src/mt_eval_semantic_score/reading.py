@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache
 from itertools import chain
+from typing import NamedTuple
 
 import attrs
 
@@ -16,7 +17,6 @@ from mt_eval_harness.text import UNSPACED_CLASS, nfc, pattern, words
 
 CONTENT_WEIGHT = 6  # in letters, which is how a word without an analysis is weighed
 FUNCTION_WEIGHT = 1
-_CACHED = 100_000
 
 # Apertium's and GiellaLT's names, in lower case.
 _FUNCTION_TAGS = frozenset(
@@ -27,6 +27,7 @@ _OPEN_TAGS = frozenset({"n", "v", "vblex", "a", "adj"})
 _FACT_TAGS = frozenset({"np", "prop", "num"})
 
 _UNSPACED = f"[{UNSPACED_CLASS}]"
+_FIRST_UNSPACED = "\u0e00"  # Thai
 _THOUSANDS = re.compile(r"[1-9](?<![\d.,].)\d{0,2}(?:[,. \xa0\u202f]\d{3}(?!\d))+")
 _NUMBER = re.compile(r"((?:^[-−])?\d+(?:[.,:]\d+)*)")
 _DIGIT = re.compile(r"\d")
@@ -44,16 +45,18 @@ class Reading:
     negates: bool
 
 
-@attrs.frozen
-class Text:
+_UNREAD: Mapping[str, Reading] = {}
+
+
+class Text(NamedTuple):
     raw: str
-    words: list[str]
+    words: tuple[str, ...]
     """In standard spelling and lower case."""
-    readings: Mapping[str, Reading] = attrs.field(factory=dict)
+    readings: Mapping[str, Reading]
 
     def weight(self, words: Iterable[str]) -> int:
         if not self.readings:
-            return sum(map(len, words))
+            return len("".join(words))
         known = self.readings
         return sum(known[word].weight if word in known else len(word) for word in words)
 
@@ -63,41 +66,54 @@ class Text:
 
     @property
     def negated(self) -> bool:
-        return any(reading.negates for reading in self.readings.values())
+        return bool(self.readings) and any(own.negates for own in self.readings.values())
 
 
 class Reader:
+    """It remembers each text, since the chance level pairs the same texts in another way."""
+
     def __init__(self, spelling: Spelling, analyser: Analyser | None = None) -> None:
         self._spelling = spelling
         self._analyser = analyser
-        self._pieces = lru_cache(_CACHED)(self._cut)
-        self._reading = lru_cache(_CACHED)(self._interpret)
+        self._stops = "".join(sign for sign in ".,;:!?" if sign not in spelling.letters)
+        self._texts: dict[str, Text] = {}
+        self.words = cache(self._words)
+        self._pieces = cache(self._cut)
+        self._capitalised = cache(self._find_capitalised)
+        self._reading = cache(self._interpret)
 
-    def words(self, text: str) -> list[str]:
+    def _words(self, text: str) -> tuple[str, ...]:
         if _THREE_DIGITS.search(text):
             text = _THOUSANDS.sub(_ungrouped, text)
-        return list(chain.from_iterable(map(self._pieces, text.split())))
+        return tuple(chain.from_iterable(map(self._pieces, text.split())))
 
     def read(self, texts: Sequence[str]) -> list[Text]:
+        new = [text for text in texts if text not in self._texts]
         if self._analyser is None:
-            return [Text(text, self.words(text)) for text in texts]
-        return list(map(self._analysed, texts, self._analyser.analyse(texts)))
+            self._texts.update((text, Text(text, self._words(text), _UNREAD)) for text in new)
+        elif new:
+            analysed = map(self._analysed, new, self._analyser.analyse(new))
+            self._texts.update(zip(new, analysed, strict=True))
+        return [self._texts[text] for text in texts]
 
     def names(self, reference: Text, source: set[str]) -> set[str]:
         """Words with a capital that the start of a sentence does not explain, or in the source."""
-        names = {word for word, reading in reference.readings.items() if reading.is_fact}
-        parts = reference.raw.split()
+        names = {w for w, is_sure in self._capitalised(reference.raw) if is_sure or w in source}
+        if reference.readings:
+            names.update(word for word, own in reference.readings.items() if own.is_fact)
+        return names.intersection(reference.words) if names else names
+
+    def _find_capitalised(self, text: str) -> list[tuple[str, bool]]:
+        """Each word with a capital, and whether it stands inside a sentence."""
+        parts, found = text.split(), []
         lower = list(map(str.islower, parts))
         has_case = any(lower)  # capitals on every word mark nothing
-        for place in (place for place, is_lower in enumerate(lower) if not is_lower):
-            part = parts[place]
-            if not (found := pattern(r"\p{Lu}\p{M}*\p{L}").search(part)):
-                continue
-            inside = place and not found.start() and _continues(parts[place - 1])
-            for word in self._pieces(part[found.start() :])[:1]:
-                if word in source or (inside and has_case):
-                    names.add(word)
-        return names.intersection(reference.words) if names else names
+        for place in [place for place, is_lower in enumerate(lower) if not is_lower]:
+            if capital := pattern(r"\p{Lu}\p{M}*\p{L}").search(parts[place]):
+                inside = place > 0 and not capital.start() and _continues(parts[place - 1])
+                for word in self._pieces(parts[place][capital.start() :])[:1]:
+                    found.append((word, inside and has_case))
+        return found
 
     def glosses(self, terms: Iterable[Term]) -> dict[str, set[str]]:
         """The source terms that each target translates."""
@@ -112,8 +128,9 @@ class Reader:
 
     def _cut(self, part: str) -> tuple[str, ...]:
         part = nfc(self._spelling.standard(part).casefold())
-        if part.isascii() and part.isalpha():
-            return (part,)
+        bare = part.rstrip(self._stops)
+        if bare.isalpha() and max(bare) < _FIRST_UNSPACED:
+            return (bare,)
         pieces: list[str] = []
         for place, piece in enumerate(_NUMBER.split(part)):
             if place % 2:
@@ -130,10 +147,10 @@ class Reader:
         done = 0
         for word in found:
             if word.analyses and not _DIGIT.search(word.text) and (form := self._key(word.text)):
-                forms += *self.words(text[done : word.start]), form
+                forms += *self._words(text[done : word.start]), form
                 readings.setdefault(form, self._reading(word.analyses))
                 done = word.end
-        return Text(text, forms + self.words(text[done:]), readings)
+        return Text(text, (*forms, *self._words(text[done:])), readings)
 
     def _interpret(self, analyses: tuple[Analysis, ...]) -> Reading:
         """Any of its lemmas may match, but a word's class is that of most of its analyses."""
@@ -173,7 +190,7 @@ def _continues(part: str) -> bool:
 
 def _unspaced(word: str) -> list[str]:
     """Where no space marks words, Han characters stand in for them, or else pairs of letters."""
-    if not pattern(_UNSPACED).search(word):
+    if max(word) < _FIRST_UNSPACED or not pattern(_UNSPACED).search(word):
         return [word]
     pieces: list[str] = []
     runs = pattern(

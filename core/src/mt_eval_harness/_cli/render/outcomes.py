@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mt_eval_harness._cli.render.ablation import render_effects
 from mt_eval_harness._cli.render.summary import print_runs
 from mt_eval_harness._jobs.running.runs import Outcome
-from mt_eval_harness.comparison import stage_effects
 from mt_eval_harness.errors import LogNotWritten
 from mt_eval_harness.terminal import echo, warn
 
@@ -33,6 +31,9 @@ def print_outcomes(
 
 def _print_effects(group: Sequence[Outcome], as_json: bool) -> None:
     """With --json, stdout keeps to one line a run."""
+    from mt_eval_harness._cli.render.ablation import render_effects
+    from mt_eval_harness.comparison import stage_effects
+
     logs = [outcome for outcome in group if isinstance(outcome, dict)]
     if sum(log["status"] == "complete" for log in logs) == len(group):
         echo(render_effects(stage_effects(logs), logs[0]["model"]), err=as_json)

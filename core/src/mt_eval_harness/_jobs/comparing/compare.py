@@ -16,7 +16,7 @@ from mt_eval_harness._jobs.comparing.verdict import Entrant
 from mt_eval_harness._log.convert import unstructure
 from mt_eval_harness._log.model import Chance, LogEntry, RunLog
 from mt_eval_harness._scoring import breakdowns
-from mt_eval_harness._scoring.source_use import added_source, copied_share, source_words
+from mt_eval_harness._scoring.source_use import source_use
 from mt_eval_harness._stats.matrix import RowMatrix, numbers
 from mt_eval_harness.composite import WEIGHTS, marked_tier
 from mt_eval_harness.errors import InputError
@@ -119,10 +119,11 @@ def entrant_of(paired: Paired, n: int, run_id: str, name: str, only_finished: bo
     copied, taken = log.checks.copied_source, log.checks.source_words
     if not taken or [e.index for e in entries] != [e.index for e in log.entries]:
         # The log is older than these checks, or they were of other entries.
-        copied, taken = copied_share(entries), source_words(entries)
-        if "added-source" not in codes and (message := added_source(entries)):
+        use = source_use(entries)
+        copied, taken = use.copied, use.words
+        if "added-source" not in codes and use.added:
             codes.add("added-source")
-            paired.notes.append(f"{name}: {message}")
+            paired.notes.append(f"{name}: {use.added}")
     if log.status != "complete" and not only_finished:
         codes.add("partial")
     return Entrant(run_id, name, matrix, _chance(log, matrix), copied or 0, taken, codes)

@@ -17,7 +17,7 @@ from mt_eval_harness._jobs.comparing.signatures import settled
 from mt_eval_harness._jobs.comparing.verdict import lead_basis
 from mt_eval_harness._jobs.rescore import rescore
 from mt_eval_harness._log.model import LogEntry, RunLog
-from mt_eval_harness._log.store import is_intact
+from mt_eval_harness._log.store import is_as_written
 from mt_eval_harness._plugins.traits import MetricTraits
 from mt_eval_harness._stats.matrix import RowMatrix
 from mt_eval_harness.composite import WEIGHTS
@@ -66,7 +66,7 @@ def pair(
 ) -> Paired:
     """With `only_finished`, an entry that a partial run did not translate is not a shared one."""
     # Stored rows are trusted only while the log is as it was written.
-    logs = [log if is_intact(log.stored) else rescore(session, log) for log in logs]
+    logs = [log if is_as_written(log) else rescore(session, log) for log in logs]
     notes: list[str] = []
     keys = _shared_metrics(logs, names, session, asked, notes)
     entries = _shared_entries(logs, names, notes, only_finished)

@@ -115,6 +115,8 @@ class Progress:
 
     def add(self, results: Sequence[Result], tally: Tally) -> None:
         self.results.update((str(result.id), result) for result in results)
+        if self._journal is None:
+            return
         records = [
             Record(
                 id=result.id,
@@ -126,7 +128,7 @@ class Progress:
             for result in results
             if self._is_finished(result, tally)
         ]
-        if not (self._journal and records):
+        if not records:
             return
         warnings = [w for w in self._builder.warnings.items if w not in self._noted]
         resources = [r for r in self._resources() if r not in self._noted]
