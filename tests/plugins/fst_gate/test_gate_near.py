@@ -25,13 +25,14 @@ EXPECTED = {
     "mironesto": ["miranesta"],
     "Oslu": ["Oslo"],
     "миир": ["мир"],
+    "İata": ["Katta", "Káta"],
     "zzzz": [],
     "k" * 5000: [],
 }
 
 
 def near(analyser, word, text=""):
-    return NearForms(analyser, Spelling(), 3).of(analyser.analyse([word])[0][0], text)
+    return NearForms(analyser, Spelling(), 3).of([(analyser.analyse([word])[0][0], text)])[0]
 
 
 def test_every_runtime_gives_the_same_ranked_strict_forms(analyser, att, under_runtime):

@@ -3,11 +3,12 @@
 import random
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import product
 from pathlib import Path
 
-from mt_eval_fst_gate.graph import Graph, splitter
+from mt_eval_fst_gate.beginnings import letters_of
+from mt_eval_fst_gate.graph import splitter
 from mt_eval_fst_gate.process import Worker
 from mt_eval_fst_gate.tags import count_tags, parse
 from mt_eval_harness.errors import InputError
@@ -38,8 +39,11 @@ class FstAnalyser:
         content = hash_file(path)
         self._spelling = language.spelling
         self._worker = Worker(path, content)
+        # Searches are slow, so a second process makes them while the run goes on.
+        self._searcher = cache(partial(Worker, path.absolute(), content))
         about = self._worker.about
         self._inputs: list[str] = about["inputs"]
+        self.letters = letters_of(self._inputs)
         self._symbols = frozenset(about["outputs"])
         self._split = splitter(self._inputs).findall
         self._by_form: dict[str, list[str]] = {}
@@ -66,8 +70,9 @@ class FstAnalyser:
         self._learn(probes)
         return sum(map(self._accepts, probes)) > len(probes) / 2
 
-    def graph(self) -> Graph:
-        return self._worker.graph()
+    def near(self, words: Sequence[tuple[str, int]]) -> list[dict[str, int]]:
+        """For each word, the spellings that cost at most its limit, with their costs."""
+        return self._searcher().near(words) if words else []
 
     def parse(self, text: str) -> Analysis:
         """An analysis in this transducer's style."""

@@ -1,6 +1,7 @@
 """The stage: send back the entries that have words which the analyser rejects."""
 
 import json
+import threading
 from collections import Counter
 from typing import Any, Literal
 
@@ -69,7 +70,7 @@ class FstGate:
         self._capital_nouns = bool(context.source and context.source.code in CAPITAL_NOUNS)
         import asyncio  # slow to import, and every command loads this module
 
-        self._searching, self._in_thread = asyncio.Lock(), asyncio.to_thread
+        self._searching, self._in_thread = threading.Lock(), asyncio.to_thread
         self._counts = Counter(dict.fromkeys(["passed", "repaired", "failed", "withheld"], 0))
 
     def fingerprint(self) -> Record:
@@ -88,11 +89,8 @@ class FstGate:
         for _ in range(self._options.retries):
             if not (failing := [c for c in cases.values() if not (c.best.passes or c.stuck)]):
                 break
-            again = []
-            for case in failing:
-                async with self._searching:
-                    await self._in_thread(self._suggest, case)
-                again.append(with_hints(case.entry, *_hints(case)))
+            await self._in_thread(self._suggest, failing)
+            again = [with_hints(case.entry, *_hints(case)) for case in failing]
             for case, result in zip(
                 failing, await self.inner.translate(again, config), strict=True
             ):
@@ -114,12 +112,19 @@ class FstGate:
         first = self._check(result["predicted"], source)
         return _Case(entry, source, result, first, first, first, [_noted(first)])
 
-    def _suggest(self, case: _Case) -> None:
-        for at, word in enumerate(case.last.rejected):
-            # A source word with a capital may be a name, which a near form would spoil.
-            search = at < _MOST_SEARCHED and nfc(word.text) not in case.source.openers
-            if word.text not in case.near:
-                case.near[word.text] = self._near.of(word, case.last.text) if search else []
+    def _suggest(self, cases: list[_Case]) -> None:
+        asked = []
+        for case in cases:
+            for at, word in enumerate(case.last.rejected):
+                if word.text not in case.near:
+                    case.near[word.text] = []
+                    # A source word with a capital may be a name, which a near form would spoil.
+                    if at < _MOST_SEARCHED and nfc(word.text) not in case.source.openers:
+                        asked.append((case, word))
+        with self._searching:
+            found = self._near.of([(word, case.last.text) for case, word in asked])
+        for (case, word), forms in zip(asked, found, strict=True):
+            case.near[word.text] = forms
 
     def _weigh(self, case: _Case, result: Record) -> None:
         if result["error"]:

@@ -32,6 +32,9 @@ class Graph(Protocol):
     def arcs(self, state: int, symbol: str) -> Iterable[Arc]:
         """Those that read `symbol`; for "", those that read nothing or a flag."""
 
+    def reading(self, state: int) -> list[tuple[str, int]]:
+        """What each arc that reads a symbol reads, and where it leads."""
+
 
 def splitter(symbols: Iterable[str]) -> re.Pattern[str]:
     """Finds a word's symbols, longest first, as hfst does. It passes over unknown letters."""
@@ -74,6 +77,7 @@ class Optimised:
         if end != len(data) or not names:
             raise cut
         self._names = ["", *names[1:]]
+        self._read = min(read, len(names))
         self._numbers = {name: number for number, name in enumerate(self._names[:read])}
         self.flags = {name for name in names if FLAG.fullmatch(name)}
         self._silent = {0} | {number for number, name in enumerate(names) if name in self.flags}
@@ -108,6 +112,21 @@ class Optimised:
         while (arc := self._arc(row - _ARC_TABLE))[0] in wanted:
             yield self._names[arc[0]], "" if arc[1] in self._silent else self._names[arc[1]], arc[2]
             row += 1
+
+    def reading(self, state: int) -> list[tuple[str, int]]:
+        if state >= _ARC_TABLE:  # such a state has only one symbol
+            starts = [(self._arc(state + 1 - _ARC_TABLE)[0], state + 1)]
+        else:
+            at = self._index_at + (state + 1) * _INDEX.size
+            rows = self._data[at : min(at + self._read * _INDEX.size, self._arcs_at)]
+            starts = [own for n, own in enumerate(_INDEX.iter_unpack(rows)) if own[0] == n]
+        found = []
+        for number, row in starts:
+            if number not in self._silent and number < self._read:
+                while (arc := self._arc(row - _ARC_TABLE))[0] == number:
+                    found.append((self._names[number], arc[2]))
+                    row += 1
+        return found
 
 
 _ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}
@@ -178,6 +197,10 @@ class Att:
 
     def arcs(self, state: int, symbol: str) -> Iterable[Arc]:
         return self.table.get(state, {}).get(symbol, ())
+
+    def reading(self, state: int) -> list[tuple[str, int]]:
+        groups = self.table.get(state, {}).items()
+        return [(symbol, target) for symbol, arcs in groups if symbol for _, _, target in arcs]
 
     def all_arcs(self) -> Iterator[tuple[int, str, str, int]]:
         """With epsilons named, flags on both sides and no wildcards, as hfst wants them."""

@@ -1,11 +1,11 @@
 """Valid forms close to a rejected word. The analyser has the last word on each."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from mt_eval_fst_gate.analyser import FstAnalyser
-from mt_eval_fst_gate.search import EDIT, SLIP, SWAP, Search, base
+from mt_eval_fst_gate.search import EDIT, SLIP, SWAP, base
 from mt_eval_fst_gate.tags import is_doubtful
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.morphology import Analyser, Word
@@ -15,60 +15,92 @@ _LONGEST_WORD = 60
 _MOST_TRIED = 400
 _LONG = 7  # in a shorter word, two edits make another word altogether
 
+Candidates = list[tuple[str, int]]
+"""Spellings with their costs, cheapest first."""
+
 
 class NearForms:
     """Not for use from two threads at once."""
 
     def __init__(self, analyser: Analyser, spelling: Spelling, most: int) -> None:
         self._analyser, self._spelling, self._most = analyser, spelling, most
-        self._search = Search(analyser.graph()) if isinstance(analyser, FstAnalyser) else None
         self._known: dict[tuple[str, str], list[str]] = {}
 
-    def of(self, word: Word, text: str) -> list[str]:
-        """Best first, in the word's case. `text` lends its letters if the analyser names none."""
-        letters = "" if self._search else "".join(sorted(set(filter(str.isalpha, text.lower()))))
-        if (key := (word.text, letters)) not in self._known:
-            wanted = self._most and len(word.text) <= _LONGEST_WORD
-            self._known[key] = self._ranked(word, letters)[: self._most] if wanted else []
-        return self._known[key]
+    def of(self, words: Sequence[tuple[Word, str]]) -> list[list[str]]:
+        """For each word with the text that it stands in: best first, in the word's case."""
+        keys = [(word.text, self._letters(text)) for word, text in words]
+        new = {
+            key: word
+            for key, (word, _) in zip(keys, words, strict=True)
+            if key not in self._known and self._most and len(word.text) <= _LONGEST_WORD
+        }
+        if isinstance(self._analyser, FstAnalyser):
+            found = self._searched(self._analyser, list(new.values()))
+        else:
+            found = [_one_edit_from(text, letters) for text, letters in new]
+        costs = [_cased_as(word.text, own) for word, own in zip(new.values(), found, strict=True)]
+        forms = list(dict.fromkeys(form for own in costs for form in own))
+        analysed = dict(zip(forms, self._analyser.analyse(forms), strict=True))
+        for (key, word), own in zip(new.items(), costs, strict=True):
+            self._known[key] = _ranked(word, own, analysed)[: self._most]
+        return [self._known.get(key, []) for key in keys]
 
-    def _ranked(self, word: Word, letters: str) -> list[str]:
-        costs: dict[str, int] = {}
-        script = main_script([word.text])
-        for form, cost in self._candidates(word, letters):
-            if main_script([form]) == script:
-                costs.setdefault(_cased(nfc(form), word.text), cost)
-        meant, ranks = _readings(word), {}
-        for form, found in zip(costs, self._analyser.analyse(list(costs)), strict=True):
-            if len(found) == 1 and found[0].text == form and found[0].accepted:
-                strict = [analysis for analysis in found[0].analyses if analysis.strict]
-                ranks[form] = (
-                    meant.isdisjoint((a.lemma, a.tags) for a in strict),
-                    # Free compounding makes a valid word of almost anything.
-                    costs[form] + min(a.lemma.count("#") for a in strict),
-                    -SequenceMatcher(None, word.text, form).ratio(),
-                    form,
-                )
-        return sorted(ranks, key=ranks.__getitem__)
+    def _letters(self, text: str) -> str:
+        """A text lends its letters if the analyser names none."""
+        if isinstance(self._analyser, FstAnalyser):
+            return ""
+        return "".join(sorted(set(filter(str.isalpha, text.lower()))))
 
-    def _candidates(self, word: Word, letters: str) -> Iterator[tuple[str, int]]:
-        """Cheapest first."""
-        if not self._search:
-            edits = sorted(set(_edits(nfc(word.text).lower(), letters)))
-            yield from ((form, cost) for cost, form in edits[:_MOST_TRIED] if form)
-            return
+    def _searched(self, analyser: FstAnalyser, words: list[Word]) -> list[Candidates]:
+        asked = [self._question(word, analyser.letters) for word in words]
+        # The standard form of a known misspelling may be far off, but is often its lemma.
+        return [
+            [*found.items()]
+            + [(a.lemma, limit) for a in word.analyses if a.lemma and a.lemma != word.text]
+            for word, (_, limit), found in zip(words, asked, analyser.near(asked), strict=True)
+        ]
+
+    def _question(self, word: Word, letters: frozenset[str]) -> tuple[str, int]:
+        """The word as the transducer would spell it, and the most that a near form may cost."""
         text = self._spelling.standard(word.text)
         text = text.capitalize() if text[0].isupper() else text.lower()
-        if any(map(unicodedata.combining, self._search.letters)):
-            known = self._search.letters
+        if any(map(unicodedata.combining, letters)):
             text = "".join(
-                c if c.lower() in known else unicodedata.normalize("NFD", c) for c in text
+                c if c.lower() in letters else unicodedata.normalize("NFD", c) for c in text
             )
         far = len(text) >= _LONG or word.analyses
-        limit = 2 * EDIT if far else EDIT + SLIP if len(text) > 2 else SWAP
-        yield from self._search.near(text, limit).items()
-        # The standard form of a known misspelling may be far off, but is often its lemma.
-        yield from ((a.lemma, limit) for a in word.analyses if a.lemma and a.lemma != word.text)
+        return text, 2 * EDIT if far else EDIT + SLIP if len(text) > 2 else SWAP
+
+
+def _one_edit_from(word: str, letters: str) -> Candidates:
+    edits = sorted(set(_edits(nfc(word).lower(), letters)))
+    return [(form, cost) for cost, form in edits[:_MOST_TRIED] if form]
+
+
+def _cased_as(word: str, candidates: Candidates) -> dict[str, int]:
+    """Those in the word's script, in its case."""
+    costs: dict[str, int] = {}
+    script = main_script([word])
+    for form, cost in candidates:
+        if main_script([form]) == script:
+            costs.setdefault(_cased(nfc(form), word), cost)
+    return costs
+
+
+def _ranked(word: Word, costs: dict[str, int], analysed: dict[str, Sequence[Word]]) -> list[str]:
+    meant, ranks = _readings(word), {}
+    for form, cost in costs.items():
+        found = analysed[form]
+        if len(found) == 1 and found[0].text == form and found[0].accepted:
+            strict = [analysis for analysis in found[0].analyses if analysis.strict]
+            ranks[form] = (
+                meant.isdisjoint((a.lemma, a.tags) for a in strict),
+                # Free compounding makes a valid word of almost anything.
+                cost + min(a.lemma.count("#") for a in strict),
+                -SequenceMatcher(None, word.text, form).ratio(),
+                form,
+            )
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _readings(word: Word) -> set[tuple[str, tuple[str, ...]]]:

@@ -13,8 +13,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from mt_eval_fst_gate import formats
-from mt_eval_fst_gate.graph import AGAIN, Graph, Optimised
+from mt_eval_fst_gate.graph import AGAIN
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import user_folder
 
@@ -45,17 +44,20 @@ class Worker:
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return folder
 
-    def graph(self) -> Graph:
-        """Safe in this process, as the worker has already checked and compiled the file."""
-        source, _ = formats.load(self._path, self._stem)
-        return Optimised(source) if isinstance(source, Path) else source
-
     def look_up(self, words: Sequence[str]) -> list[list[str]]:
-        """Each word's analyses. Once it has raised InputError, it always does."""
+        """Each word's analyses."""
+        return self._answers({"look_up": words})
+
+    def near(self, words: Sequence[tuple[str, int]]) -> list[dict[str, int]]:
+        """What `Search.near` finds for each word and its limit."""
+        return self._answers({"near": words})
+
+    def _answers(self, request: dict[str, Any]) -> list[Any]:
+        """Once it has raised InputError, it always does."""
         with self._lock:
             while self._fault is None:
                 try:
-                    return self._ask(words)
+                    return self._ask(request)
                 except BaseException as error:  # after Ctrl-C too, the pipe is out of step
                     self._stop()
                     self._process = None
@@ -72,7 +74,7 @@ class Worker:
                         )
         raise InputError(f"Cannot use {self._path} as an analyser: {self._fault}")
 
-    def _ask(self, words: Sequence[str]) -> list[list[str]]:
+    def _ask(self, request: dict[str, Any]) -> list[Any]:
         if self._process is None:
             # -P: a file of the user's must not stand in for a module.
             command = [sys.executable, "-P", "-m", "mt_eval_fst_gate.worker"]
@@ -85,9 +87,9 @@ class Worker:
             self._stop = weakref.finalize(self, _end, self._process)
             self.about = _read(self._process)
         assert self._process.stdin
-        self._process.stdin.write(json.dumps(words).encode() + b"\n")
+        self._process.stdin.write(json.dumps(request).encode() + b"\n")
         self._process.stdin.flush()
-        found: list[list[str]] = _read(self._process)["analyses"]
+        found: list[Any] = _read(self._process)["found"]
         return found
 
 

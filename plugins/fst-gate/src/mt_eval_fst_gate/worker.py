@@ -1,10 +1,11 @@
 """The child process that holds a transducer, since hfst aborts or hangs on bad input.
 
-It writes one line of JSON about the transducer, then one for each list of words that it reads.
+It writes one line of JSON about the transducer, then one for each request that it reads.
 """
 
 import contextlib
 import faulthandler
+import gc
 import json
 import os
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 from mt_eval_fst_gate import formats
 from mt_eval_fst_gate.graph import Optimised, splitter
 from mt_eval_fst_gate.runtime import import_hfst, open_lookup
+from mt_eval_fst_gate.search import Search
 from mt_eval_fst_gate.walk import sample, shortest, walk
 from mt_eval_harness.errors import InputError
 
@@ -44,18 +46,23 @@ def answers(path: Path, stem: Path, careful: bool) -> Iterator[dict[str, Any]]:
         "speller": speller,
         "rewrites": any(text != word for word, texts in samples.items() for text in texts),
     }
-    for line in sys.stdin:
-        found = []
-        for word in json.loads(line):
+    search = Search(graph)
+    for request in map(json.loads, sys.stdin):
+        found: list[object] = []
+        for word, limit in request.get("near", ()):
+            _allow(_WALK_SECONDS)
+            found.append(search.near(word, limit))
+        for word in request.get("look_up", ()):
             _allow(_RUNTIME_SECONDS)
             if (texts := fast(word) if fast else None) is None:
                 _allow(_WALK_SECONDS)
                 texts = walk(graph, split(word))
             found.append(shortest(set(texts)))
-        yield {"analyses": found}
+        yield {"found": found}
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # a search makes many small objects, and keeps most
     with contextlib.suppress(ImportError):
         import resource
 
