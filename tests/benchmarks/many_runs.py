@@ -46,7 +46,7 @@ def speed(old):
         measure(f"{old} {flags} -o old")
         measure(f"mt-eval {flags} -o new")
     commands = f"{old} compare old/*", "mt-eval compare new/*", "mt-eval compare old/*"
-    found = in_turn(*commands)
+    found = in_turn(*commands, rounds=3)
     for command, (seconds, memory) in zip(commands, found, strict=True):
         print(f"{command}: {seconds:.1f} s, {memory:.0f} MiB, {found[0][0] / seconds:.1f} times")
 

@@ -1,71 +1,44 @@
-"""Scoring speed against the sacrebleu CLI: python tests/benchmarks/speed.py AMERICASNLP_FOLDER
+"""Speed and growth: python tests/benchmarks/speed.py AMERICASNLP_FOLDER MT_EVAL_OF_0.1.0 [PART]...
 
-Each command runs as a whole process, in turn with its peer. The median time is given, and the
-highest peak of memory. Needs Linux or macOS.
+Each command runs as a whole process at a terminal, in turn with its peer. The median time is given,
+and the highest peak of memory of any one process. Needs Linux or macOS.
 """
 
+import contextlib
 import os
+import pty
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 BIN = Path(sys.executable).parent
-ROUNDS = 3
-LENGTH = 110
-
-
-def write_texts(folder, size):
-    """Real sentences, joined in seeded pairs to about LENGTH characters; two systems that err."""
-    rng = random.Random(0)
-    pairs = [
-        pair
-        for code in ("aym", "bzd", "hch")
-        for pair in zip(
-            *(
-                (folder / code / f"train.{side}").read_text("utf-8").split("\n")
-                for side in ("es", code)
-            ),
-            strict=True,
-        )
-        if all(15 < len(text.strip()) < LENGTH for text in pair)
-    ]
-    words = [word for _, target in pairs for word in target.split()]
-    sides = {"src": [], "ref": [], "a": [], "b": []}
-    for _ in range(size):
-        source = reference = ""
-        while len(reference) < LENGTH - 25:
-            more = rng.choice(pairs)
-            source, reference = f"{source} {more[0].strip()}", f"{reference} {more[1].strip()}"
-        sides["src"].append(source.strip())
-        sides["ref"].append(reference.strip())
-        for name, wrong in (("a", 0.4), ("b", 0.42)):
-            sides[name].append(
-                " ".join(
-                    rng.choice(words) if rng.random() < wrong else w for w in reference.split()
-                )
-            )
-    for name, lines in sides.items():
-        Path(f"{name}{size}").write_text("\n".join(lines) + "\n", "utf-8")
-    return mean(map(len, sides["ref"]))
+TEXTS = Path(__file__).resolve().with_name("texts.py")
+ROUNDS = 5
+TWO = "--metrics chrf_plus_plus,bleu"
 
 
 def measure(command):
     """Seconds and peak MiB."""
     program, *arguments = command.split()
+    ours, theirs = pty.openpty()
     started = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([BIN / program, *arguments], **quiet)
+    process = subprocess.Popen([BIN / program, *arguments], stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    said = b""
+    with contextlib.suppress(OSError), os.fdopen(ours, "rb", 0) as terminal:
+        while more := terminal.read(65536):
+            said = said[-2000:] + more
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
-        sys.exit(f"Failed: {command}")
-    return time.perf_counter() - started, usage.ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+        sys.exit(f"Failed: {command}\n{said.decode(errors='replace')}")
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return time.perf_counter() - started, usage.ru_maxrss / unit
 
 
 def in_turn(*commands, rounds=ROUNDS):
@@ -78,45 +51,91 @@ def run(size, system="a"):
     return f"mt-eval run {corpus} --hypotheses {system}{size}"
 
 
-def show(work, peer, ours, ratio):
-    both = " | ".join(f"{seconds:.2f} s, {memory:,.0f} MiB" for seconds, memory in (peer, ours))
-    print(f"| {work} | {both} | {ratio} |", flush=True)
+def show(work, *measured, ratio):
+    cells = " | ".join(f"{seconds:.2f} s, {memory:,.0f} MiB" for seconds, memory in measured)
+    print(f"| {work} | {cells} | {ratio} |", flush=True)
 
 
-def main(data):
-    # A child's peak memory starts from its parent's, so the texts are made in a child of their own.
-    subprocess.run([sys.executable, __file__, data, "texts"], check=True)
-    two = "--metrics chrf_plus_plus,bleu"
+def faster(work, peer, ours):
+    show(work, peer, ours, ratio=f"{peer[0] / ours[0]:.1f} times faster")
+
+
+def share(work, peer, ours):
+    show(work, peer, ours, ratio=f"{ours[0] / peer[0]:.2f} of the time")
+
+
+def scoring(data, old):
     peer = "sacrebleu ref10000 -m bleu chrf --chrf-word-order 2 -f text -i a10000"
-    print("| Work | Peer | Ours | Ratio |\n|---|---|---|---|")
-    theirs, ours, default = in_turn(f"{peer} --confidence", f"{run(10000)} {two}", run(10000))
-    show("chrF++ and BLEU with intervals", theirs, ours, f"{theirs[0] / ours[0]:.1f} times faster")
-    show("Our default metrics", theirs, default, f"{theirs[0] / default[0]:.1f} times faster")
+    ours = f"{run(10000)} {TWO}", run(10000)
+    earlier = (command.replace("mt-eval", old) for command in ours)
+    theirs, *found = in_turn(f"{peer} --confidence", *ours, *earlier)
+    names = "chrF++ and BLEU", "Default metrics"
+    for name, own in zip([*names, *(f"{n}, version 0.1.0" for n in names)], found, strict=True):
+        faster(name, theirs, own)
     for system in "ab":
-        measure(f"{run(10000, system)} {two} -o pair")
-    theirs, paired = in_turn(f"{peer} b10000 --paired-ar", "mt-eval compare pair/*.json")
-    show("Two systems, 10,000 trials", theirs, paired, f"{theirs[0] / paired[0]:.1f} times faster")
-    for name, flags, small in (("chrF++ and BLEU", two, ours), ("default metrics", "", default)):
-        (large,) = in_turn(f"{run(100000)} {flags}", rounds=1)
-        show(
-            f"100,000 sentences, {name}",
-            small,
-            large,
-            f"{large[0] / small[0]:.1f} times our 10,000",
-        )
-    ten, *listings = in_turn(run(10), "mt-eval --help", "mt-eval list plugins", rounds=7)
-    for name, listing in zip(("--help", "list plugins"), listings, strict=True):
-        show(f"`{name}`", ten, listing, f"{listing[0] / ten[0]:.2f} of a run of ten")
+        measure(f"{run(10000, system)} {TWO} -o pair")
+    faster("compare", *in_turn(f"{peer} b10000 --paired-ar", "mt-eval compare pair/*", rounds=3))
+
+
+def gate(data, old):
+    for program in "mt-eval", old:
+        plain = f"{program} run --corpus axolotl-azz-dev --method learned-lexicon"
+        share(f"fst-gate, {program}", *in_turn(plain, f"{plain} --with fst-gate", rounds=3))
+
+
+def lexicon(folder, language):
+    return (
+        f"run --source-file {folder}/dev.es --reference-file {folder}/dev.{language} --ids 0 "
+        f"--train {folder}/train.es --train-reference-file {folder}/train.{language} "
+        "--method learned-lexicon"
+    )
+
+
+def starting(data, old):
+    Path("one.txt").write_text("Buenos días\n", "utf-8")
+    for language in "hch", "aym":
+        commands = []
+        for name, program in ("old", old), ("new", "mt-eval"):
+            measure(f"{program} {lexicon(data / language, language)} -o {name}-{language}")
+            (log,) = Path(f"{name}-{language}").glob("*.json")
+            commands.append(f"{program} translate --report {log} one.txt")
+        share(f"Starting translate, {language}", *in_turn(*commands))
+    for words in "--help", "list plugins":
+        share(words, *in_turn(f"{old} {words}", f"mt-eval {words}", rounds=21))
+
+
+def growth(data, old):
+    measure(f"mt-eval {lexicon(data / 'hch', 'hch')} -o trained")
+    found, rng = [], random.Random(0)
+    for size in 1000, 10_000:
+        for system in "ab":
+            measure(f"{run(size, system)} --condition {system} -o logs{size}")
+        logs = f"logs{size}/*.json"
+        measure(f"mt-eval review create review{size} {logs} --entries {size}")
+        rows = [f"{r},{n},{s},{rng.randint(1, 5)}" for r in "xy" for s in "ab" for n in range(size)]
+        Path("ratings.csv").write_text("\n".join(["reviewer,id,run,meaning", *rows]))
+        measure(f"mt-eval review import review{size} ratings.csv")
+        shutil.copy(f"src{size}", f"src{size}.txt")
+        commands = {
+            "run": run(size),
+            "compare": f"mt-eval compare {logs}",
+            "table": f"mt-eval table {logs}",
+            "dashboard": f"mt-eval dashboard {logs}",
+            "review results": f"mt-eval review results review{size}",
+            "translate": f"mt-eval translate --report trained/*.json src{size}.txt",
+        }
+        found.append(in_turn(*commands.values(), rounds=1))
+    for name, small, large in zip(commands, *found, strict=True):
+        ratio = f"{large[0] / small[0]:.1f} and {large[1] / small[1]:.1f}"
+        show(f"`{name}`", small, large, ratio=ratio)
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1]).resolve()
-    if sys.argv[2:]:
-        lengths = [write_texts(folder, size) for size in (10, 100_000, 10_000)]
-        print(f"References have {lengths[-1]:.0f} characters on average.", flush=True)
-    else:
-        __file__ = str(Path(__file__).resolve())
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        with tempfile.TemporaryDirectory() as scratch:
-            os.chdir(scratch)
-            main(folder)
+    data, old = Path(sys.argv[1]).resolve(), str(Path(sys.argv[2]).absolute())
+    parts = {part.__name__: part for part in (scoring, gate, starting, growth)}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        # A child's peak memory starts from its parent's, so another process makes the texts.
+        subprocess.run([sys.executable, TEXTS, data, "1000", "10000"], check=True)
+        for name in sys.argv[3:] or parts:
+            parts[name](data, old)

@@ -16,6 +16,8 @@ from mt_eval_champollion_export.mt_eval_method import MeasuredMethod
 from mt_eval_harness.logs import is_intact, read_log
 from mt_eval_hf_model.prompt import Prompt
 from mt_eval_language_data.profiles import analyser_origin, offered
+from mt_eval_learned_lexicon.cache import read_model
+from mt_eval_learned_lexicon.model import Model
 from mt_eval_llm_openrouter.catalogue import Catalogue, Price
 from mt_eval_llm_openrouter.request import Requests
 from support import codes, load, upgrade_sacrebleu, warning, write
@@ -74,6 +76,11 @@ def test_prompt_1():
         languages="eng-spa",
         letters="aeinñ",
     )
+
+
+def test_lexicon_1():
+    model = Model(read_model(HERE / "lexicon-1.npz"))
+    assert model.translate("A cat sleeps.") == "Un gato duerme."
 
 
 def test_external_1(cli, run, corpus):

@@ -39,31 +39,41 @@ def corpus_options(command: Command) -> Command:
     file = click.Path(path_type=Path)
     for option in reversed(
         [
-            click.option("--source-file", type=file, help="Or parallel text: one source a line."),
+            click.option(
+                "--source-file",
+                type=file,
+                help="A file of sources, one a line, in place of a corpus file.",
+            ),
             click.option(
                 "--reference-file",
                 "reference_files",
                 type=file,
                 multiple=True,
-                help="Its references. Repeatable.",
+                help="The references for --source-file, line by line. Repeatable.",
             ),
             click.option(
-                "--source-field", metavar="NAME", help="The source's field, or column number."
+                "--source-field",
+                metavar="NAME",
+                help="The name or number of the column that holds the sources.",
             ),
             click.option(
-                "--target-field", metavar="NAME,NAME", help="The same for the references."
+                "--target-field", metavar="NAME,NAME", help="The columns that hold the references."
             ),
             click.option(
-                "--header/--no-header", default=None, help="Whether a table names its columns."
+                "--header/--no-header",
+                default=None,
+                help="Whether a table has a row that names its columns.",
             ),
             click.option(
                 "--delimiter",
                 type=click.Choice(["tab", "comma", "semicolon"]),
-                help="Between a table's cells.",
+                help="What stands between a table's cells.",
             ),
-            click.option("--sheet", metavar="NAME", help="Which sheet of a workbook."),
+            click.option("--sheet", metavar="NAME", help="Which sheet of a workbook to read."),
             click.option(
-                "--encoding", metavar="NAME", help="For files that are not Unicode: cp1252…"
+                "--encoding",
+                metavar="NAME",
+                help="The encoding of files that are not Unicode, such as cp1252.",
             ),
             click.option(
                 "--source-locale", metavar="CODE", help="The source language, such as en."

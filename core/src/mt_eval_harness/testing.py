@@ -87,6 +87,7 @@ def _prepared(
 ) -> tuple[Component, Builder]:
     session = Session()
     component = loading.adopt(session.registry, kind, target)
+    config.setdefault("cache", False)  # a check leaves no files, and sees no stored answers
     settings = RunConfig(**config, options={component.name: options or {}})
     corpus = Corpus(
         id="conformance",

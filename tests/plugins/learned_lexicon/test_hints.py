@@ -4,6 +4,7 @@ import pytest
 
 from mt_eval_harness.hints import Hint
 from mt_eval_learned_lexicon.model import Model
+from mt_eval_learned_lexicon.training import learn
 
 PAIRS = [("the dog", "el perro"), ("the cat", "el gato"), ("a dog", "un perro")] * 6
 PAIRS += [("a cat", "un gato"), ("the dog", "el can"), ("a dog", "un can")] * 3
@@ -11,7 +12,7 @@ PAIRS += [("a cat", "un gato"), ("the dog", "el can"), ("a dog", "un can")] * 3
 
 @pytest.fixture(scope="module")
 def translate():
-    model = Model.train(PAIRS)
+    model = Model(learn(PAIRS))
     return lambda source, *hints: model.translate(source, hints)
 
 

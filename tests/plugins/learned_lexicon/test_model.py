@@ -10,6 +10,7 @@ import unicodedata
 import pytest
 
 from mt_eval_learned_lexicon.model import Model
+from mt_eval_learned_lexicon.training import learn
 
 NOUNS = {"farmer": "zubo", "teacher": "qelim", "rabbit": "vrask", "child": "dopfy", "goat": "jix"}
 VERBS = {"follows": "glemu", "watches": "twonk", "carries": "hyrba", "greets": "snev"}
@@ -17,7 +18,7 @@ HELD_OUT = "farmer follows rabbit"
 
 
 def toy(words: dict[str, str] | None = None, form: str = "{}", space: str = " ") -> Model:
-    return Model.train(toy_pairs(words, form, space))
+    return Model(learn(toy_pairs(words, form, space)))
 
 
 def toy_pairs(
@@ -56,7 +57,7 @@ def test_a_phrase_keeps_its_own_words_and_order() -> None:
         pairs += [(colour, translation)] * 3
         pairs += [(f"{colour} {noun}", f"{NOUNS[noun]} {translation}") for noun in NOUNS] * 3
     pairs += [("red herring", "mizzowak"), ("herring", "kresh")] * 8
-    model = Model.train(pairs)
+    model = Model(learn(pairs))
     assert model.translate("child greets grey goat") == "dopfy snev jix fwee"
     assert model.translate("child greets red herring") == "dopfy snev mizzowak"
 
@@ -81,7 +82,7 @@ def test_signs_and_marks_stay_in_their_words(word: str) -> None:
 
 
 def test_decomposed_text_is_the_same_text() -> None:
-    model = Model.train([("é", "zö"), ("e", "qa")] * 5)
+    model = Model(learn([("é", "zö"), ("e", "qa")] * 5))
     assert model.translate(unicodedata.normalize("NFD", "é")) == "zö"
 
 
@@ -93,13 +94,13 @@ def test_words_cut_at_their_apostrophes_are_rejoined() -> None:
 def test_scripts_without_spaces() -> None:
     signs = ["甲乙", "丙丁", "戊己", "庚辛", "壬癸", "子丑", "寅卯", "辰巳", "午未"]
     pairs = toy_pairs(dict(zip(NOUNS | VERBS, signs, strict=True)), "{}。", space="")
-    assert Model.train(pairs).translate("Farmer follows rabbit.") == "甲乙子丑戊己。"
-    reverse = Model.train([(target, source) for source, target in pairs])
+    assert Model(learn(pairs)).translate("Farmer follows rabbit.") == "甲乙子丑戊己。"
+    reverse = Model(learn([(target, source) for source, target in pairs]))
     assert reverse.translate("甲乙子丑戊己。") == "Farmer follows rabbit."
 
 
 def test_case_and_punctuation_follow_the_targets() -> None:
-    plain = Model.train([(source, target.lower()) for source, target in toy_pairs()])
+    plain = Model(learn([(source, target.lower()) for source, target in toy_pairs()]))
     assert plain.translate("Farmer follows rabbit, goat greets child!") == (
         "zubo glemu vrask jix snev dopfy"
     )
@@ -109,14 +110,14 @@ def test_case_and_punctuation_follow_the_targets() -> None:
 
 
 def test_one_pair_is_enough() -> None:
-    assert Model.train([("Good day.", "Zubo glemu.")]).translate("Good day.") == "Zubo glemu."
-    assert Model.train([("day", "zubo")]).translate("day") == "zubo"
+    assert Model(learn([("Good day.", "Zubo glemu.")])).translate("Good day.") == "Zubo glemu."
+    assert Model(learn([("day", "zubo")])).translate("day") == "zubo"
 
 
 @pytest.mark.parametrize("pairs", [[], [("", "zubo"), ("day", "...")]])
 def test_training_needs_words(pairs: list[tuple[str, str]]) -> None:
     with pytest.raises(ValueError, match="words on both sides"):
-        Model.train(pairs)
+        Model(learn(pairs))
 
 
 @pytest.mark.parametrize("source", ["", " \n", "¿?", "..."])
@@ -126,7 +127,7 @@ def test_a_source_without_words_comes_back(model: Model, source: str) -> None:
 
 def test_very_long_lines() -> None:
     source, target = "farmer follows rabbit " * 1000, "zubo glemu vrask " * 1000
-    model = Model.train([*toy_pairs(), (source, target), ("x" * 50_000, "y" * 50_000)])
+    model = Model(learn([*toy_pairs(), (source, target), ("x" * 50_000, "y" * 50_000)]))
     output = model.translate(source).split()
     assert set(output) == set(target.split())
     assert 2000 < len(output) <= 3000
@@ -142,12 +143,13 @@ def test_output_depends_on_neither_the_process_nor_other_sentences() -> None:
 
     pairs = [(noise("abc"), noise("xyz")) for _ in range(40)]
     sources = [noise("abcd") for _ in range(20)]
-    model = Model.train(pairs)
+    model = Model(learn(pairs))
     expected = [model.translate(source) for source in reversed(sources)][::-1]
     script = (
         "import json, sys; from mt_eval_learned_lexicon.model import Model;"
+        "from mt_eval_learned_lexicon.training import learn;"
         "pairs, sources = json.load(sys.stdin);"
-        "print(json.dumps(list(map(Model.train(pairs).translate, sources))))"
+        "print(json.dumps(list(map(Model(learn(pairs)).translate, sources))))"
     )
     for seed in "12":
         output = subprocess.check_output(

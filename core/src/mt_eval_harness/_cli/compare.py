@@ -15,7 +15,8 @@ from mt_eval_harness.terminal import echo, echo_json, warn
     "--metrics",
     callback=comma_list,
     metavar="KEY,KEY",
-    help="Only these; the first ranks the runs.  [default: all, ranked by lead]",
+    help="Compare only these metrics, and rank by the first.  [default: all, ranked "
+    "by the lead over chance]",
 )
 @click.option(
     "--by",
@@ -25,7 +26,8 @@ from mt_eval_harness.terminal import echo, echo_json, warn
 @click.option(
     "--shared-entries",
     is_flag=True,
-    help="Do not set subset and partial runs aside: compare on the entries that all runs have.",
+    help="Keep the runs that cover only part of the corpus, and compare all runs on "
+    "the entries that they share.",
 )
 @click.option(
     "--format",

@@ -24,9 +24,17 @@ from mt_eval_harness.terminal import echo, stdout_to_stderr, warn
     help="A run log or report. Repeatable.",
 )
 @click.argument("more", nargs=-1, metavar="[LOG]...")
-@click.option("--exporter", metavar="NAME", help="See `mt-eval list exporters`.")
+@click.option(
+    "--exporter", metavar="NAME", help="What to write: a name from `mt-eval list exporters`."
+)
 @set_option
-@click.option("-o", "--output-dir", type=FILE, default=".", help="Where to write.  [default: here]")
+@click.option(
+    "-o",
+    "--output-dir",
+    type=FILE,
+    default=".",
+    help="The folder to write in.  [default: the working folder]",
+)
 @click.pass_context
 def export(
     ctx: click.Context,

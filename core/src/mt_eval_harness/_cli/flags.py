@@ -57,9 +57,29 @@ class PluggableGroup(click.Group):
 class PluggableCommand(click.Command):
     """Takes the flags that components of some kinds declare, as more ways to say `--set`."""
 
-    def __init__(self, *args: Any, kinds: Iterable[str], **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *args: Any,
+        kinds: Iterable[str],
+        headings: Mapping[str, str] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        """`headings` gives the flags that stand under each in the help, with spaces between."""
         super().__init__(*args, **kwargs)
-        self._kinds = tuple(kinds)
+        self._kinds, self._headings = tuple(kinds), headings or {}
+
+    def sections(self, ctx: click.Context) -> dict[str, list[click.Parameter]]:
+        left = {param.opts[-1]: param for param in self.get_params(ctx)}
+        named = {
+            heading: [left.pop(flag) for flag in flags.split() if flag in left]
+            for heading, flags in self._headings.items()
+        }
+        return named | {"Other options" if named else "Options": list(left.values())}
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, params in self.sections(ctx).items():
+            with formatter.section(heading):
+                formatter.write_dl([row for param in params if (row := param.get_help_record(ctx))])
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         own = super().get_params(ctx)
@@ -84,13 +104,14 @@ def _flag(flag: str, owners: list[tuple[str, "attrs.Attribute[Any]"]]) -> click.
             ctx.meta.setdefault("mt_eval.flag_values", []).append((flag, names, value))
 
     name, field = owners[0]
+    text, owner = field.metadata["help"], f"{name} and others" if owners[1:] else name
     kind = option_types.type_name(field.type)
     return click.Option(
         [flag],
         is_flag=field.type is bool or None,
         default=None,
         metavar=kind if "|" in kind else kind.split()[-1].upper(),
-        help=f"{name}{' and others' if len(owners) > 1 else ''}: {field.metadata['help']}.",
+        help=f"{text[:1].upper()}{text[1:]} (for {owner}).",
         expose_value=False,
         callback=remember,
     )
@@ -144,21 +165,24 @@ set_option = click.option(
     "sets",
     multiple=True,
     metavar="NAME.KEY=VALUE",
-    help="A component's option. Repeatable.",
+    help="Set an option of a method, stage, metric or exporter, as in few-shot.k=8. Repeatable.",
 )
-fst_option = click.option("--fst", type=FILE, help="The target language's analyser.")
+fst_option = click.option(
+    "--fst", type=FILE, help="A finite-state analyser of the target language."
+)
 dictionary_option = click.option(
-    "--dictionary", type=FILE, help="Source terms and their translations."
+    "--dictionary", type=FILE, help="A dictionary from the source language to the target."
 )
 fold_option = click.option(
     "--fold-spelling/--no-fold-spelling",
     default=None,
-    help="Let the string metrics treat the language's spelling conventions as one.",
+    help="Score the language's spelling variants as the same, such as ā and â in "
+    "Cree.  [default: off]",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 metrics_option = click.option(
     "--metrics",
     callback=comma_list,
     metavar="KEY,KEY",
-    help="Only these metrics. 'default' stands for the usual ones, as in default,ter.",
+    help="Compute only these metrics. 'default' stands for the usual ones, as in default,ter.",
 )

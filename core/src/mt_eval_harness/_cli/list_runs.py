@@ -16,11 +16,20 @@ _USUAL_FOLDER = Path("eval/logs")
 @click.command(short_help="The runs in a folder of logs, newest first.")
 @click.argument("folder", metavar="[DIR]", type=FILE, default=_USUAL_FOLDER)
 @click.option("--corpus", metavar="TEXT", help="Only runs whose corpus has this in its name.")
-@click.option("--name", metavar="TEXT", help="The same for the run's name.")
-@click.option("--model", metavar="TEXT", help="The same for its model.")
-@click.option("--status", type=click.Choice(["complete", "errors", "partial"]), help="Only these.")
-@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="As 2026-01-31.")
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
+@click.option("--name", metavar="TEXT", help="Only runs that have this in their name.")
+@click.option("--model", metavar="TEXT", help="Only runs whose model has this in its name.")
+@click.option(
+    "--status",
+    type=click.Choice(["complete", "errors", "partial"]),
+    help="Only runs with this status.",
+)
+@click.option(
+    "--since",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="DATE",
+    help="Only runs from this day on, such as 2026-01-31.",
+)
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N runs.")
 @click.option("--metric", default="chrf_plus_plus", metavar="KEY", help="The score to show.")
 @json_option
 def runs(

@@ -28,11 +28,11 @@ def list_group() -> None:
 list_group.add_command(runs)
 
 
-@list_group.command(short_help="Each plugin's distribution, version and offer, or its error.")
+@list_group.command()
 @json_option
 @click.pass_context
 def plugins(ctx: click.Context, as_json: bool) -> None:
-    """Each plugin's distribution, version and offer, or its error.
+    """The installed plugins, with what each offers or why it failed to load.
 
     \b
     Example:
@@ -61,9 +61,20 @@ def _print_plugin(row: dict[str, Any]) -> None:
         echo(f"    ERROR: {row['error']}")
 
 
-def _add_listing(kind: str) -> None:
-    about = f"The installed {kind}."
+_ABOUT = {
+    "methods": "The methods that --method takes, with their options.",
+    "stages": "The stages that --with takes, with their options.",
+    "metrics": "The metrics that --metrics takes, with their options.",
+    "exporters": "What `mt-eval export` can write, with the options.",
+    "corpora": "The corpora that --corpus takes by name.",
+    "languages": "The languages that have a profile, and their analysers.",
+    "formats": "The formats that plugins add for corpora, dictionaries and outputs.",
+    "documents": "The kinds of file whose structure `mt-eval translate` keeps.",
+    "importers": "The other tools whose logs can be read.",
+}
 
+
+def _add_listing(kind: str, about: str) -> None:
     @list_group.command(kind, help=f"{about}\n\n\b\nExample:\n  mt-eval list {kind}")
     @json_option
     @click.pass_context
@@ -80,9 +91,8 @@ def _add_listing(kind: str) -> None:
             warn(problem)
 
 
-for _kind in KINDS:
-    if _kind not in ("commands", "analysers"):
-        _add_listing(_kind)
+for _kind, _about in _ABOUT.items():
+    _add_listing(_kind, _about)
 
 
 def _described(component: Component) -> dict[str, Any]:
@@ -124,7 +134,7 @@ def _print(row: dict[str, Any], shown: list[dict[str, Any]]) -> None:
     latest = {option["name"]: option for option in shown}
     repeated = [option for option in row["options"] if latest.get(option["name"]) == option]
     for option in (option for option in row["options"] if option not in repeated):
-        default = {"None": "none", "True": "true", "False": "false"}.get(
+        default = {"None": "none", "": "none", "True": "true", "False": "false"}.get(
             str(option["default"]), option["default"]
         )
         facts = [option["type"], "required" if option["required"] else f"default {default}"]

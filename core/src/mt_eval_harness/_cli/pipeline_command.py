@@ -21,11 +21,18 @@ from mt_eval_harness.terminal import echo
 
 _CHANGES = ("fst", "dictionary", "train", "train_reference_file", "method", "model", "cache_dir")
 _OPTIONS = (
-    click.option("--report", required=True, type=FILE, metavar="LOG", help="The run to use."),
+    click.option(
+        "--report",
+        required=True,
+        type=FILE,
+        metavar="LOG",
+        help="The log or report of the run whose pipeline is used.",
+    ),
     click.option(
         "--trust",
         is_flag=True,
-        help="Run the code and programs, and use the endpoints, that it names.",
+        help="Run any code or program that the log names, and use its servers, without "
+        "asking first.",
     ),
     fst_option,
     dictionary_option,
@@ -39,17 +46,15 @@ _OPTIONS = (
         "--train-reference-file",
         type=FILE,
         multiple=True,
-        help="Its translations, if they have moved. Repeatable.",
+        help="The training text's translations, if they have moved. Repeatable.",
     ),
     click.option(
         "--method",
         metavar="FILE.py:CLASS",
-        help="Your class, if it has moved or was run as an object.",
+        help="Your method, if its file has moved or it was run from Python.",
     ),
     click.option("-m", "--model", metavar="FOLDER", help="The model, if it has moved."),
-    click.option(
-        "--cache-dir", type=FILE, help="Where replies are kept.  [default: as in the run]"
-    ),
+    click.option("--cache-dir", type=FILE, help="The cache's folder.  [default: as in the run]"),
     set_option,
 )
 

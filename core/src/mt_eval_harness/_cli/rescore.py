@@ -25,7 +25,9 @@ from mt_eval_harness.terminal import stdout_to_stderr, warn
 @metrics_option
 @fst_option
 @dictionary_option
-@click.option("--encoding", metavar="NAME", help="The dictionary's.  [default: as in the run]")
+@click.option(
+    "--encoding", metavar="NAME", help="The dictionary's encoding.  [default: as in the run]"
+)
 @fold_option
 @set_option
 @click.option("--trust", is_flag=True, help="Let metrics run the programs that LOG names.")

@@ -27,17 +27,41 @@ from mt_eval_harness.errors import InputError, LogNotWritten
 from mt_eval_harness.files import read_toml
 from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
 
+_HEADINGS = {
+    "What to run": "--corpus --method --hypotheses --model --with --set --config",
+    "Trying it first, and the result": "--dry-run --ids --condition --output-dir --json",
+    "The languages, and what you have for them": "--source-locale --target-locale --fst "
+    "--dictionary --train --train-reference-file --folds --coaching-file --rules",
+    "Requests and cost": "--max-cost --base-url --temperature --batch-size --concurrency "
+    "--cache --cache-dir",
+    "Reading the corpus": "--source-file --reference-file --source-field --target-field --header "
+    "--delimiter --sheet --encoding --gloss-language --keep-empty --corpus-name",
+    "Scoring": "--metrics --fold-spelling --normalize --ablate --review",
+    "Sharing terms and leaks": "--sharing --vouch-local --allow-leak",
+}
 
-@click.command(cls=PluggableCommand, kinds=("methods", "stages", "metrics"))
-@click.option("--corpus", "corpus_path", metavar="FILE|NAME", help="Sources and references.")
+
+@click.command(cls=PluggableCommand, kinds=("methods", "stages", "metrics"), headings=_HEADINGS)
+@click.option(
+    "--corpus",
+    "corpus_path",
+    metavar="FILE|NAME",
+    help="The sentences to translate, with their references: a file, or a name from "
+    "`mt-eval list corpora`.",
+)
 @corpus_options
 @click.option(
     "--sharing",
     type=click.Choice(get_args(Sharing)),
-    help="Where the corpus may be sent, in this command; `mt-eval terms` makes it last.  "
-    "[default: its own terms, or no-training]",
+    help="Where this command may send the corpus. To store its terms for good, use "
+    "`mt-eval terms`.  [default: its own terms, or no-training]",
 )
-@click.option("--ids", callback=comma_list, metavar="ID,ID", help="Only these entries.")
+@click.option(
+    "--ids",
+    callback=comma_list,
+    metavar="ID,ID",
+    help="Run only the entries with these ids, as a trial.",
+)
 @click.option(
     "--keep-empty",
     is_flag=True,
@@ -45,31 +69,62 @@ from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
     help="Also score rows with an empty source or reference, as shared tasks do.",
 )
 @click.option("--corpus-name", metavar="LABEL", help="What tables call the corpus.")
-@click.option("--method", metavar="NAME", help="A name, pkg.module:Class or file.py:Class.")
 @click.option(
-    "--hypotheses", type=FILE, multiple=True, help="Score outputs made elsewhere. Repeatable."
+    "--method",
+    metavar="NAME",
+    help="What translates: a name from `mt-eval list methods`, or your own "
+    "file.py:Class or pkg.module:Class.  [default: an LLM]",
 )
 @click.option(
-    "--with", "stages", multiple=True, metavar="STAGE", help="Wrap the method. Repeatable."
+    "--hypotheses",
+    type=FILE,
+    multiple=True,
+    help="A file of translations made elsewhere, to score in place of a method's. Repeatable.",
+)
+@click.option(
+    "--with",
+    "stages",
+    multiple=True,
+    metavar="STAGE",
+    help="Add a stage from `mt-eval list stages` around the method. Repeatable.",
 )
 @set_option
-@click.option("--config", "config_file", type=FILE, help="Settings in TOML; flags win over them.")
-@click.option("-m", "--model", callback=comma_list, metavar="A,B", help="A run for each model.")
+@click.option(
+    "--config",
+    "config_file",
+    type=FILE,
+    help="Read settings from this TOML file. Flags win over it.",
+)
+@click.option(
+    "-m",
+    "--model",
+    callback=comma_list,
+    metavar="A,B",
+    help="The model to use. Several give one run each.",
+)
 @click.option("--temperature", type=float, help="Sampling temperature.  [default: 0]")
-@click.option("-b", "--batch-size", type=int, help="Entries in a batch.  [default: 25]")
-@click.option("-c", "--concurrency", type=int, help="Batches at once.  [default: 8]")
+@click.option(
+    "-b",
+    "--batch-size",
+    type=int,
+    help="How many entries the method gets at a time.  [default: 25]",
+)
+@click.option(
+    "-c", "--concurrency", type=int, help="How many batches are under way at once.  [default: 8]"
+)
 @click.option(
     "--vouch-local",
     is_flag=True,
     default=None,
-    help="Promise that the method and stages send text nowhere, if they do not say.",
+    help="Promise that a method or stage which does not say where it sends text "
+    "keeps it on this machine.",
 )
 @click.option(
     "--cache/--no-cache",
     default=None,
-    help="Reuse earlier replies, and resume a stopped run.  [default: on]",
+    help="Reuse earlier replies and trained models, and resume a stopped run.  [default: on]",
 )
-@click.option("--cache-dir", type=FILE, help="Where they are kept.  [default: eval/cache]")
+@click.option("--cache-dir", type=FILE, help="The cache's folder.  [default: eval/cache]")
 @fst_option
 @dictionary_option
 @click.option(
@@ -79,7 +134,8 @@ from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
     "--train-reference-file",
     type=FILE,
     multiple=True,
-    help="The translations of each --train that has one source a line, in the same order.",
+    help="The translations for a --train file that holds only sources. Repeatable, "
+    "in the order of those files.",
 )
 @click.option(
     "--folds",
@@ -94,9 +150,13 @@ from mt_eval_harness.terminal import corpus_options, stdout_to_stderr
     help="Run even if a file quotes the references, and say so in the log.",
 )
 @metrics_option
-@click.option("--normalize/--no-normalize", default=None, help="Put text in NFC.  [default: on]")
+@click.option(
+    "--normalize/--no-normalize",
+    default=None,
+    help="Score composed and decomposed accents as the same (Unicode NFC).  [default: on]",
+)
 @fold_option
-@click.option("--condition", metavar="LABEL", help="A label for the run.")
+@click.option("--condition", metavar="LABEL", help="A name for the run in rankings and tables.")
 @click.option("--ablate", is_flag=True, help="Also run without each stage, and show its effect.")
 @click.option("--dry-run", is_flag=True, help="Check everything and translate nothing.")
 @click.option("-o", "--output-dir", type=FILE, help="Where logs go.  [default: eval/logs]")

@@ -23,14 +23,24 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", type=FILE, help="Where to write.  [default: standard output]")
 @click.option("--lines", is_flag=True, help="Take any text file as one sentence a line.")
 @click.option(
-    "--list-all", is_flag=True, help="List all that a person should check, not 10 of a kind."
-)
-@click.option("--encoding", metavar="NAME", help="For a file that is not Unicode: cp1252…")
-@click.option(
-    "--vouch-local", is_flag=True, help="The method keeps a local-only file on this machine."
+    "--list-all",
+    is_flag=True,
+    help="List every string that a person should check, and not only ten of each kind.",
 )
 @click.option(
-    "--json", "as_json", is_flag=True, help="Answer each JSON list of sources, one a line, at once."
+    "--encoding", metavar="NAME", help="The encoding of a file that is not Unicode, such as cp1252."
+)
+@click.option(
+    "--vouch-local",
+    is_flag=True,
+    help="Promise that the method keeps a local-only file on this machine.",
+)
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="For programs: read a JSON list of sources on each line, and answer with a "
+    "JSON list of results.",
 )
 def translate(
     log: dict[str, Any],

@@ -27,8 +27,12 @@ class CallOptions:
         minimum=0,
         fingerprint=False,
     )
-    timeout: float = option(300.0, "seconds for a whole request", minimum=0.01, fingerprint=False)
-    deadline: float | None = option(None, "seconds for the whole run", minimum=0, fingerprint=False)
+    timeout: float = option(
+        300.0, "the most seconds that one request may take", minimum=0.01, fingerprint=False
+    )
+    deadline: float | None = option(
+        None, "the most seconds that the whole run may take", minimum=0, fingerprint=False
+    )
 
 
 @attrs.frozen(kw_only=True)

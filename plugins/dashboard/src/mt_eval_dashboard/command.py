@@ -42,7 +42,9 @@ class Html:
     show_default=True,
     help="The page to write.",
 )
-@click.option("--no-text", is_flag=True, help="Only scores: nothing from the corpus or outputs.")
+@click.option(
+    "--no-text", is_flag=True, help="Show only scores, and no text from the corpus or the outputs."
+)
 def dashboard(logs: tuple[str, ...], output: Path, no_text: bool) -> None:
     """Write one offline page that compares runs.
 

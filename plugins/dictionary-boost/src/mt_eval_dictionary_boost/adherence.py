@@ -17,7 +17,10 @@ _LISTED = 30
 
 
 class Adherence:
-    """A row is the terms used and the terms due. A term counts once in an entry."""
+    """Share of the sources' dictionary terms that the output translates as listed, 0 to 1.
+
+    A row is the terms used and the terms due. A term counts once in an entry.
+    """
 
     label = "Terminology adherence"
     sends_to = ()

@@ -23,10 +23,15 @@ _HOW_TO_GET = "`apt search apertium-` lists Debian's pairs, and https://wiki.ape
 
 @attrs.frozen(kw_only=True)
 class _Options(ProgramOptions):
-    pair: str | None = option(None, "such as spa-arg; by default it follows the corpus")
+    pair: str | None = option(
+        None, "the language pair, such as spa-arg; by default it follows the corpus"
+    )
     # A pair's modes are shell scripts.
     folder: str | None = option(
-        None, "a pair that you built, with `modes` in it", fingerprint=False, needs_trust=True
+        None,
+        "the folder of a pair that you built, which has `modes` in it",
+        fingerprint=False,
+        needs_trust=True,
     )
 
 

@@ -25,7 +25,7 @@ class _Options(ProgramOptions):
     files: tuple[Path, ...] = option((), "other files or folders that decide its output")
     copies: int = option(1, "how many copies of it may run at once", minimum=1, fingerprint=False)
     price: float = option(
-        0.0, "US dollars that a million characters cost it", minimum=0, fingerprint=False
+        0.0, "what a million characters cost, in US dollars", minimum=0, fingerprint=False
     )
 
 

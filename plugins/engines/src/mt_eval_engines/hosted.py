@@ -35,7 +35,7 @@ class HostedOptions(HostOptions):
         None, "another address for the service", flag="--base-url", fingerprint=False
     )
     source_code: str | None = option(None, "the service's own code for the source language")
-    target_code: str | None = option(None, "its code for the target language")
+    target_code: str | None = option(None, "the service's own code for the target language")
     price: float | None = option(
         None, "your plan's US dollars for a million characters", minimum=0, fingerprint=False
     )

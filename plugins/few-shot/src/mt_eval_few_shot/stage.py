@@ -23,7 +23,10 @@ Pair = tuple[str, str]
 @attrs.frozen
 class _Options:
     k: int | None = option(
-        None, "the most to retrieve for an entry: 5, or 0 with `examples` and no --train", minimum=0
+        None,
+        "the most examples to retrieve for an entry; by default 5, or 0 with "
+        "`examples` and no training text",
+        minimum=0,
     )
     examples: Path | None = option(None, "a corpus file of examples that every entry is shown")
 

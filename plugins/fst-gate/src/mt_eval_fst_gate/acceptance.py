@@ -13,7 +13,10 @@ _LISTED = 30
 
 
 class Acceptance:
-    """A row is the accepted words and the counted ones."""
+    """Share of output words that the analyser accepts, 0 to 1.
+
+    A row is the accepted words and the counted ones.
+    """
 
     label = "FST acceptance"
     explanation = (

@@ -48,7 +48,10 @@ class Result(NamedTuple):
 
 
 class Accuracy:
-    """A row is twice the credit of the matched words, and the number of words on both sides."""
+    """Lemmas and grammatical features that the output shares with the reference, 0 to 1.
+
+    A row is twice the credit of the matched words, and the number of words on both sides.
+    """
 
     label = "Morphological acc."
     explanation = (

@@ -39,10 +39,14 @@ class HfModel:
         )
         source_code: str = option("", "the model's own code for the source, such as spa_Latn")
         target_code: str = option("", "the model's own code for the target, such as quy_Latn")
-        max_new_tokens: int = option(256, "a longer output is an error", minimum=1)
-        seed: int = option(0, "for sampling, at a temperature above 0")
+        max_new_tokens: int = option(
+            256, "the longest output, in tokens; an output that is cut off is an error", minimum=1
+        )
+        seed: int = option(0, "the seed for sampling, at a temperature above 0")
         device: Literal["auto", "cuda", "mps", "cpu"] = option(
-            "auto", "auto takes the first of the others that is there", fingerprint=False
+            "auto",
+            "where the model runs; auto takes the first of cuda, mps and cpu that is there",
+            fingerprint=False,
         )
 
     def __init__(self, options: Options, context: Context) -> None:

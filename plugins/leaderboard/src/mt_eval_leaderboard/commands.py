@@ -55,17 +55,22 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
 @click.option(
     "--sharing",
     type=click.Choice(get_args(Sharing)),
-    help="With --create: the corpus's terms. Unless they are open, its text stays out of DIR.",
+    help="With --create: the corpus's sharing terms. Unless they are open, its text "
+    "stays out of DIR.",
 )
-@click.option("--metrics", metavar="KEY,KEY", help="With --create: only these metrics.")
+@click.option("--metrics", metavar="KEY,KEY", help="With --create: compute only these metrics.")
 @click.option(
     "--fold-spelling",
     is_flag=True,
     default=None,
-    help="With --create: score as `run` does with it.",
+    help="With --create: score the language's spelling variants as the same.",
 )
 @click.option(
-    "--no-normalize", "normalize", flag_value=False, default=None, help="With --create: no NFC."
+    "--no-normalize",
+    "normalize",
+    flag_value=False,
+    default=None,
+    help="With --create: score composed and decomposed accents as different.",
 )
 @click.option(
     "--keep-empty",
@@ -73,7 +78,13 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
     default=None,
     help="With --create: also score rows with an empty source or reference.",
 )
-@click.option("-o", "--output", metavar="SITE", type=_PATH, help="A folder.  [default: DIR/site]")
+@click.option(
+    "-o",
+    "--output",
+    metavar="SITE",
+    type=_PATH,
+    help="The folder to build the site in.  [default: DIR/site]",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON.")
 def leaderboard(
     folder: Path,
@@ -175,9 +186,20 @@ def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "tuple[Jud
 
 @click.command()
 @click.argument("log_path", metavar="LOG|OUTPUTS")
-@click.option("--board", "folder", metavar="DIR", type=_PATH, required=True, help="The board.")
-@click.option("--submitter", metavar="NAME", default="anonymous", help="Shown on the site.")
-@click.option("--condition", metavar="LABEL", help="For OUTPUTS: its name.  [default: the file's]")
+@click.option(
+    "--board", "folder", metavar="DIR", type=_PATH, required=True, help="The board's folder."
+)
+@click.option(
+    "--submitter",
+    metavar="NAME",
+    default="anonymous",
+    help="Who made the run, as the site will show it.",
+)
+@click.option(
+    "--condition",
+    metavar="LABEL",
+    help="The name under which a plain file of outputs is listed.  [default: the file's name]",
+)
 @_file_options
 def submit(
     log_path: str, folder: Path, submitter: str, condition: str | None, **flags: Any

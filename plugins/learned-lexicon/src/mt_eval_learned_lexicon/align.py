@@ -1,8 +1,10 @@
 """Word alignment: two IBM-style models, one for each direction, trained to agree."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import Self
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,26 +23,53 @@ SAME_SPELLING = 5.0
 NEIGHBOUR = 4.0
 
 
+@attrs.frozen(slots=False, eq=False)
 class Side:
     """One language's half of a corpus, as a flat array of word ids."""
 
-    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
-        self.ids: dict[str, int] = {}
-        self.tokens = _number((key for keys in sentences for key in keys), self.ids)
-        self.vocabulary = list(self.ids)
-        self.counts = np.bincount(self.tokens)
-        self.lengths = np.array([len(keys) for keys in sentences], dtype=np.intp)
-        self.starts = np.cumsum(self.lengths) - self.lengths
-        self.sentence = np.repeat(np.arange(len(sentences)), self.lengths)
+    vocabulary: list[str]
+    tokens: Ints
+    lengths: Ints
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[str]]) -> Self:
+        ids: dict[str, int] = {}
+        tokens = _number((key for keys in sentences for key in keys), ids)
+        return cls(list(ids), tokens, np.array([len(keys) for keys in sentences], dtype=np.intp))
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {key: number for number, key in enumerate(self.vocabulary)}
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.tokens)
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def sentence(self) -> Ints:
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @property
+    def place(self) -> Floats:
         offset = np.arange(len(self.tokens)) - self.starts[self.sentence]
-        self.place = ((offset + 0.5) / self.lengths[self.sentence]).astype(np.float32)
+        return ((offset + 0.5) / self.lengths[self.sentence]).astype(np.float32)
+
+    @property
+    def letters(self) -> int:
+        """One run of junk in the training data must not skew the length of every translation."""
+        return int(self.counts @ [min(len(key), LONGEST_WORD) for key in self.vocabulary])
 
     def stems(self, length: int, ids: dict[str, int]) -> Ints:
         """Number each token by its first `length` letters, adding new stems to `ids`."""
         return _number((fold(key)[:length] for key in self.vocabulary), ids)[self.tokens]
 
 
-class Links(NamedTuple):
+@attrs.frozen(eq=False)
+class Links:
     """Token positions that may translate each other, ordered by source position.
 
     `share` is the chance that the target token came from this source token, and `mutual` also

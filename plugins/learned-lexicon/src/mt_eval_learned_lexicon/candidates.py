@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from mt_eval_learned_lexicon.lexicon import Lexicon
 from mt_eval_learned_lexicon.phrases import Phrase, PhraseTable
-from mt_eval_learned_lexicon.text import Sentence
 
 LONGEST_PHRASE = 6
 PHRASE_DOUBT = 3.0  # a phrase seen this often is half trusted
@@ -27,19 +26,23 @@ class Span(NamedTuple):
 
 
 def gather(
-    sentence: Sentence, fixed: Sequence[Span], lexicon: Lexicon, phrases: PhraseTable
+    keys: Sequence[str],
+    gaps: Sequence[str],
+    fixed: Sequence[Span],
+    lexicon: Lexicon,
+    phrases: PhraseTable,
 ) -> list[Span]:
     """The `fixed` spans, and every span clear of them that has a candidate, shortest first."""
     taken = {i for span in fixed for i in range(span.start, span.end)}
     found = [
         span
-        for start in range(len(sentence.keys))
-        for span in _starting_at(start, sentence, taken, lexicon, phrases)
+        for start in range(len(keys))
+        for span in _starting_at(start, keys, gaps, taken, lexicon, phrases)
         if span.candidates
     ]
     # Longer matches know more of the context, so they take their share of the evidence first.
     spans = list(fixed)
-    left = [1.0] * len(sentence.keys)
+    left = [1.0] * len(keys)
     for span in sorted(found, key=lambda span: (span.start - span.end, -span.weight)):
         weight = span.weight * min(left[span.start : span.end])
         for i in range(span.start, span.end):
@@ -49,11 +52,15 @@ def gather(
 
 
 def _starting_at(
-    start: int, sentence: Sentence, taken: set[int], lexicon: Lexicon, phrases: PhraseTable
+    start: int,
+    keys: Sequence[str],
+    gaps: Sequence[str],
+    taken: set[int],
+    lexicon: Lexicon,
+    phrases: PhraseTable,
 ) -> Iterator[Span]:
-    keys = sentence.keys
     for last in range(start, min(start + LONGEST_PHRASE, len(keys))):
-        if last in taken or (last > start and sentence.gaps[last].strip()):
+        if last in taken or (last > start and gaps[last].strip()):
             return
         count, translations = phrases.translations(tuple(keys[start : last + 1]))
         trust = count / (count + PHRASE_DOUBT)

@@ -3,7 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Self
 
+import attrs
+
+from mt_eval_learned_lexicon.align import Floats
 from mt_eval_learned_lexicon.overlap import gram_rates
 
 EDGE = ""  # stands before the first word of a sentence and after the last
@@ -11,19 +15,28 @@ COMMON_WORDS = 3000
 STUTTER = 2.0  # the cost of doubling a word that training never doubles
 
 
+@attrs.frozen(slots=False, eq=False)
 class LanguageModel:
     """Which words follow each other, and which n-grams are common."""
 
-    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
+    gram_rates: Floats
+    followers: dict[str, dict[str, float]]
+
+    @classmethod
+    def learn(cls, sentences: Sequence[Sequence[str]]) -> Self:
         words = Counter(key for keys in sentences for key in keys)
-        self.gram_rates = gram_rates(words.most_common(COMMON_WORDS))
+        rates = gram_rates(words.most_common(COMMON_WORDS))
         words[EDGE] = len(sentences)
         pairs = Counter(pair for keys in sentences for pair in pairwise([EDGE, *keys, EDGE]))
-        self._bonds = {(a, b): n / (min(words[a], words[b]) + 2) for (a, b), n in pairs.items()}
+        followers: dict[str, dict[str, float]] = {word: {} for word in words}
+        for (a, b), n in pairs.items():
+            followers[a][b] = n / (min(words[a], words[b]) + 2)
+        return cls(rates, followers)
 
     def fluency(self, keys: Sequence[str]) -> float:
         """Sum, over adjacent words, the share of the rarer one's uses that the pair accounts for.
 
         Unlike a log probability this does not punish rare words, and most right words are rare.
         """
-        return sum([self._bonds.get((a, b), -STUTTER if a == b else 0) for a, b in pairwise(keys)])
+        after = self.followers.get
+        return sum([after(a, {}).get(b, -STUTTER if a == b else 0) for a, b in pairwise(keys)])

@@ -19,8 +19,8 @@ KEPT = 18
 class Lexicon:
     """Expected counts of target words for each use of a source word."""
 
-    def __init__(self, source: Side, target: Side, links: Links) -> None:
-        self._source, self._target = source, target
+    def __init__(self, source: Side, target: Side, links: Links, similar: SimilarWords) -> None:
+        self._source, self._target, self._similar = source, target, similar
         size = len(target.vocabulary)
         pairs, pair = np.unique(
             source.tokens[links.source] * size + target.tokens[links.target], return_inverse=True
@@ -30,7 +30,6 @@ class Lexicon:
         order = np.lexsort((-rates, rows))
         self._words, self._rates = words[order], rates[order]
         self._starts = np.searchsorted(rows, np.arange(len(source.vocabulary) + 1))
-        self._similar = SimilarWords(source.vocabulary)
         self.translations = lru_cache(50_000)(self._translations)
 
     def count(self, key: str) -> int:

@@ -1,9 +1,13 @@
 """The statistical model as a method."""
 
-from typing import Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
+
+if TYPE_CHECKING:
+    from mt_eval_learned_lexicon.training import Learnt
 
 
 class LearnedLexicon:
@@ -15,18 +19,32 @@ class LearnedLexicon:
     def __init__(self, context: Context) -> None:
         pairs = context.training_pairs()
         self._pairs = tuple((pair.source, text) for pair in pairs for text in pair.references)
+        self._context = context
         self._trained: dict[object, Any] = context.shared.setdefault(__name__, {})
 
     async def __aenter__(self) -> Self:
         from mt_eval_learned_lexicon.model import Model
 
         if self._pairs not in self._trained:
-            try:
-                self._trained[self._pairs] = Model.train(self._pairs)
-            except ValueError as error:
-                raise InputError(f"Nothing can be learnt from --train: {error}.") from error
+            self._trained[self._pairs] = Model(self._learnt())
         self._model: Model = self._trained[self._pairs]
         return self
+
+    def _learnt(self) -> "Learnt":
+        from mt_eval_learned_lexicon.cache import StoredModel
+        from mt_eval_learned_lexicon.training import learn
+
+        config = self._context.config
+        stored = StoredModel(Path(config.cache_dir).expanduser(), self._pairs)
+        if config.cache and (learnt := stored.read()):
+            return learnt
+        try:
+            learnt = learn(self._pairs)
+        except ValueError as error:
+            raise InputError(f"Nothing can be learnt from --train: {error}.") from error
+        if config.cache:
+            stored.write(learnt, self._context.sharing)
+        return learnt
 
     async def __aexit__(self, *_: object) -> None:
         return None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
+from mt_eval_learned_lexicon.align import Side
 from mt_eval_learned_lexicon.lexicon import Lexicon
 from mt_eval_learned_lexicon.text import Sentence, is_capitalised, is_number
 
@@ -13,19 +14,23 @@ LOOKS_KNOWN = 0.5
 _OPENS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}¿¡:\"“«]")
 
 
+def capitals_mark_names(pairs: Sequence[tuple[Sentence, Sentence]], side: Side) -> bool:
+    """German, for one, capitalises every noun. Without evidence, capitals are trusted."""
+    once = {key for key, count in zip(side.vocabulary, side.counts, strict=True) if count == 1}
+    kept = [
+        any(other.startswith(key[:STEM]) for other in target.keys[:200])
+        for source, target in pairs
+        for word, key in zip(source.words[1:], source.keys[1:], strict=True)
+        if key in once and is_capitalised(word)
+    ]
+    return sum(kept) + 5 > 0.3 * len(kept)
+
+
 class Names:
     """Judges by capitals, as far as the training pairs show that capitals mark names."""
 
-    def __init__(self, pairs: Sequence[tuple[Sentence, Sentence]], lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        kept = [
-            any(other.startswith(key[:STEM]) for other in target.keys[:200])
-            for source, target in pairs
-            for word, key in zip(source.words[1:], source.keys[1:], strict=True)
-            if is_capitalised(word) and lexicon.count(key) == 1
-        ]
-        # German, for one, capitalises every noun. Without evidence, capitals are trusted.
-        self._trust_capitals = sum(kept) + 5 > 0.3 * len(kept)
+    def __init__(self, lexicon: Lexicon, trust_capitals: bool) -> None:
+        self._lexicon, self._trust_capitals = lexicon, trust_capitals
 
     def find(self, sentence: Sentence) -> list[bool]:
         """For each word, whether to copy it."""

@@ -51,4 +51,6 @@ def _mend(phrase: Phrase, rejected: Rejected) -> dict[Phrase, float]:
 
 
 def _find(word: Phrase, phrase: Phrase) -> int:
+    if word and word[0] not in phrase:
+        return -1
     return next((i for i in range(len(phrase)) if phrase[i : i + len(word)] == word), -1)

@@ -2,45 +2,69 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from functools import cached_property
 from itertools import chain
+from typing import Self
 
+import attrs
 import numpy as np
 
-from mt_eval_learned_lexicon.align import Floats
+from mt_eval_learned_lexicon.align import Floats, Ints
 from mt_eval_learned_lexicon.text import LONGEST_WORD, fold
 
 PREFIX = 7
 
 
+@attrs.frozen(slots=False, eq=False)
 class SimilarWords:
     """Cosine search over letter n-grams, in which rare n-grams and beginnings count most."""
 
-    def __init__(self, vocabulary: Sequence[str]) -> None:
+    features: list[str]
+    holders: Ints
+    """The words that have the first feature, then those that have the second, and so on."""
+    starts: Ints
+    norms: Floats
+
+    @classmethod
+    def learn(cls, vocabulary: Sequence[str]) -> Self:
         holders: defaultdict[str, list[int]] = defaultdict(list)
         for word, key in enumerate(vocabulary):
             for feature in _features(key):
                 holders[feature].append(word)
-        self._holders = dict(holders)
-        self._size = len(vocabulary)
-        self._norms = self._overlap(list(holders)) + 1e-9
+        groups, size = list(holders.values()), len(vocabulary)
+        words = np.fromiter(chain.from_iterable(groups), np.intp)
+        starts = np.cumsum([0, *map(len, groups)])
+        return cls(list(holders), words, starts, _overlap(groups, words, size) + 1e-9)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {feature: number for number, feature in enumerate(self.features)}
 
     def __call__(self, key: str, limit: int) -> list[tuple[int, float]]:
         """Up to `limit` word ids with their likeness to `key`, from 1 down to 0."""
-        features = _features(key)
-        overlap = self._overlap(features)
+        groups, size = list(map(self._holding, _features(key))), len(self.norms)
+        overlap = _overlap(groups, np.concatenate(groups), size)
         found = np.flatnonzero(overlap > 0)
-        likeness = overlap[found] / np.sqrt(self._norms[found] * sum(map(self._weight, features)))
+        own = sum(_weight(group, size) for group in groups)
+        likeness = overlap[found] / np.sqrt(self.norms[found] * own)
         best = np.argsort(-likeness, kind="stable")[:limit]
         return list(zip(found[best].tolist(), likeness[best].tolist(), strict=True))
 
-    def _weight(self, feature: str) -> float:
-        return math.log(1 + self._size / (1 + len(self._holders.get(feature, ()))))
+    def _holding(self, feature: str) -> Ints:
+        if (number := self._numbers.get(feature)) is None:
+            return self.holders[:0]
+        return self.holders[self.starts[number] : self.starts[number + 1]]
 
-    def _overlap(self, features: list[str]) -> Floats:
-        holders = [self._holders.get(feature, []) for feature in features]
-        weights = np.repeat([self._weight(f) for f in features], [len(h) for h in holders])
-        return np.bincount(np.fromiter(chain(*holders), np.intp), weights, self._size).astype(float)
+
+def _weight(holders: Sized, size: int) -> float:
+    return math.log(1 + size / (1 + len(holders)))
+
+
+def _overlap(groups: Sequence[Sized], words: Ints, size: int) -> Floats:
+    """For each of the vocabulary's words, the weight of the groups that it is in."""
+    weights = np.repeat([_weight(group, size) for group in groups], list(map(len, groups)))
+    return np.bincount(words, weights, size).astype(float)
 
 
 def _features(key: str) -> list[str]:

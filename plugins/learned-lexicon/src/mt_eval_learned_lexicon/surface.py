@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import Self, TypeVar
 
+import attrs
 import regex
 
 from mt_eval_learned_lexicon.decode import Choice
@@ -19,18 +20,29 @@ _EMPTY_PAIR = regex.compile(r'\p{Ps}\p{Pe}|\p{Pi}\p{Pf}|""')
 _STRAY_PAUSE = regex.compile(r"[,;:] *(?=[,;:.?!])| (?=[,;:. ])")
 
 
+@attrs.frozen
 class Surface:
     """The target language's habits of writing, as far as the training pairs show them."""
 
-    def __init__(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> None:
+    spellings: dict[str, str]
+    marks: dict[str, str]
+    is_unpunctuated: bool
+    space: str
+    capitals: tuple[bool, bool]
+    """Whether a sentence opens with one, where its source does not open in lower case, and does."""
+
+    @classmethod
+    def learn(cls, pairs: Sequence[tuple[Sentence, Sentence]]) -> Self:
         targets = [target for _, target in pairs]
-        self._spellings = _commonest(pair for t in targets for pair in _spellings(t))
-        self._marks = _commonest(pair for s, t in pairs for pair in _counterparts(s, t))
-        self._unpunctuated = not any(_marks(t) for t in targets) and bool(self._marks)
+        marks = _commonest(pair for s, t in pairs for pair in _counterparts(s, t))
         gaps = Counter(gap for t in targets for gap in t.gaps[1:-1] if " " not in gap or gap == " ")
-        self._space = max(gaps, key=gaps.__getitem__, default=" ")
-        self._capitals = _commonest(
-            (_opens_lower(s), t.words[0] != t.words[0].lower()) for s, t in pairs
+        capitals = _commonest((_opens_lower(s), t.words[0] != t.words[0].lower()) for s, t in pairs)
+        return cls(
+            spellings=_commonest(pair for t in targets for pair in _spellings(t)),
+            marks=marks,
+            is_unpunctuated=not any(_marks(t) for t in targets) and bool(marks),
+            space=max(gaps, key=gaps.__getitem__, default=" "),
+            capitals=(capitals.get(False, False), capitals.get(True, False)),
         )
 
     def write(self, source: Sentence, choices: Sequence[Choice], hinted: Mapping[str, str]) -> str:
@@ -40,14 +52,14 @@ class Surface:
         """
         if not choices:
             return ""
-        capitals = self._capitals.get(_opens_lower(source), False)
+        capitals = self.capitals[_opens_lower(source)]
         parts: list[str] = []
         done = 0
         for start, end, phrase in choices:
             gap = self._punctuation(source.gaps[done : start + 1])
             copied = phrase == (source.keys[start],)
             for key in phrase:
-                known = self._spellings.get(key) or hinted.get(key, key)
+                known = self.spellings.get(key) or hinted.get(key, key)
                 word = source.words[start] if copied else known
                 opens = not parts or (
                     _ENDS_SENTENCE.search(gap) and is_capitalised(source.words[start])
@@ -66,14 +78,14 @@ class Surface:
     def _punctuation(self, gaps: Sequence[str]) -> str:
         """Translate the marks in `gaps`, which come together where words went untranslated."""
         text = _EMPTY_PAIR.sub("", "".join(gap for gap in gaps if gap != " "))
-        text = _MARK.sub(lambda m: self._marks.get(m[0], "" if self._unpunctuated else m[0]), text)
+        text = _MARK.sub(lambda m: self.marks.get(m[0], "" if self.is_unpunctuated else m[0]), text)
         return _STRAY_PAUSE.sub("", text)
 
     def _between(self, before: str, gap: str, after: str, source_word: str) -> str:
-        if not self._space and (is_unspaced(before) or is_unspaced(after)):
+        if not self.space and (is_unspaced(before) or is_unspaced(after)):
             return gap.strip()
         if not gap.strip():
-            return self._space or " "
+            return self.space or " "
         return gap + " " if is_unspaced(source_word) and " " not in gap else gap
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from mt_eval_learned_lexicon.advice import Gloss
 from mt_eval_learned_lexicon.align import Side
@@ -24,10 +24,13 @@ class Terms:
     """Turns glosses into candidates: their targets, and attested inflections of those."""
 
     def __init__(self, target: Side, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        counted = zip(target.vocabulary, target.counts.tolist(), strict=True)
-        self._words = sorted((fold(key), key, count) for key, count in counted)
+        self._target, self._lexicon = target, lexicon
         self._forms = lru_cache(50_000)(self._inflections)
+
+    @cached_property
+    def _words(self) -> list[tuple[str, str, int]]:
+        counted = zip(self._target.vocabulary, self._target.counts.tolist(), strict=True)
+        return sorted((fold(key), key, count) for key, count in counted)
 
     def merge(
         self, spans: Sequence[Span], glosses: Sequence[Gloss], keys: Sequence[str]

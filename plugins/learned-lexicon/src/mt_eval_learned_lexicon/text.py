@@ -3,8 +3,10 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
+import attrs
 import regex
 
 from mt_eval_harness.text import tidy
@@ -32,26 +34,34 @@ class Sentence(NamedTuple):
     gaps: list[str]
 
 
+@attrs.frozen(slots=False)
 class Tokenizer:
-    """Splits text of one language, having learnt from `texts` which signs it uses as letters."""
+    """Splits text of one language."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    signs: str
+    """Those that the language uses as letters."""
+    rejoins: bool
+
+    @classmethod
+    def learn(cls, texts: Sequence[str]) -> Self:
         sample = "\n".join(texts)
         inner = Counter(_INNER_SIGN.findall(sample))
         learnt = [sign for sign, n in inner.items() if n > 0.3 * sample.count(sign)]
-        signs = "".join(
-            regex.escape(sign) for sign in [*_APOSTROPHES, "+", *learnt] if sign not in "-,."
-        )
-        self._rejoin = _has_cut_words(sample)
+        signs = "".join(sign for sign in [*_APOSTROPHES, "+", *learnt] if sign not in "-,.")
+        return cls(signs, _has_cut_words(sample))
+
+    @cached_property
+    def _word(self) -> regex.Pattern[str]:
+        signs = "".join(map(regex.escape, self.signs))
         edge = f"[{signs}]{{0,3}}"
         joint = rf"[{signs}\-_]{{1,3}}|(?<=\d)[.,:/](?=\d)"
-        self._word = regex.compile(
+        return regex.compile(
             rf"({_UNSPACED}\p{{M}}*|{edge}{_LETTER}++(?:(?:{joint}){_LETTER}++)*+{edge})", regex.V1
         )
 
     def __call__(self, text: str) -> Sentence:
         text = tidy(text)
-        parts = self._word.split(_LOOSE_APOSTROPHE.sub(r"\1\2", text) if self._rejoin else text)
+        parts = self._word.split(_LOOSE_APOSTROPHE.sub(r"\1\2", text) if self.rejoins else text)
         words = parts[1::2]
         return Sentence(words, [w.lower().translate(_ONE_APOSTROPHE) for w in words], parts[::2])
 

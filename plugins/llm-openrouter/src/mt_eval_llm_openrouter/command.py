@@ -15,9 +15,11 @@ from mt_eval_llm_openrouter.options import OPENROUTER
 @click.command("models")
 @click.argument("words", nargs=-1)
 @click.option("--live", is_flag=True, help="Fetch the catalogue, with today's prices.")
-@click.option("--base-url", metavar="URL", help="Another server than OpenRouter.")
+@click.option(
+    "--base-url", metavar="URL", help="List the models of this server, and not OpenRouter's."
+)
 @click.option("--api-key-env", metavar="NAME", help="The variable that holds that server's key.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def list_models(
     words: tuple[str, ...], live: bool, base_url: str | None, api_key_env: str | None, as_json: bool
 ) -> None:

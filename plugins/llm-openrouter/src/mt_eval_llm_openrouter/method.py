@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from mt_eval_calls.http import REDACTED
 from mt_eval_harness.config import RunConfig
@@ -15,10 +15,11 @@ from mt_eval_llm_openrouter.account import Account
 from mt_eval_llm_openrouter.catalogue import Catalogue, Model
 from mt_eval_llm_openrouter.coaching import Coaching
 from mt_eval_llm_openrouter.endpoint import Server
-from mt_eval_llm_openrouter.jobs import Job, look_up
-from mt_eval_llm_openrouter.preview import preview
 from mt_eval_llm_openrouter.prompt import Prompt
 from mt_eval_llm_openrouter.request import Requests, no_price
+
+if TYPE_CHECKING:
+    from mt_eval_llm_openrouter.jobs import Job
 
 Entries = Sequence[dict[str, Any]]
 
@@ -139,6 +140,7 @@ class LlmOpenRouter:
 
     async def translate(self, entries: Entries, config: RunConfig) -> list[dict[str, Any]]:
         from mt_eval_llm_openrouter.batch import Batch
+        from mt_eval_llm_openrouter.jobs import look_up
 
         try:
             requests = self._requests(config)  # a stage may ask for another model
@@ -158,7 +160,7 @@ class LlmOpenRouter:
             raise StopRun(stopped, results)
         return results
 
-    def _result(self, job: Job, is_new: bool, model: Model) -> dict[str, Any]:
+    def _result(self, job: "Job", is_new: bool, model: Model) -> dict[str, Any]:
         """A reply's cost is counted once a run, however many entries share it."""
         usage, job.usage = job.usage, {"cost_usd": 0.0}
         if job.answer is None:
@@ -205,6 +207,8 @@ class LlmOpenRouter:
     def preview(self, batches: Sequence[Entries], config: RunConfig) -> dict[str, Any]:
         """Makes no request, so names and prices come from the last catalogue seen."""
         from mt_eval_calls.cache import Cache
+        from mt_eval_llm_openrouter.jobs import look_up
+        from mt_eval_llm_openrouter.preview import preview
 
         requests, cache = self._requests(config), Cache(_options.NAME, self._context, create=False)
         model, endpoint, catalogue = requests.model, self._endpoint, self._catalogue

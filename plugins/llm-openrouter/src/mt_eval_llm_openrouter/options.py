@@ -21,10 +21,13 @@ def setting(name: str, value: object) -> str:
 class Options(HostOptions):
     # The fingerprint takes the server's host, which a change of port or path leaves alone.
     base_url: str = option(
-        OPENROUTER, "any OpenAI-compatible server", flag="--base-url", fingerprint=False
+        OPENROUTER,
+        "the server's address; for an LLM, that of any OpenAI-compatible server",
+        flag="--base-url",
+        fingerprint=False,
     )
     api_key_env: str | None = option(
-        None, "the variable that holds that server's key", fingerprint=False
+        None, "the environment variable that holds the server's key", fingerprint=False
     )
     coaching_file: Path | None = option(
         None, "rules, terms and style notes, as text or JSON", flag="--coaching-file"
@@ -39,7 +42,11 @@ class Options(HostOptions):
         None, "a reasoning model's effort"
     )
     seed: int | None = option(None, "passed to the model, which may ignore it")
-    sample: int = option(0, "another number draws new replies and keeps the cached ones", minimum=0)
+    sample: int = option(
+        0,
+        "change this number to draw new replies, while the cache keeps the earlier ones",
+        minimum=0,
+    )
     provider: dict[str, Any] | None = option(None, "OpenRouter's routing preferences")
     check_tokens: bool = option(
         True, "reject a reply whose token count shows that its prompt was cut", fingerprint=False

@@ -28,18 +28,18 @@ _REVIEWERS = click.option(
     "--reviewer", "reviewers", metavar="NAME", multiple=True, help="Add a reviewer. Repeatable."
 )
 _WORDING = click.option(
-    "--wording", metavar="en|es|FILE", help="Other words than those of DIR/wording.toml."
+    "--wording", metavar="en|es|FILE", help="What reviewers read, in place of DIR/wording.toml."
 )
 _ALLOW = click.option(
     "--allow-local-only",
     is_flag=True,
-    help="The text is local-only, and its owners agree that these reviewers get it.",
+    help="Let local-only text go to these reviewers. Give this only if its owners agree.",
 )
 
 
 @click.group()
 def review() -> None:
-    """Ask speakers to rate and correct the outputs of runs, without knowing which is which.
+    """Ask speakers to rate and correct outputs, without knowing which run wrote them.
 
     \b
     Example:
@@ -62,9 +62,16 @@ def review() -> None:
     help="How many entries to draw at random.",
 )
 @_REVIEWERS
-@click.option("--show-reference", is_flag=True, help="For reviewers who do not read the source.")
 @click.option(
-    "--letters", metavar="'â ê kw'", help="Buttons for typing.  [default: from the references]"
+    "--show-reference",
+    is_flag=True,
+    help="Show the reference, for reviewers who do not read the source language.",
+)
+@click.option(
+    "--letters",
+    metavar="'â ê kw'",
+    help="The letters that get a button, for typing corrections.  [default: the "
+    "references' special letters]",
 )
 @click.option(
     "--wording", metavar="en|es|FILE", default="en", show_default=True, help="What reviewers read."
@@ -109,9 +116,19 @@ def create(
 @review.command()
 @_FOLDER
 @click.option(
-    "--host", default="127.0.0.1", show_default=True, help="For phones, this computer's address."
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. For phones, give this computer's address on their network.",
 )
-@click.option("--port", type=click.IntRange(0, 65535), default=8380, show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8380,
+    show_default=True,
+    metavar="NUMBER",
+    help="The port to listen on; 0 picks a free one.",
+)
 @_REVIEWERS
 @_WORDING
 @_ALLOW
@@ -150,8 +167,19 @@ def serve(
 
 @review.command()
 @_FOLDER
-@click.option("--reviewer", metavar="NAME", required=True, help="Whose it is. A new name is added.")
-@click.option("-o", "--output", metavar="FILE.html|FILE.xlsx", help="Its name.", **_OUTPUT)
+@click.option(
+    "--reviewer",
+    metavar="NAME",
+    required=True,
+    help="The reviewer that it is for. A new name joins the review.",
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE.html|FILE.xlsx",
+    help="The file to write: a page or a workbook.",
+    **_OUTPUT,
+)
 @_WORDING
 @_ALLOW
 def pack(
@@ -201,10 +229,14 @@ def _scale(context: click.Context, parameter: click.Parameter, text: str) -> tup
     default="1-5",
     show_default=True,
     callback=_scale,
-    help="That of a table's scores.",
+    help="The lowest and highest score of a table's scale.",
 )
-@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
-@click.option("--encoding", metavar="NAME", help="For a table that is not Unicode: cp1252…")
+@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook to read.")
+@click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of a table that is not Unicode, such as cp1252.",
+)
 def import_(folder: Path, files: Sequence[str], **reading: Any) -> None:
     """Take in the files that reviewers sent back, or a table of ratings from elsewhere.
 
@@ -282,7 +314,9 @@ def corrections(folder: Path, output: Path) -> None:
 
 @review.command()
 @_FOLDER
-@click.option("--reviewer", metavar="NAME", required=True, help="Who asked for it.")
+@click.option(
+    "--reviewer", metavar="NAME", required=True, help="The reviewer who asked to withdraw."
+)
 @click.confirmation_option(prompt="Remove all their work, for good?", help="Do not ask first.")
 def withdraw(folder: Path, reviewer: str) -> None:
     """Remove a reviewer's ratings and corrections, at their wish.

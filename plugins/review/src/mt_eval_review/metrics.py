@@ -36,7 +36,10 @@ class SpeakerScore:
     @attrs.frozen
     class Options:
         review: Path | None = option(
-            None, "a review's folder, for its speakers' ratings", flag="--review", fingerprint=False
+            None,
+            "the folder of a review, whose speakers' ratings are added to the scores",
+            flag="--review",
+            fingerprint=False,
         )
 
     def __init__(self, options: Options, context: Context) -> None:

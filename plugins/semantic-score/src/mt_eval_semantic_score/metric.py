@@ -35,8 +35,9 @@ class SemanticScore:
     class Options:
         basis: Literal["auto", "surface", "embeddings"] = option(
             "auto",
-            "auto uses the analyser and dictionary if there are any; surface uses neither; "
-            "embeddings needs the extra of that name, and a language that its model knows.",
+            "what the score rests on: auto uses the analyser and dictionary if there "
+            "are any; surface uses neither; embeddings needs the extra of that name, "
+            "and a language that its model knows",
         )
 
     def __init__(self, options: Options, context: Context) -> None:

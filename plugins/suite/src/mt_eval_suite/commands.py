@@ -14,7 +14,7 @@ _PATH = click.Path(path_type=Path)
 
 def _table_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+        click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
         click.option(
             "--format",
             "style",
@@ -66,7 +66,11 @@ def table(logs: tuple[str, ...], metric: str, style: str, as_json: bool) -> None
     help="The most to spend on all the cells together.",
 )
 @click.option(
-    "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Cells at once.  [default: 1]"
+    "--jobs",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="How many runs go on at once.  [default: 1]",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
 @_table_options

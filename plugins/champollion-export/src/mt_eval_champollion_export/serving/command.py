@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     default="127.0.0.1",
     show_default=True,
     metavar="ADDRESS",
-    help="Any but a loopback address needs MT_EVAL_SERVE_TOKEN.",
+    help="The address to listen on. To serve other machines, also set MT_EVAL_SERVE_TOKEN.",
 )
 @click.option(
     "--port",
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     show_default=True,
     type=click.IntRange(0, 65535),
     metavar="NUMBER",
-    help="0 picks a free one.",
+    help="The port to listen on; 0 picks a free one.",
 )
 @click.option("--allow-hosted", is_flag=True, help="Let the pipeline send text off this machine.")
 def serve(

@@ -28,9 +28,9 @@ _FILE = click.Path(path_type=Path)
     "--train-reference-file",
     type=_FILE,
     multiple=True,
-    help="Their references, for parallel text. Repeatable.",
+    help="The translations for a --train file that holds only sources. Repeatable.",
 )
-@click.option("--fst", type=_FILE, help="The target language's analyser.")
+@click.option("--fst", type=_FILE, help="A finite-state analyser of the target language.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every entry's id.")
 def check(
     file: str | None,
