@@ -106,6 +106,7 @@ def starting(data, old):
 
 def growth(data, old):
     measure(f"mt-eval {lexicon(data / 'hch', 'hch')} -o trained")
+    (trained,) = Path("trained").glob("*.json")
     found, rng = [], random.Random(0)
     for size in 1000, 10_000:
         for system in "ab":
@@ -122,7 +123,7 @@ def growth(data, old):
             "table": f"mt-eval table {logs}",
             "dashboard": f"mt-eval dashboard {logs}",
             "review results": f"mt-eval review results review{size}",
-            "translate": f"mt-eval translate --report trained/*.json src{size}.txt",
+            "translate": f"mt-eval translate --report {trained} src{size}.txt",
         }
         found.append(in_turn(*commands.values(), rounds=1))
     for name, small, large in zip(commands, *found, strict=True):

@@ -75,6 +75,25 @@ def test_test_trusts_no_stored_score_and_marks_an_edited_log(cli, score):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "is_edited"),
+    [
+        ('"predicted":"x"', '"predicted":"blue owl"', True),
+        ('"predicted":"x"', '"predicted":"x","predicted":"blue owl"', True),
+        ('"status": "complete"', '"status": "partial"', True),
+        ('"predicted":"x"', '"predicted": "x"', False),
+        ("\n", "\r\n", False),
+    ],
+)
+def test_an_edit_in_place_breaks_the_seal_and_a_change_of_spacing_does_not(
+    cli, score, old, new, is_edited
+):
+    text = Path(score(["red fox", "x", "y"], R)["log_path"]).read_text("utf-8")
+    assert old in text
+    cli("test", write("saved.json", text.replace(old, new)), code=(0, 1))
+    assert ("edited" in codes(load("saved_report.json"))) == is_edited
+
+
+@pytest.mark.parametrize(
     ("change", "says"),
     [
         (lambda log: [1], "not a run log"),

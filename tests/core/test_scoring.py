@@ -1,7 +1,9 @@
 """The string metrics and the composite. The inputs are invented."""
 
 import csv
+import random
 import re
+import string
 import unicodedata
 
 import numpy as np
@@ -16,7 +18,7 @@ from mt_eval_harness._engine.session import Session
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.metrics import Segment
-from support import ROOT, codes, shared, warning, write, write_corpus
+from support import ROOT, codes, shared, spoilt, warning, write, write_corpus
 
 R = ["red fox", "blue owl"]
 
@@ -214,3 +216,20 @@ def test_statistics_are_sacrebleus(key, oracle, rows):
     expected = oracle.corpus_score(outputs, streams).score
     assert metric.score(ours.sum(axis=0).astype(np.float64)) == pytest.approx(expected, abs=1e-9)
     assert metric.signature(segments) == str(oracle.get_signature())
+
+
+@pytest.mark.parametrize("letters", [2, 60, 20_000])
+@pytest.mark.parametrize("references", [1, 5])
+def test_statistics_are_sacrebleus_on_long_texts_and_large_alphabets(letters, references):
+    """N-grams that no one number holds are counted in rounds, and many segments in chunks."""
+    rng = random.Random(letters)
+    signs = [chr(0x20000 + n) for n in range(letters)] + [*string.punctuation[: letters - 2]]
+    words = ["".join(rng.choices(signs, k=rng.randint(1, 6))) for _ in range(3000)]
+    texts = [" ".join(rng.choices(words, k=size)) for size in [0, 1, 4000, *[30] * 60]]
+    streams = [spoilt(texts, 0.3, seed, words) for seed in range(references)]
+    segments = [Segment("", tuple(own), text) for text, *own in zip(texts, *streams, strict=True)]
+    config = RunConfig(options={"bleu": {"tokenize": "13a"}})
+    builder = Builder.start(SESSION, config, Corpus(id="", entries=()))
+    for key, oracle in ("chrf_plus_plus", sacrebleu.CHRF(word_order=2)), ("bleu", sacrebleu.BLEU()):
+        rows = builder.build(SESSION.registry.get("metrics", key)).rows(segments)
+        assert rows.tolist() == oracle._extract_corpus_statistics(texts, streams)

@@ -98,3 +98,14 @@ def test_outputs_made_elsewhere_cannot_be_rebuilt(cli, score):
         "made elsewhere"
         in cli("translate", "--report", score(["x"], ["x"])["log_path"], code=2).stderr
     )
+
+
+def test_a_pattern_for_the_report_must_match_one_log(cli, run):
+    flags = "--corpus", write_corpus(["a secret reference"]), "--method=copy-source"
+    first = run(*flags)["log_path"]
+    assert cli("translate", "--report", "eval/logs/*.json", input="Hi").stdout == "Hi\n"
+    second = run(*flags)["log_path"]
+    assert "matches 2 files" in cli("translate", "--report", "eval/logs/*.json", code=2).stderr
+    expanded = cli("translate", "--report", first, second, code=2)
+    assert "is a run log" in expanded.stderr
+    assert expanded.stdout == ""

@@ -16,11 +16,13 @@ from mt_eval_harness._log.convert import from_dict
 from mt_eval_harness._log.model import Chance, SourceWords
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness._plugins.traits import MetricTraits
+from mt_eval_harness._scoring.plain_warnings import WARNINGS
 from mt_eval_harness._stats.matrix import Floats, RowMatrix
 from mt_eval_harness._stats.ranking import rank
 
 __all__ = [
     "TERMS",
+    "WARNINGS",
     "comparable_groups",
     "compare",
     "compare_rows",

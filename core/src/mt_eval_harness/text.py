@@ -23,6 +23,7 @@ __all__ = [
     "one_apostrophe",
     "pattern",
     "short_list",
+    "spliced",
     "tidy",
     "word_pattern",
     "words",
@@ -119,3 +120,12 @@ def pattern(source: str) -> "regex.Pattern[str]":
     import regex
 
     return regex.compile(source)
+
+
+def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
+    """With each stretch (start, end, new text) replaced. They are in order, and do not overlap."""
+    parts, done = [], 0
+    for start, end, new in changes:
+        parts += [text[done:start], new]
+        done = end
+    return "".join(parts) + text[done:]

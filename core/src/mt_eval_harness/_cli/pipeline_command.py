@@ -17,6 +17,8 @@ from mt_eval_harness._cli.flags import (
     set_option,
 )
 from mt_eval_harness._corpora.training import spread
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expand
 from mt_eval_harness.terminal import echo
 
 _CHANGES = ("fst", "dictionary", "train", "train_reference_file", "method", "model", "cache_dir")
@@ -71,7 +73,12 @@ def pipeline_command(name: str) -> Callable[[Callable[..., Any]], click.Command]
             from mt_eval_harness.logs import read_log
             from mt_eval_harness.rebuilding import Translator
 
-            log = read_log(report)
+            path, *others = expand(report)
+            if others:
+                raise InputError(
+                    f"{report} matches {len(others) + 1} files. Give --report one log."
+                )
+            log = read_log(path)
             changes = spread({k: value for k in _CHANGES if (value := flags.pop(k)) is not None})
             in_use = [layer["name"] for layer in log["pipeline"]]
             changes["options"] = option_values(click.get_current_context(), sets, in_use=in_use)

@@ -56,4 +56,7 @@ def mention(sharing: Sharing, names: Iterable[str | Path]) -> None:
             unmarked.append(str(path))
     if unmarked:
         command = shlex.join(["mt-eval", "terms", *unmarked, "--sharing", sharing])
-        warn(f"--sharing lasts for this command alone. To keep it for good, run:\n  {command}")
+        warn(
+            "--sharing applies to this command alone. To store these terms with the file, run:\n  "
+            f"{command}"
+        )

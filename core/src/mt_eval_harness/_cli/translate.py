@@ -65,6 +65,7 @@ def translate(
     """
     from mt_eval_harness._cli.translate_file import FileTranslation
     from mt_eval_harness._corpora.terms import terms_of
+    from mt_eval_harness._log.store import is_ours
 
     ctx = click.get_current_context()
     file = None if str(file) == "-" else file
@@ -72,6 +73,11 @@ def translate(
     output = None if str(output) in ("-", "/dev/stdout", "/dev/fd/1") else output
     if as_json and output:
         raise InputError("--json answers on standard output. Leave out -o.")
+    if file and file.suffix == ".json" and file.is_file() and is_ours(file):
+        raise InputError(
+            f"{file} is a run log, and not a text to translate. --report takes one log, so check "
+            "that its pattern matches no other."
+        )
     if file and (sharing := terms_of(file, inside={}).sharing):
         rebuild = partial(rebuild, sharing=sharing)
     if vouch_local:

@@ -155,7 +155,9 @@ def _tabbed(path: Path, text: str) -> tuple[list[Line], list[str]] | None:
     if any('""' in cell[1:-1] for cell in opened):
         return unquoted, []
     if all(("," in cell) == cell.startswith('"') for cell in raw):
-        return unquoted, [f"{path.name}: removed the quotes around cells with commas, as Excel's."]
+        return unquoted, [
+            f"{path.name}: removed the quotes around cells with commas, since Excel adds those."
+        ]
     return None
 
 

@@ -77,8 +77,9 @@ class Outputs:
             )
         if chosen != sorted(chosen, key={id_: n for n, id_ in enumerate(known)}.__getitem__):
             raise InputError(
-                f"{self._path} has an output for each of --ids, but they are not in the corpus's "
-                "order, so its own order is unclear. Put both in the corpus's order."
+                f"{self._path} has one output for each of --ids, but the ids are not in the "
+                "corpus's order, so it is unclear which output is whose. Put the ids and the "
+                "outputs in the corpus's order."
             )
         return chosen
 
@@ -123,7 +124,10 @@ class Outputs:
         # A format's own ids mean nothing to a corpus that came as plain lines.
         is_numbered = list(self._entries) == list(map(str, range(len(ids))))
         if "language" in table.about and is_numbered and set(ids) != self._entries.keys():
-            self.notes.append(f"{table.path.name}: the corpus lacks its ids, so its order counts.")
+            self.notes.append(
+                f"{table.path.name}: its ids are not the corpus's, so its outputs were matched by "
+                "their order."
+            )
             ids = []
         return list(zip(ids or self._in_order(len(table.rows), "rows"), table.rows, strict=True))
 

@@ -42,7 +42,8 @@ def select(config: RunConfig, registry: Registry) -> Selection:
         if unknown := sorted(wanted - {str(entry.id) for entry in whole.entries}):
             raise InputError(
                 f"{name} has no entry with the id {short_list(unknown)}. Its ids look like "
-                f"{short_list([entry.id for entry in whole.entries], 3)}. Give --ids some of those."
+                f"{short_list([entry.id for entry in whole.entries], 3)}. Give --ids only ids that "
+                "it has."
             )
         chosen = {index: entry for index, entry in chosen.items() if str(entry.id) in wanted}
     if not any(entry.source for entry in chosen.values()):

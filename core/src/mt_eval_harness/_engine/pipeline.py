@@ -89,7 +89,8 @@ class Pipeline:
         for stage in stages:
             if stage.name in self.names:
                 raise InputError(
-                    f"{stage.name} is in the pipeline twice. Give it once; see its options."
+                    f"{stage.name} is in the pipeline twice. Give --with once for each stage. To "
+                    "repeat its work, see its options in `mt-eval list stages`."
                 )
             self.parts.append(part := self._build(stage, self._guards[-1]))
             self._guards.append(Guard(part.name, part.instance, self._builder, self.stop))

@@ -9,6 +9,7 @@ from mt_eval_harness._base import option_types
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._log.fingerprint import fingerprint
 from mt_eval_harness._log.model import Facts, LogEntry, RunLog, StoredConfig
+from mt_eval_harness._plugins.loading import with_file
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.scorer import score
 from mt_eval_harness.config import RunConfig
@@ -52,8 +53,7 @@ def stored_config(config: RunConfig, builder: Builder) -> StoredConfig:
     session = builder.session
 
     def spec(text: str) -> str:
-        file, _, name = text.rpartition(":")
-        return f"{session.relative(file)}:{name}" if file.endswith(".py") else text
+        return with_file(text, session.relative)
 
     values = attrs.asdict(config, recurse=False)
     for name in PATH_FIELDS:

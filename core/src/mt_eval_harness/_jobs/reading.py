@@ -19,7 +19,7 @@ def open_log(path: Path) -> RunLog:
         document, is_sealed = import_log(document, path), False
     elif found != FORMAT:
         raise InputError(
-            f"{path} has the format {found}, which is newer than this. Upgrade mt-eval."
+            f"{path} has the format {found}, which this version cannot read. Upgrade mt-eval."
         )
     return from_dict(document | {"log_path": str(path)}, is_sealed)
 

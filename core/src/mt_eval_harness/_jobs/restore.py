@@ -8,6 +8,7 @@ import attrs
 from mt_eval_harness._base.decoding import codec
 from mt_eval_harness._log.model import Layer, RunLog
 from mt_eval_harness._log.paths import locate, located, relocated
+from mt_eval_harness._plugins.loading import with_file
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 
@@ -62,5 +63,4 @@ def _model(log: RunLog) -> str | None:
 
 
 def _spec(log: RunLog, spec: str) -> str:
-    file, _, name = spec.rpartition(":")
-    return f"{located(log, file)}:{name}" if file.endswith(".py") else spec
+    return with_file(spec, lambda file: located(log, file))

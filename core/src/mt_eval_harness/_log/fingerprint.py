@@ -47,8 +47,12 @@ def holds(log: RunLog) -> bool:
 def require_sound(log: RunLog, allow_partial: bool = False) -> None:
     changed = f"{log.name} was changed after it was written"
     if not is_as_written(log):
-        raise InputError(f"{changed}: its integrity check shows it edited. Give the original.")
+        raise InputError(
+            f"{changed}: its integrity check shows that it was edited. Give the original."
+        )
     if not holds(log):
-        raise InputError(f"{changed}: its fingerprint does not match it. Give the original.")
+        raise InputError(
+            f"{changed}: its fingerprint does not match its settings. Give the original."
+        )
     if log.status != "complete" and not allow_partial:
         raise InputError(f"{log.name} is of a partial run. Finish it, and give the new log.")

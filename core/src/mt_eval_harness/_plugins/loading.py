@@ -5,7 +5,7 @@ import importlib
 import importlib.util
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -153,3 +153,9 @@ def _version(origin: Any) -> tuple[str | None, str]:
         except OSError:
             return None, "unknown"
     return None, f"sha256:{hashlib.sha256(code).hexdigest()}"
+
+
+def with_file(spec: str, change: Callable[[str], object]) -> str:
+    """FILE.py:CLASS with its file changed. Any other way to name a component stays as it is."""
+    file, _, name = spec.rpartition(":")
+    return f"{change(file)}:{name}" if file.endswith(".py") else spec

@@ -10,7 +10,7 @@ import attrs
 from mt_eval_harness._strings.mismatch import described, mismatch
 from mt_eval_harness._strings.tokens import FRAME, LETTER, MARKER, Role, Token, tokens
 from mt_eval_harness.hints import Hint, draft
-from mt_eval_harness.text import pattern
+from mt_eval_harness.text import pattern, spliced
 
 INSTRUCTION = (
     "Each of these markers stands for text that will be put back later. Copy each into the "
@@ -181,11 +181,7 @@ def _joined(spans: Iterable[Span]) -> Iterator[Span]:
 
 
 def _replaced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
-    parts, done = [], 0
-    for span, new in replacements:
-        parts += [text[done : span.start], new]
-        done = span.end
-    return "".join(parts) + text[done:]
+    return spliced(text, ((span.start, span.end, new) for span, new in replacements))
 
 
 def _any_of(texts: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from mt_eval_dashboard.repeat import recipe
 from mt_eval_harness import composite
+from mt_eval_harness.comparison import WARNINGS
 from mt_eval_harness.terminal import figure, money
 
 Log = Mapping[str, Any]
@@ -14,36 +15,6 @@ _EDITED = (
     "The log was changed after it was written. Any scores here were worked out again from its "
     "text, which may not be the method's. Its cost and its lists of words are left out."
 )
-# A warning's own message may quote the corpus.
-_WITHOUT_TEXT = {
-    "errors": "Some entries failed, and score as empty outputs.",
-    "copied-source": "Many outputs copy the source.",
-    "added-source": "Many outputs hold their source beside a translation.",
-    "metric-off": "Some of the composite's metrics were switched off.",
-    "empty-output": "Some outputs are empty.",
-    "repeated-output": "Many entries have the same output.",
-    "looping-output": "Some outputs repeat themselves.",
-    "length": "The outputs are much longer or shorter than the references.",
-    "wrong-script": "Some outputs are in another script than the references.",
-    "placeholders": "Some outputs lose or change their source's placeholders.",
-    "tokenised": "The outputs have spaces before punctuation, and the references do not.",
-    "subword-marks": "Subword marks were left in the outputs.",
-    "unknown-word-marks": "Marks on unknown words were left in the outputs.",
-    "special-tokens": "A model's special tokens were left in the outputs.",
-    "escapes": "Escapes were left in the outputs.",
-    "invisible-characters": "Invisible characters keep outputs and references from matching.",
-    "dictionary-coverage": "The dictionary does not fit the sources.",
-    "edited": "The log was changed after it was written.",
-    "partial": "The run stopped before its end.",
-    "leak": "A file that the method used quotes the references.",
-    "cross-validated": "The method was trained on the corpus's other folds.",
-    "not-above-chance": "The score is not above chance.",
-    "imported": "Another tool made this run. It was scored afresh.",
-    "train-overlap": "Training pairs that overlap the evaluation set were dropped.",
-    "fst-poor-fit": "The analyser rejects most of the references' words.",
-    "shared-analyser": "The method used the analyser that also scores it.",
-    "unscored": "There are no references to score against.",
-}
 _NO_TEXT_LABEL = re.compile(r"[0-9]{1,2}|\(none\)|\(others\)")
 
 
@@ -51,9 +22,7 @@ def unscored(log: Log, name: str, text: bool) -> dict[str, Any]:
     """The fields that need no score."""
     cost = log["totals"]["cost_usd"] if log["intact"] else None
     warnings = [
-        w["message"]
-        if text
-        else _WITHOUT_TEXT.get(w["code"], f"The log has the warning “{w['code']}”.")
+        w["message"] if text else WARNINGS.get(w["code"], f"The log has the warning “{w['code']}”.")
         for w in log["warnings"]
     ]
     return {

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mt_eval_documents.splicing import Stretch, has_words, spliced
+from mt_eval_documents.splicing import Stretch, changed, has_words
 from mt_eval_harness.documents import Passage
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.limits import check_depth
@@ -40,7 +40,7 @@ class Locale:
             self._changes[self._stretches[position]] = json.dumps(translation, ensure_ascii=False)
 
     def content(self) -> str:
-        return spliced(self._text, self._changes)
+        return changed(self._text, self._changes)
 
 
 def _check(path: Path, text: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mt_eval_documents.po_syntax import Entry, entries, field_lines, unquoted
-from mt_eval_documents.splicing import Stretch, spliced
+from mt_eval_documents.splicing import Stretch, changed
 from mt_eval_harness.documents import Passage
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes, read_text
@@ -94,7 +94,7 @@ class Catalogue:
         if self._header and about != self._about:
             changes[self._header.translation] = self._line_end.join(header)
         start = "" if self._header else self._line_end.join(['msgid ""', *header, "", ""])
-        return (start + spliced(self._text, changes)).encode()
+        return (start + changed(self._text, changes)).encode()
 
     def _new_header(self) -> str:
         about = self._about
@@ -138,9 +138,9 @@ def _counts(path: Path, header: Entry | None, about: str) -> list[list[int]]:
 
 
 def _with_field(about: str, name: str, value: str) -> str:
-    changed, count = re.subn(rf"(?m)^{name}:.*", f"{name}: {value}", about)
+    updated, count = re.subn(rf"(?m)^{name}:.*", f"{name}: {value}", about)
     ended = about + "\n" * (about[-1:] not in ("", "\n"))
-    return changed if count else f"{ended}{name}: {value}\n"
+    return updated if count else f"{ended}{name}: {value}\n"
 
 
 def _charset(path: Path) -> str | None:

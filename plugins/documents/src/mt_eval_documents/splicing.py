@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 
+from mt_eval_harness.text import spliced
+
 Stretch = tuple[int, int]
 
 
-def spliced(text: str, changes: Mapping[Stretch, str]) -> str:
-    parts, done = [], 0
-    for (start, end), new in sorted(changes.items()):
-        parts += [text[done:start], new]
-        done = end
-    return "".join(parts) + text[done:]
+def changed(text: str, changes: Mapping[Stretch, str]) -> str:
+    return spliced(text, sorted((*stretch, new) for stretch, new in changes.items()))
 
 
 def has_words(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mt_eval_documents.splicing import Stretch, has_words, spliced
+from mt_eval_documents.splicing import Stretch, changed, has_words
 from mt_eval_harness.documents import Passage
 from mt_eval_harness.errors import InputError
 
@@ -40,7 +40,7 @@ class Subtitles:
             self._changes[stretch] = (line_end[0] if line_end else " ").join(lines)
 
     def content(self) -> str:
-        return spliced(self._text, self._changes)
+        return changed(self._text, self._changes)
 
 
 def _speeches(path: Path, text: str) -> Iterator[tuple[int, int, int]]:

@@ -209,4 +209,8 @@ def _check_labels(file: str | Path, claims: Claims, judge: Judge) -> None:
     for label in (*names, *claims.pipeline):
         text = tidy(label).casefold()
         if any(len(quote) >= _QUOTE_LENGTH and quote in text for quote in secret):
-            raise _refusal(file, "a label quotes the corpus, which is not open. Choose another.")
+            raise _refusal(
+                file,
+                "its name quotes the corpus, whose text may not be published. Choose another "
+                "label.",
+            )

@@ -57,7 +57,9 @@ def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
             elif stored.is_inside(path, folder):
                 raise InputError(f"{path} is not open, so it may not be in {folder}. Move it out.")
     if (folder / probe.FILE).exists():
-        raise InputError(f"{folder / probe.FILE} is in the way of the board's own. Move it.")
+        raise InputError(
+            f"{folder / probe.FILE} is in the way of the board's own file of that name. Move it."
+        )
     stored.make_folder(folder)
     write_text(copy, text)
     for path in shared:

@@ -71,7 +71,12 @@ def as_text(standings: Json) -> str:
         for message in why + remarks(run):
             notes.setdefault(message, []).append(f"#{n}")
     lines += [wrapped(f"{', '.join(own)}: {text}", "", "  ") for text, own in notes.items()]
-    return "\n".join([*lines, "The board made the scores. How the outputs were made is a claim."])
+    return "\n".join(
+        [
+            *lines,
+            "The board computed the scores. How the outputs were made is the submitter's claim.",
+        ]
+    )
 
 
 def build_site(standings: Json, folder: Path) -> Path:

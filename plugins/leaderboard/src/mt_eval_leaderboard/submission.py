@@ -7,6 +7,7 @@ from pathlib import Path
 
 import attrs
 
+from mt_eval_harness.comparison import WARNINGS
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, write_text
 from mt_eval_harness.text import tidy
@@ -21,29 +22,15 @@ AGAIN = "Delete it, and submit its log to this board."
 Outputs = Sequence[str | None]
 """In the corpus's order. None stands for an entry that failed."""
 
+_NO_NOTES = (
+    *("edited", "partial", "leak", "cross-validated"),  # these refuse a run
+    *("not-above-chance", "metric-off", "unscored"),  # the board's own scoring says these
+    *("train-overlap", "dictionary-coverage"),  # these are about the entrant's files
+)
 NOTES = {
     "same-as-references": "Nearly every output is its reference: the method may have seen them.",
     "had-references": "The submitter had a copy of the references.",
-    "shared-analyser": "The method used the analyser that scores it. Go by chrF++.",
-    "errors": "Some entries failed, and score as empty.",
-    "empty-output": "Some outputs are empty.",
-    "copied-source": "Some outputs copy the source.",
-    "added-source": "Many outputs hold their source beside a translation.",
-    "fst-poor-fit": "The analyser accepts under half of the references' words.",
-    "repeated-output": "The same output is given for different sources.",
-    "looping-output": "Some outputs loop over a few words.",
-    "length": "The outputs are much longer or shorter than the references.",
-    "wrong-script": "Some outputs are in the wrong script.",
-    "placeholders": "Some outputs lose or change their source's placeholders.",
-    "spelling": "The outputs follow other spelling conventions than the references.",
-    "tokenised": "The outputs are tokenised, and the references are not.",
-    "subword-marks": "The outputs hold subword marks.",
-    "unknown-word-marks": "The outputs hold marks on unknown words.",
-    "special-tokens": "The outputs hold a model's special tokens.",
-    "escapes": "The outputs hold escapes.",
-    "invisible-characters": "Outputs and references differ in invisible characters.",
-    "imported": "Imported from another tool, whose files have no integrity check.",
-}
+} | {code: text for code, text in WARNINGS.items() if code not in _NO_NOTES}
 
 
 @attrs.frozen(kw_only=True)

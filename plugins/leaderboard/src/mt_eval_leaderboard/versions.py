@@ -19,7 +19,8 @@ def check_versions(judge: Judge, folder: Path, warn: Callable[[str], None]) -> N
     if judge.rules:
         warn(
             "This board keeps its corpus as release 0.1.0 read it, which was wrong in places. Its "
-            "scores stay comparable with each other. For right ones, create a new board."
+            "scores stay comparable with each other. For scores on the corrected text, create a "
+            "new board."
         )
     log = judge.scored([entry.references[0] for entry in judge.corpus.entries])
     for warning in log["warnings"]:
@@ -47,7 +48,10 @@ def check_versions(judge: Judge, folder: Path, warn: Callable[[str], None]) -> N
                 "Install the version that the board was created with, or create a new board."
             )
     labels = ", ".join(board.metrics[key].label for key in keys)
-    warn(f"Another version is installed for {labels}. It counts as the board's did, so it is used.")
+    warn(
+        f"Another version is installed for {labels}. It counts as the board's version did on a "
+        "test text, so it is used."
+    )
 
 
 def _unlike_stored(judge: Judge, folder: Path, key: str) -> Iterator[str]:

@@ -152,7 +152,7 @@ class Results:
         meaning, ranked = self.scores["meaning"], self._ranked["meaning"]
         if not meaning.means:
             return [
-                "No winner: there are no ratings yet, which is too few. About "
+                "No winner: there are no ratings yet. With too few, none can be named: about "
                 f"{_FEWEST_ENTRIES} rated entries are needed at least, and more for close runs."
             ]
         if meaning.is_confounded:

@@ -75,7 +75,9 @@ class Returned:
         if not (text := tidy(self._text(row, column))):
             return None
         if text.casefold() not in self._choices:
-            raise InputError(f"{self._where(row)}: {text!r:.40} is not on the cell's list. Choose.")
+            raise InputError(
+                f"{self._where(row)}: {text!r:.40} is not on the cell's list. Choose one that is."
+            )
         return self._choices[text.casefold()]
 
     def _in(self, row: Row) -> Iterator[Answer]:

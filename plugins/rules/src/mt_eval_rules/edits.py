@@ -1,12 +1,10 @@
 """Change text while keeping track of places in it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import attrs
 
-
-@attrs.frozen
-class Edit:
+class Edit(NamedTuple):
     """Puts `text` in place of a stretch. Lists of edits are in order, and do not overlap."""
 
     start: int
@@ -15,14 +13,6 @@ class Edit:
 
     def touches(self, start: int, end: int) -> bool:
         return self.start < end and start < self.end
-
-
-def apply(text: str, edits: Sequence[Edit]) -> str:
-    parts, done = [], 0
-    for edit in edits:
-        parts += [text[done : edit.start], edit.text]
-        done = edit.end
-    return "".join(parts) + text[done:]
 
 
 def shift(start: int, edits: Sequence[Edit]) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import attrs
 
 from mt_eval_harness.placeholders import Span
-from mt_eval_rules.edits import Edit, apply, shift
+from mt_eval_harness.text import spliced
+from mt_eval_rules.edits import Edit, shift
 from mt_eval_rules.patterns import Pattern
 
 
@@ -40,6 +41,6 @@ def rewrite(text: str, spans: Sequence[Span], rewrites: Sequence[Rewrite]) -> Re
         ]
         if edits:
             steps[rule.name] = edits
-            text = apply(text, edits)
+            text = spliced(text, edits)
             spans = [Span(s.start + (n := shift(s.start, edits)), s.end + n, s.kind) for s in spans]
     return Rewritten(text, spans, steps)

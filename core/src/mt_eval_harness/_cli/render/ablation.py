@@ -7,7 +7,8 @@ from mt_eval_harness._cli.render.comparison import difference, p_text
 from mt_eval_harness.terminal import money, table, wrapped
 
 _NOTE = (
-    "Each effect is the full pipeline's score less that without it; p is corrected by Holm. The "
+    "Each effect is the full pipeline's score less its score without that stage. Each p allows for "
+    "the number of stages (Holm's correction). The "
     "lead is the composite less what the same outputs earn against unrelated sentences."
 )
 

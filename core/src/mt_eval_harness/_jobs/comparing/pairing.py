@@ -147,8 +147,9 @@ def _shared_metrics(
         for key in keys:
             if own[key] != signatures[0][key]:
                 raise InputError(
-                    f"These runs have unlike signatures for {key}, so its scores mean different "
-                    f"things:\n  {names[0]}: {logs[0].signatures[key]}\n"
+                    f"These runs have unlike signatures for {key}. It was computed with other "
+                    f"settings in each, so their scores cannot be compared:\n  {names[0]}: "
+                    f"{logs[0].signatures[key]}\n"
                     f"  {name}: {log.signatures[key]}\n"
                     "Score them alike with `mt-eval test LOG`, or compare other --metrics."
                 )

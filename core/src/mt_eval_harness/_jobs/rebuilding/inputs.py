@@ -129,4 +129,6 @@ def _hash_now(resource: Resource, path: Path | None, builder: Builder, flag: str
         return resources.load_again(resource, builder.warnings).hash
     if found := path or (resources.target and resources.target.find_fst()):
         return hash_file(found)
-    raise InputError(f"The run used an analyser that is not installed here. Give {flag}.")
+    raise InputError(
+        f"The run used an analyser that is not installed here. Name its file with {flag}."
+    )

@@ -166,7 +166,7 @@ def _row_notes(columns: Mapping[str, Column], rows: Sequence[Mapping[str, Any]])
         if _MIXED in row["marks"]:
             yield (
                 f"{row['name']} was run with different versions of its code on different corpora, "
-                "so no one version earned its row. Run it again on all of them."
+                "so its row mixes the scores of those versions. Run it again on all of them."
             )
         reasons = defaultdict(list)
         for corpus, own in columns.items():
