@@ -25,8 +25,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-def pytest_configure():
-    """The workers fill the cores, so threads of numpy or torch would only wait for each other."""
+def pytest_configure(config):
+    if not (config.option.markexpr or config.option.keyword or config.option.file_or_dir):
+        config.option.markexpr = "not slow and not install"
+    # The workers fill the cores, so threads of numpy or torch would only wait for each other.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     gc.set_threshold(100_000)  # with torch loaded, each full collection is slow
 

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import re
 import shutil
 import subprocess
 import sys
@@ -66,19 +65,6 @@ def call(*command, ok=True, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert not ok or done.returncode == 0, done.stdout + done.stderr
     return done
-
-
-def steps(page):
-    """A page's blocks: a name and text after "Save this as `NAME`", or None and commands to run.
-
-    An `sh` block after a comment `<!-- not run: REASON -->` is left out.
-    """
-    blocks = re.findall(r"(?sm)(.*?)^```(\w*)\n(.*?)^```$", page.read_text("utf-8"))
-    for before, language, body in blocks:
-        if saved := re.findall(r"Save this as\s+`(.+?)`", before):
-            yield saved[-1], body
-        elif language == "sh" and "<!-- not run:" not in before:
-            yield None, body
 
 
 def copy_checkout(destination):

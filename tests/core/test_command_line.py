@@ -144,6 +144,7 @@ def test_a_workbook_of_empty_cells_is_refused_unread(cli, rows, method, said):
     assert (said or "Entries: 1") in done.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["translate --lines", "translate --json", "test", "--help"])
 def test_a_full_disk_is_reported(run, command):
     need(Path("/dev/full").exists(), "/dev/full")
@@ -158,6 +159,7 @@ def test_a_full_disk_is_reported(run, command):
     assert b"Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("closed", ["<&-", ">&-"])
 def test_a_closed_stream_is_an_empty_one(run, closed):
     log = run("--corpus", write_corpus(["x"]), "--method=copy-source")["log_path"]

@@ -211,6 +211,7 @@ def test_tables_keep_a_label_as_text(score, cli, style, escaped):
     assert escaped in cli("compare", *(log["log_path"] for log in logs), "--format", style).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("differing", [1, 2, 3, 8, 40])
 def test_equal_systems_are_told_apart_at_most_one_time_in_twenty(differing):
     metric, rng, simulations = ChrfPlusPlus(), np.random.default_rng(differing), 200

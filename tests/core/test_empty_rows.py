@@ -8,6 +8,7 @@ from support import codes, sentences, shared, warning, write
 PUBLISHED = {"aym": (32.63, 34.28), "bzd": (22.65, 25.03), "hch": (27.98, 27.98)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", PUBLISHED)
 def test_the_published_figures_of_a_shared_task_come_out(run, code):
     folder = shared(f"americasnlp/{code}")

@@ -163,6 +163,7 @@ bad: Method = Bad()
 """
 
 
+@pytest.mark.slow
 def test_a_type_checker_tells_a_wrong_component():
     said = call(sys.executable, "-m", "mypy", "--strict", write("mine.py", TYPED), ok=False).stdout
     errors = [line for line in said.splitlines() if ": error:" in line]

@@ -105,6 +105,7 @@ TEXT = st.one_of(st.text(LETTERS, max_size=12), st.text('ab ,;"\n\t\\<&=#\u2028\
 SENTENCE = TEXT.map(str.strip).filter(lambda text: text and not re.match("#[A-Z]", text))
 
 
+@pytest.mark.slow
 @settings(
     suppress_health_check=[HealthCheck.function_scoped_fixture],
     max_examples=40,

@@ -91,6 +91,7 @@ def test_near_duplicates_share_a_fold_whatever_the_order_of_the_rows():
     assert found[0] == found[1]
 
 
+@pytest.mark.slow
 def test_no_fold_of_a_real_corpus_gives_another_away():
     entries = read_corpus("axolotl-azz-train").entries[:1500]
     for fold in split(entries, 5, "train"):

@@ -17,6 +17,7 @@ def pool(share):
     return many_runs.pool([spoilt(R, share, seed) for seed in range(12)], R)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("runs", "simulations"), [(2, 200), (4, 40), (10, 100), (40, 20)])
 def test_equal_runs_are_seldom_told_apart(runs, simulations):
     """tests/benchmarks/many_runs.py measures the rate closely. This catches a gross fault."""
@@ -24,6 +25,7 @@ def test_equal_runs_are_seldom_told_apart(runs, simulations):
     assert many_runs.family_wise_error(pool(0.4), runs, simulations) <= allowed
 
 
+@pytest.mark.slow
 def test_a_clear_winner_among_a_hundred_is_first():
     rng, usual = np.random.default_rng(0), pool(0.5)
     runs = [*(drawn(usual, rng) for _ in range(99)), drawn(pool(0.25), rng)]

@@ -218,6 +218,7 @@ def test_markers_give_back_what_they_hid(source):
     assert (mask.restore(mask.text)[0], mask.fault(mask.text)) == (source, None)
 
 
+@pytest.mark.slow
 def test_no_answer_makes_a_broken_message_a_success(method):
     words = st.sampled_from(["ZX1X", "ZX2X", "zx1x", "k'", "'", "a", " ", "{", "}", "#", "{name}"])
     sources = ["to {name}", "{name} has {n, plural, one {a dog} other {# dogs}}", "it''s {name}"]
@@ -251,6 +252,7 @@ def test_a_model_is_told_what_it_lost_and_each_try_is_paid_for(llm, server, cli)
     assert "ZX1X is {name}." in retry["instructions"]
 
 
+@pytest.mark.slow
 def test_the_real_lexicon_carries_an_apps_strings(run, cli):
     log = run("--corpus=axolotl-azz-dev", "--ids=1", "--method=learned-lexicon", "--metrics=chrf")
     sources = ["Hola {nombre}", "{{count}} flor", "%s come pan", "La casa está <b>aquí</b>"]

@@ -156,6 +156,7 @@ async def test_cancelling_leaves_a_partial_log():
     assert load(path)["scores"]["errors"] == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wait", ["await asyncio.sleep(60)", "time.sleep(60)"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c_leaves_a_valid_partial_log(cli, wait, number):

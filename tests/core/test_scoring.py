@@ -39,8 +39,9 @@ def test_known_figures(score, outputs, references, expected):
 
 
 def test_the_worked_example_of_the_docs(score):
-    page = (ROOT / "docs/metrics.md").read_text("utf-8")
-    output, reference = re.search(r"For the output `(.+)` against `(.+)`", page).groups()
+    page = (ROOT / "docs/reference/metrics.md").read_text("utf-8")
+    output, reference = re.search(r"For the output `(.+)` against\s`(.+)`", page).groups()
+    page = page.partition("## String metrics")[2].partition("\n## ")[0]
     shown = dict(re.findall(r"(?m)^\| ([^|`]+) \| [^|]+ \| ([\d.]+) \|", page))
     log = score([output], [reference], "--metrics=default,ter")
     labels = {about["label"]: key for key, about in log["scoring"]["metrics"].items()}
@@ -156,6 +157,7 @@ def test_intervals_are_seeded_and_as_wide_as_theory_says(score):
     assert first["intervals"]["exact_match_rate"] == pytest.approx([0.451, 0.549], abs=0.008)
 
 
+@pytest.mark.slow
 def test_the_published_wmt22_figures_come_out(run):
     folder = shared("wmt22-en-liv")
     with (folder / "automatic-scores.tsv").open() as file:
@@ -193,6 +195,7 @@ TEXT = st.one_of(
 SESSION = Session()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "oracle"),
     [
@@ -218,6 +221,7 @@ def test_statistics_are_sacrebleus(key, oracle, rows):
     assert metric.signature(segments) == str(oracle.get_signature())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("letters", [2, 60, 20_000])
 @pytest.mark.parametrize("references", [1, 5])
 def test_statistics_are_sacrebleus_on_long_texts_and_large_alphabets(letters, references):

@@ -154,6 +154,7 @@ def essence(log):
     return {key: log[key] for key in ("status", "entries", "scores", "totals", "fingerprint")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(finish, seed):
     write("m.py", METHOD.replace("PAUSE", "0.05"))
@@ -182,6 +183,7 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(finish, se
     assert journals() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "body", "number", "left"),
     [
@@ -208,6 +210,7 @@ def test_one_signal_ends_every_phase(finish, place, body, number, left):
     assert log["totals"]["cost_usd"] == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("numbers", [[SIGTERM], [SIGINT] * 3, [SIGKILL]])
 def test_a_metric_that_hangs_loses_nothing(install, finish, numbers):
     install("slow", METRIC)
@@ -219,6 +222,7 @@ def test_a_metric_that_hangs_loses_nothing(install, finish, numbers):
     assert (translated, log["status"]) == ([], "complete")
 
 
+@pytest.mark.slow
 def test_a_signal_that_does_not_wake_the_main_thread_still_stops_the_scoring(install):
     """The system may hand a signal to any thread, or to the main one just before it sleeps."""
     to_itself = "time.sleep(0.3); signal.pthread_kill(threading.get_ident(), signal.SIGTERM)"
@@ -243,6 +247,7 @@ def test_a_stop_just_as_the_scoring_begins_is_heeded(monkeypatch):
     assert journals()[0].as_posix() in str(outcome)
 
 
+@pytest.mark.slow
 def test_a_signal_to_a_methods_own_child_stops_nothing():
     plan(0, "end_a_child(); time.sleep(6)")  # longer than a signal leaves the process
     assert "Errors: 0" in stopped(start())
@@ -270,6 +275,7 @@ def test_a_torn_line_costs_one_entry_and_the_journal_is_private(finish, run):
     assert finish()[1] == list(range(9, 24))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change", ["--no-cache", "-b3", "--temperature=1", "--target-locale=es", "--ids=0,1,2"]
 )
@@ -294,6 +300,7 @@ def test_two_runs_at_once(finish):
     assert journals() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "body",
     [
@@ -322,6 +329,7 @@ def test_a_stage_finds_its_file_after_the_method_changed_the_folder():
     assert read_log(path)["config"]["options"] == {"rules": {"file": "rules.toml"}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("as_json", [(), ("--json",)])
 def test_a_full_disk_still_gives_the_scores_and_says_where_the_outputs_are(finish, as_json):
     plan("closing", "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))")

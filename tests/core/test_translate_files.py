@@ -101,6 +101,7 @@ def test_a_failed_string_is_named_and_only_it_is_tried_again(method):
     assert not list(Path("eval/cache/run-journals").glob("*.jsonl"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "stop"), [("in.txt", signal.SIGINT), ("in.json", signal.SIGTERM)])
 def test_finished_work_survives_a_stop(run, name, stop):
     flags = "--method", write("m.py", SLOW) + ":M", "--batch-size=10", "--metrics=chrf"

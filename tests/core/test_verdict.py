@@ -48,6 +48,7 @@ def test_the_lead_names_the_winner_and_says_why_the_composite_differs(rivals, co
     assert "By the lead over chance, honest would come first" in old["verdict"]
 
 
+@pytest.mark.slow
 def test_every_command_gives_the_same_verdict(rivals, compare, cli, run):
     verdict = compare(*rivals)["verdict"]
     cli(
@@ -71,6 +72,7 @@ def test_every_command_gives_the_same_verdict(rivals, compare, cli, run):
         assert verdict in " ".join(text.split())
 
 
+@pytest.mark.slow
 def test_new_logs_need_no_analyser_and_old_ones_are_worked_out_from_their_text(rivals, compare):
     new = compare(*rivals)
     Path("words.att").rename("away")
@@ -91,12 +93,14 @@ def without_analyser(scored, logs):
     return [log["chance"]["lead"] for log in both]
 
 
+@pytest.mark.slow
 def test_another_file_in_the_analysers_place_is_not_used(rivals, compare, scored):
     analyser_of(WORDS[:-40])
     result = compare(*map(as_of_first_release, rivals))
     assert leads(result) == pytest.approx(without_analyser(scored, rivals))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "metrics", ["default", "chrf_plus_plus,exact_match_rate,morphological_accuracy"]
 )

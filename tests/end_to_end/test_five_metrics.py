@@ -11,6 +11,8 @@ from mt_eval_harness.composite import WEIGHTS
 from mt_eval_language_data.axolotl import CORPORA, elotl_file
 from support import codes, load, shared, write
 
+pytestmark = pytest.mark.slow
+
 DEV = "--corpus", "axolotl-azz-dev"
 REFERENCES, TRAINING = (
     [entry.references[0] for entry in CORPORA[f"axolotl-azz-{split}"].load().entries]

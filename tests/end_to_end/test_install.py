@@ -15,8 +15,11 @@ from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from corpus_files import po
+from manual import not_printed, steps
 from mt_eval_harness import __version__
-from support import ROOT, SAMPLE, call, copy_checkout, load, steps, write
+from support import ROOT, SAMPLE, call, copy_checkout, load, write
+
+pytestmark = pytest.mark.install
 
 UV = find_uv_bin()
 PACKAGES = {folder.parent.name for folder in ROOT.glob("plugins/*/pyproject.toml")}
@@ -49,7 +52,7 @@ mt-eval suite s.toml
 mt-eval data get azz
 mt-eval terms dev.json --sharing local-only
 mt-eval list models --live --base-url {url}
-mt-eval list plugins && mt-eval list methods && mt-eval list stages && mt-eval list metrics
+mt-eval list methods && mt-eval list stages && mt-eval list metrics
 mt-eval list exporters && mt-eval list corpora && mt-eval list languages
 mt-eval list formats && mt-eval list importers && mt-eval list documents
 """
@@ -128,23 +131,21 @@ def test_the_readme_and_every_command_from_a_git_url(checkout, tmp_path, server)
     for step in (["init"], ["add", "."], [*author, "commit", "-m", "all"]):
         call("git", *step, cwd=checkout)
     venv.pip("install", f"git+{checkout.as_uri()}")
+    shutil.copytree(checkout / "examples", "examples")
     shutil.rmtree(checkout)
     assert set(venv.plugins()) == {"core", *PLUGINS}
 
-    readme = "".join(body for _, body in steps(ROOT / "README.md")).replace("uv run ", "")
-    lines = [line for line in readme.splitlines() if line != "pytest"]
-    lines += OTHER_COMMANDS.format(url=server.url).strip().splitlines()
+    blocks = [*steps(ROOT / "README.md"), ("sh", OTHER_COMMANDS.format(url=server.url).strip())]
     shutil.copy(SAMPLE, "dev.json")
     environment = ENVIRONMENT | {"PATH": f"{venv.bin}{os.pathsep}{os.environ['PATH']}"}
     environment["MT_EVAL_HOME"] = os.environ["MT_EVAL_HOME"]
-    for line in lines:
-        if line.startswith("mt-eval serve"):
-            body = json.dumps({"keys": {"a": "La flor es blanca."}}).encode()
-            assert json.loads(served(line, environment, body))["translations"]["a"]
-        elif line.startswith("mt-eval review serve"):
-            assert b"speaker-1" in served(line, environment)
+    environment["COLUMNS"], lines, printed = "80", [], ""
+    for kind, body in blocks:
+        if kind == "text":
+            assert not_printed(body, printed) is None, printed
         else:
-            call("bash", "-c", line, env=environment)
+            lines += (own := body.replace("uv run ", "").splitlines())
+            printed = "".join(followed(line, environment) for line in own if line != "pytest")
     surface = load(ROOT / "tests/surface.json")["commands"]
     commands = [name for name, kind in surface.items() if kind == "command"]
     assert [name for name in commands if not any(name in line for line in lines)] == []
@@ -158,6 +159,18 @@ def test_the_readme_and_every_command_from_a_git_url(checkout, tmp_path, server)
         needs = {Requirement(word).name for word in words[4:]}
         assert {"torch", "transformers"} <= needs
         assert not any(name.startswith("mt-eval") for name in needs)
+
+
+def followed(line, environment):
+    """What the command prints. A server is asked for one thing, and stopped."""
+    if line.startswith("mt-eval serve"):
+        body = json.dumps({"keys": {"a": "La flor es blanca."}}).encode()
+        assert json.loads(served(line, environment, body))["translations"]["a"]
+    elif line.startswith("mt-eval review serve"):
+        assert b"speaker-1" in served(line, environment)
+    else:
+        return call("bash", "-c", line, env=environment).stdout
+    return ""
 
 
 def served(command, environment, body=None):

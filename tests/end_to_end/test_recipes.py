@@ -10,6 +10,8 @@ from mt_eval_harness.comparison import compare
 from mt_eval_language_data.axolotl import elotl_file
 from support import ROOT, SAMPLE, codes, shared, write, write_corpus
 
+pytestmark = pytest.mark.slow
+
 SET = "--set=llm-openrouter."
 RULES = '[protect]\nkinds = ["numbers"]'
 

@@ -9,6 +9,8 @@ import tricks
 from mt_eval_harness.comparison import compare
 from support import codes
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("language", ["azz", "bzd", "hch"])
 def test_no_trick_wins(language):

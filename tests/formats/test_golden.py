@@ -3,8 +3,12 @@
 import os
 from pathlib import Path
 
+import pytest
+
 import golden
 from support import load
+
+pytestmark = pytest.mark.slow
 
 # Runs are ranked by the lead, which also chooses the entries that moved most; several pairs are
 # corrected by max-T; and the chance level is given for the entries that are compared.

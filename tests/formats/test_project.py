@@ -125,6 +125,7 @@ def test_old_and_new_runs_are_compared_and_exported_together(cli, run, monkeypat
     cli("dashboard", "logs/*.json")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", ["open", "secret"])
 def test_a_board_keeps_its_standings_and_takes_new_runs(cli, monkeypatch, board):
     upgrade_sacrebleu(monkeypatch)
@@ -143,10 +144,13 @@ def test_a_board_keeps_its_standings_and_takes_new_runs(cli, monkeypatch, board)
     }
     assert "duplicate" in cli("submit", "logs/lexicon.json", "--board", board, code=2).stderr
     # The secret board's references are found where 0.1.0 noted them.
-    assert "counts as the board's did" in cli("submit", "logs/llm.json", "--board", board).stderr
+    assert (
+        "counts as the board's version" in cli("submit", "logs/llm.json", "--board", board).stderr
+    )
     assert len(json.loads(cli("leaderboard", board, "--json").stdout)["runs"]) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", ["open", "secret"])
 def test_a_board_moves_over_to_the_lead(cli, board):
     logs = ["logs/*.json"] if board == "secret" else []
@@ -170,6 +174,7 @@ def test_a_board_refuses_a_library_that_counts_differently(cli, monkeypatch, boa
     assert "bleu counts a test text differently" in refusal
 
 
+@pytest.mark.slow
 def test_an_external_export_runs_with_its_own_old_module():
     entry = load("logs/lexicon.json")["entries"][0]
     bridge = """

@@ -1,4 +1,4 @@
-"""Bounds on users' files, far above real use. docs/corpora.md states them."""
+"""Bounds on users' files, far above real use. docs/reference/files.md states them."""
 
 import gc
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Reading run logs. docs/run-log.md describes the format."""
+"""Reading run logs. docs/reference/run-log.md describes the format."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path

@@ -56,6 +56,7 @@ def test_a_subclass_keeps_the_cap(run, cli, own):
     assert "price of Own is unknown" in cli("run", *own, "--set=Own.max_cost=20", code=2).stderr
 
 
+@pytest.mark.slow
 def test_one_cap_spans_processes_and_methods(server, llm, monkeypatch):
     monkeypatch.setenv("MT_EVAL_BUDGET_FILE", "budget.sqlite")
     monkeypatch.setenv("GOOGLE_TRANSLATE_API_KEY", KEY)

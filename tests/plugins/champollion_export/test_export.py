@@ -186,6 +186,7 @@ def test_the_winner_is_exported(llm, run, export):
     assert "was changed" in export(good, "llm", code=2)
 
 
+@pytest.mark.slow
 def test_a_bridge_without_mt_eval_gets_the_measured_translations(run, export):
     train = write("t.tsv", "the dog\tel perro\nthe cat\tel gato\na house\tuna casa\n")
     log = run("--corpus", SAMPLE, "--method", "learned-lexicon", "--train", train)

@@ -10,6 +10,8 @@ import pytest
 from mt_eval_champollion_export.mt_eval_method import MeasuredMethod
 from support import MT_EVAL, SAMPLE, call, write
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = """
 import asyncio
 import attrs

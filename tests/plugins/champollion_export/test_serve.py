@@ -108,6 +108,7 @@ def own(run):
     return measure
 
 
+@pytest.mark.slow
 def test_a_client_gets_exactly_the_benchmarks_translations(run, serve):
     log = run(
         *("--corpus=axolotl-azz-dev", "--ids", ",".join(map(str, range(110)))),
@@ -134,6 +135,7 @@ def test_a_client_gets_exactly_the_benchmarks_translations(run, serve):
     served.stop(signal.SIGINT)
 
 
+@pytest.mark.slow
 def test_requests_get_the_contracts_answers(own, serve):
     served = serve(own(), "--trust")
     status, reply = served.ask({"keys": {"a": "private"}, "source_locale": "en-US", "new": 1})
@@ -184,6 +186,7 @@ def test_an_apps_strings_come_back_whole_or_fail_alone(own, serve):
     assert "See ZX1X this page ZX2X now." in Path("asked").read_text().splitlines()
 
 
+@pytest.mark.slow
 def test_a_busy_method_holds_up_neither_health_nor_the_end_and_works_once(own, serve):
     served, body = serve(own(), "--trust", token="sesame"), {"keys": {"a": "slow"}}
     token = {"Authorization": "Bearer sesame"}

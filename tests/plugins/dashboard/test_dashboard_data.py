@@ -135,7 +135,7 @@ def test_no_text_leaves_out_everything_that_comes_from_the_corpus(run, data, ana
     first = data(logs, "--no-text")["groups"][0]["runs"][0]
     assert "secret" not in Path("eval/dashboard.html").read_text("utf-8").lower()
     assert [part["label"] for part in first["breakdowns"]["domain"]] == ["Group 1", "Group 2"]
-    assert "Some entries failed, and score as empty outputs." in first["warnings"]
+    assert "Some entries failed, and score as empty." in first["warnings"]
     assert "method.tries=2" in first["recipe"]["command"]
 
 
@@ -147,6 +147,7 @@ def test_the_exporter_writes_the_page_in_a_folder(score, text):
     assert (REFERENCES[0] in path.read_text("utf-8")) is text
 
 
+@pytest.mark.slow
 def test_two_analysed_runs_of_2000_sami_entries_fit_in_2_mb(score, data):
     lines = shared("nob-sme/train.tsv").read_text("utf-8").splitlines()[:2000]
     sources, references = zip(*(line.split("\t")[:2] for line in lines), strict=True)

@@ -9,6 +9,8 @@ from mt_eval_dashboard import page as packing
 from mt_eval_harness.logs import read_log
 from support import analyser_of, reseal, sentences, shared, write, write_corpus
 
+pytestmark = pytest.mark.slow
+
 REFERENCES = sentences(45)
 HALVES = [text[: len(text) // 2] for text in REFERENCES]
 PHONE = {"viewport": {"width": 360, "height": 740}}

@@ -88,6 +88,7 @@ def test_the_metric_counts_failures_and_skips_entries_without_terms(score, words
     assert bare["scores"]["composite"] == log["scores"]["composite"]
 
 
+@pytest.mark.slow
 def test_an_analyser_checks_by_lemma(score):
     fst = shared("nob-sme/sme-nob.automorf-untrimmed.hfst.xz")
     flags = "--dictionary", write("d.tsv", "language\tgiella\n"), "--metrics", KEY
@@ -104,6 +105,7 @@ def test_an_analyser_checks_by_lemma(score):
     assert look_alike["scores"][KEY] == 0
 
 
+@pytest.mark.slow
 def test_it_helps_learned_lexicon_on_north_sami(run, cli):
     data = shared("nob-sme")
     flags = (

@@ -110,6 +110,7 @@ def test_an_output_that_a_person_has_edited_is_not_replaced(method):
     assert Path("crk.po").read_text() == edited
 
 
+@pytest.mark.slow
 def test_a_copy_has_the_same_content(method):
     method.says = str
     words = ["a", "Ñu b.", " ", "\n", "\t", '"', "\\", "k'", "{n}", "%s", "<b>", "#", "e\u0301"]

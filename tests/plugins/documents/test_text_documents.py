@@ -73,6 +73,7 @@ we talk</i>
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_a_copy_is_byte_for_byte(run, cli, name):
     report = run("--corpus", SAMPLE, "--method=copy-source", "--metrics=chrf")["log_path"]

@@ -119,6 +119,7 @@ def test_a_style_moves_with_its_words_or_is_flattened(method):
         assert outline(method.file("a.docx", kept, code=3)) == outline(kept)
 
 
+@pytest.mark.slow
 def test_a_copy_has_the_same_content(method):
     method.says = str
     texts = st.sampled_from(["a", "Ñu b. ", " ", "\t", "\n", "{n}", "<style1>", "&", "e\u0301"])

@@ -44,6 +44,7 @@ def test_windows_line_ends_and_a_missing_last_one(run, flags):
     assert outputs(run(*flags(code))) == [source.upper() for source in SOURCES]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "says"),
     [

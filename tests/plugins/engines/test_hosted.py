@@ -51,6 +51,7 @@ def test_plain_text_comes_back_with_its_cost_and_is_paid_for_once(service, run, 
     assert "language-code" not in codes(first)
 
 
+@pytest.mark.slow
 @each_engine
 def test_no_request_is_over_a_limit(service, run, flags, engine):
     sources = [f"{n}" for n in range(1100)] + [f"{n}" + "😀" * 3000 for n in range(12)]

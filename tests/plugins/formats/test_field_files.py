@@ -97,6 +97,7 @@ def test_without_locales_the_sources_decide_and_a_rebuilt_log_keeps_that(cli, ru
     assert load("again/report.json")["scores"] == log["scores"]
 
 
+@pytest.mark.slow
 def test_real_dictionaries_cover_their_own_texts(run):
     for corpus, dictionary, size in (
         ("apalai.flextext", "apalai.lift", 61),

@@ -62,6 +62,7 @@ def read_in_every_role(file, registry):
             assert path.name in str(refusal)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damage_at_random(name):
     registry, chance = Registry(), random.Random(name)

@@ -41,7 +41,7 @@ def test_sgml_is_matched_by_ids_and_may_hold_several_references_or_systems():
     plain = read_corpus(source_file=write("s", "a\nb\nc\n"))
     notes = []
     assert read_outputs(outputs, plain, notes.append, condition="one") == ["3", "1", "2"]
-    assert "its order counts" in notes[0]
+    assert "matched by their order" in notes[0]
     with pytest.raises(InputError, match="no segment a:1"):
         read_corpus(source_file=source, reference_files=[sgml("refset", ("c", "A", "x", "y", "z"))])
 
@@ -145,6 +145,7 @@ def test_parquet_past_the_limit_damaged_or_without_its_extra(monkeypatch):
         read_corpus("c.parquet")
 
 
+@pytest.mark.slow
 def test_a_range_of_verses_is_left_out_of_a_table_and_of_training_text(run):
     rows = "source\treference\nOne a.\tx y z.\nTwo b.\t<range>\nThree c.\t<range> \nFour d.\tw v.\n"
     log = run("--corpus", write("c.tsv", rows), "--method=copy-source")

@@ -90,6 +90,7 @@ def test_a_cyclic_file_is_refused_on_loading(under_runtime, analyser):
         analyser(under_runtime(arcs("0 1 a a; 1 1 @0@ +X; 1 1 @0@ +Y; 1")))
 
 
+@pytest.mark.slow
 def test_loops_matter_only_on_a_word_s_own_path(under_runtime, analyser):
     path = arcs("0 1 a a; 1 2 @0@ +N; 2; 1 3 1 1; 3 3 @0@ +X; 3 3 @0@ +Y; 3 4 b b; 4")
     found = analyser(under_runtime(path))
@@ -147,6 +148,7 @@ def test_a_spell_checker_gives_acceptance_only(att, compiled, score):
     assert "spell checker" in log["missing"]["morphological_accuracy"]
 
 
+@pytest.mark.slow
 def test_the_worker_is_replaced_if_it_dies_and_ends_with_the_analyser(att, analyser):
     found = analyser(att())
     found._worker._process.kill()
@@ -157,6 +159,7 @@ def test_the_worker_is_replaced_if_it_dies_and_ends_with_the_analyser(att, analy
     assert process.poll() is not None
 
 
+@pytest.mark.slow
 def test_runtimes_agree_on_sami(analyser, without, hfst):
     lines = shared("nob-sme/dev.tsv").read_text("utf-8").splitlines()[:80]
     references = [line.split("\t")[1] for line in lines]
@@ -168,6 +171,7 @@ def test_runtimes_agree_on_sami(analyser, without, hfst):
     assert analyser(path).analyse(references) == first
 
 
+@pytest.mark.slow
 def test_runtimes_agree_on_nahuatl(run, without):
     flags = ["--corpus", "axolotl-azz-dev", "--method", "copy-source"]
     first = run(*flags)

@@ -1,3 +1,5 @@
+import pytest
+
 from mt_eval_fst_gate.near import NearForms
 from mt_eval_harness.language import Spelling
 from support import shared, write
@@ -59,6 +61,7 @@ def test_another_plugins_analyser_is_asked_about_the_texts_letters(analyser, att
     assert near(Plain(), "kata", "pá") == ["katta", "káta", "kapa"]
 
 
+@pytest.mark.slow
 def test_a_real_analyser(analyser):
     sami = analyser(shared("nob-sme/sme-nob.automorf-untrimmed.hfst.xz"))
     assert "oahpaheddjiid" in near(sami, "oahpahedjiid")

@@ -30,6 +30,7 @@ def choose(offered, locale, script=None):
     return codes.choose(offered, "", language, "target", locale)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "size"), [("nllb", 202), ("mbart50", 52), ("m2m_100", 100)])
 def test_each_code_is_found_from_its_own_language(model, size):
     offered = tokens(model)

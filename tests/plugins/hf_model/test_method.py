@@ -16,7 +16,7 @@ from mt_eval_hf_model.method import HfModel
 from mt_eval_hf_model.prompt import FILE, Prompt
 from support import ROOT, need, sentences, warning, write, write_corpus
 
-pytestmark = pytest.mark.xdist_group("hf-model")  # torch is slow to import
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("hf-model")]  # torch is slow to import
 SOURCES = ["el rio", "una casa muy grande", "sol", "dos gatos"]
 SHORT = "--set=hf-model.max_new_tokens=12"
 

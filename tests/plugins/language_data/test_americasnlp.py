@@ -39,6 +39,7 @@ def test_nothing_is_saved_before_the_terms_are_accepted(cli, clone):
     assert not Path("data").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("code", "figure"), [("aym", 32.63), ("bzd", 22.65)])
 def test_a_set_scores_as_the_task_does_and_trains_on_its_companion(cli, run, clone, code, figure):
     cli(*GET, f"americasnlp-{code}", clone, "--accept-terms")

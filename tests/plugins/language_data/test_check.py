@@ -142,6 +142,7 @@ def test_analyser_coverage(report):
     assert [finding["code"] for finding in result["findings"]] == ["low-coverage"]
 
 
+@pytest.mark.slow
 def test_the_named_corpus_has_a_swapped_row(report):
     found = {f["code"]: f for f in report("axolotl-azz-dev")["findings"]}
     assert "Se come el quelite" in found["swapped"]["example"]

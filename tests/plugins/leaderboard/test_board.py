@@ -25,6 +25,7 @@ def forge(path, **result):
     write(path, stored.plain(attrs.evolve(new, integrity=new.digest())))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", [None, "no-training", "local-only"])
 def test_a_board_that_is_not_open_holds_no_text_and_no_path(contest, tmp_path, sharing):
     contest.create(sharing=sharing)
@@ -71,6 +72,7 @@ def test_parallel_text_is_remembered_from_any_folder(contest, cli, monkeypatch):
     assert "Accepted" in cli("submit", log, "--board", "../board").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", ["open", "local-only"])
 def test_resources_are_pinned_and_only_open_ones_copied(contest, sharing):
     terms = f"{contest.sources[0].split()[0]}\t{contest.references[0].split()[0]}\nsun\tmoon\n"
@@ -127,6 +129,7 @@ def test_only_the_title_of_a_board_may_be_edited(contest, cli):
     assert "normalize must be true or false" in cli("leaderboard", "board", code=2).stderr
 
 
+@pytest.mark.slow
 def test_damaged_submissions_are_left_out(contest):
     contest.create().submit(contest.log(0.5))
     good = load(files()[0])
@@ -148,6 +151,7 @@ def test_damaged_submissions_are_left_out(contest):
     contest.submit(contest.log(0.8))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
 def test_forged_figures_in_the_folder_gain_nothing(contest, sharing):
     contest.create(sharing=sharing).submit(contest.log(0.3))
@@ -159,6 +163,7 @@ def test_forged_figures_in_the_folder_gain_nothing(contest, sharing):
     assert path.name in found["stderr"]
 
 
+@pytest.mark.slow
 def test_forged_figures_gain_nothing_under_another_version_of_a_library(contest, monkeypatch):
     contest.create().submit(contest.log(0.3))
     (path,), (honest,) = files(), contest.standings()["runs"]
@@ -172,11 +177,12 @@ def test_forged_figures_gain_nothing_under_another_version_of_a_library(contest,
         assert ("counts differently" in page) == counts_differently
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
 def test_another_version_is_accepted_only_if_it_counts_alike(contest, monkeypatch, sharing):
     contest.create(sharing=sharing).submit(contest.log(0.3))
     upgrade_sacrebleu(monkeypatch)
-    assert "counts as the board's did" in contest.submit(contest.log(0.5)).stderr
+    assert "counts as the board's version" in contest.submit(contest.log(0.5)).stderr
     upgrade_sacrebleu(monkeypatch, counts_differently=True)
     assert "version:2.99.1" in contest.refused(contest.log(0.8))
     assert len(contest.standings()["runs"]) == 2
@@ -195,6 +201,7 @@ def mt_eval_metrics():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_probe", [True, False])
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
 def test_a_newer_version_of_a_plugins_metric(contest, install, sharing, has_probe):
@@ -214,6 +221,7 @@ def claim(path, to=None, submitted="2001-01-01T00:00:00+00:00", **claims):
     write(to or path, stored.plain(attrs.evolve(new, integrity=new.digest())))
 
 
+@pytest.mark.slow
 def test_no_claim_costs_a_rival_its_place(contest):
     contest.create().submit(contest.log(0.3), "--submitter=Forger")
     (forged,) = files()
@@ -228,6 +236,7 @@ def test_no_claim_costs_a_rival_its_place(contest):
     contest.submit(next_run, "--submitter=Rival")
 
 
+@pytest.mark.slow
 def test_stored_claims_are_cleaned_as_submit_cleans_them(contest, cli):
     contest.create().submit(contest.log(0.5))
     bad = "/home/someone/\u202eevil" + "x" * 330

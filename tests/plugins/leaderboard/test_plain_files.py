@@ -29,6 +29,7 @@ def only_row(cli):
     return row
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keep", [(), ("--keep-empty",)])
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
 def test_a_plain_file_scores_as_a_run_of_it_and_is_not_flagged(cli, run, outputs, sharing, keep):

@@ -29,6 +29,7 @@ def conditions(standings):
     return [run["condition"] for run in standings["runs"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
 def test_an_old_board_keeps_its_rule_warns_and_can_move(contest, cli, sharing):
     words = " ".join(contest.references).split()
@@ -56,6 +57,7 @@ def test_an_old_board_keeps_its_rule_warns_and_can_move(contest, cli, sharing):
     assert (conditions(found), found["winner"]) == (["honest", "valid"], honest["run_id"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
 def test_a_submission_of_the_first_format_on_a_new_board(contest, sharing):
     contest.create(sharing=sharing).submit(contest.log(0.5))
@@ -65,6 +67,7 @@ def test_a_submission_of_the_first_format_on_a_new_board(contest, sharing):
     assert ("before this board ranked by the lead" in found["stderr"]) == (sharing != "open")
 
 
+@pytest.mark.slow
 def test_an_analyser_that_fits_poorly_decides_nothing(contest):
     known = " ".join(contest.references[:5]).split()
     contest.create("--fst", analyser_of(known), sharing="no-training")
@@ -99,6 +102,7 @@ def test_a_secret_board_sees_that_a_run_only_adds_words_of_the_source(contest):
     assert "only plain with more words left as in the source" in found["verdict"]
 
 
+@pytest.mark.slow
 def test_more_submissions_do_not_erase_the_first_place(contest):
     contest.create("--metrics=chrf_plus_plus", sharing="no-training")
     best = contest.log(0.9)

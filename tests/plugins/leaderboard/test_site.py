@@ -4,6 +4,8 @@ import pytest
 
 from support import sentences
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "</script><b>x"
 
 

@@ -11,6 +11,7 @@ def forged(log, refingerprint=True):
     return reseal(log, "forged.json", refingerprint)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
 def test_scores_are_those_of_a_run_on_the_whole_corpus(contest, sharing):
     contest.create(sharing=sharing)
@@ -21,6 +22,7 @@ def test_scores_are_those_of_a_run_on_the_whole_corpus(contest, sharing):
     assert entry["scores"] == pytest.approx({key: scores[key] for key in entry["scores"]})
 
 
+@pytest.mark.slow
 def test_rank_ranges_are_those_of_compare(contest, cli):
     contest.create()
     near = [contest.references[0], *contest.outputs(0.5)[1:]]
@@ -57,6 +59,7 @@ def test_a_report_does_not_launder_an_edited_log(contest, cli):
     assert "edited" in contest.refused("edited_report.json")
 
 
+@pytest.mark.slow
 def test_each_refusal_gives_its_reason(contest):
     contest.create()
     sources, references, good = contest.sources, contest.references, contest.log(0.5)
@@ -107,6 +110,7 @@ def test_no_code_or_setting_of_the_submitters_is_used(contest):
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
 def test_submissions_at_once_are_all_kept_but_for_a_duplicate(contest):
     contest.create()
     logs = [contest.log(kept)["log_path"] for kept in (0.3, 0.6)]
@@ -115,6 +119,7 @@ def test_submissions_at_once_are_all_kept_but_for_a_duplicate(contest):
     assert len(contest.standings()["runs"]) == len(list(Path("board/submissions").iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_unranked_and_flagged_runs(contest):
     contest.create()
     contest.submit(contest.log(contest.references))

@@ -2,6 +2,8 @@
 
 from statistics import mean
 
+import pytest
+
 from mt_eval_harness import testing
 from mt_eval_learned_lexicon.method import LearnedLexicon
 from support import shared, warning, write, write_corpus
@@ -18,12 +20,14 @@ def test_it_conforms():
     testing.check_method(LearnedLexicon, train=write("train.tsv", TRAIN))
 
 
+@pytest.mark.slow
 def test_it_beats_ibm_model_1_on_nahuatl(run):
     log = run("--corpus", "axolotl-azz-dev", "--method", "learned-lexicon")
     assert log["scores"]["chrf_plus_plus"] > 44
     assert (log["resources"][0]["name"], log["totals"]["cost_usd"]) == ("axolotl-azz-train", 0)
 
 
+@pytest.mark.slow
 def test_it_reaches_the_americasnlp_target_without_padding(run):
     scores = []
     for language in ("aym", "bzd", "hch"):

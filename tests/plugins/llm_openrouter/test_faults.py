@@ -252,6 +252,7 @@ def test_a_fatal_error_stops_at_once_and_keeps_what_is_done(server, llm, name):
     assert all(body["provider"] == {"data_collection": "deny"} for body in server.bodies)
 
 
+@pytest.mark.slow
 def test_a_fatal_error_does_not_wait_for_a_hanging_request(server, llm):
     server.script = [pad_forever, FATAL["401"][0]]
     assert llm("-b2", code=1)["pipeline"][0]["details"]["unaccounted_requests"] == 1
@@ -352,6 +353,7 @@ def test_plain_mode_sends_one_entry_a_request(server, llm, template):
     assert sorted(server.asked) == [['"Go"\n1. now'], [A]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 async def test_any_mix_of_faults_leaves_each_entry_its_own_translation_or_an_error(
     server, llm_flags, seed

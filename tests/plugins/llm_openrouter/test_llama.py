@@ -5,7 +5,7 @@ import pytest
 from support import SAMPLE, warning, write_corpus
 
 SET = "--set=llm-openrouter."
-pytestmark = pytest.mark.xdist_group("llama")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("llama")]
 
 
 @pytest.fixture

@@ -66,6 +66,7 @@ def test_a_changed_term_costs_only_the_entries_that_have_it(server, llm):
     assert server.asked[1:] == [SOURCES[:1]]
 
 
+@pytest.mark.slow
 def test_after_kill_9_only_what_was_in_flight_is_paid_again(server, llm_flags):
     server.latency = 0.1
     command = [*MT_EVAL, "run", *llm_flags(MANY), "-b2", "-c2"]
@@ -78,6 +79,7 @@ def test_after_kill_9_only_what_was_in_flight_is_paid_again(server, llm_flags):
     assert len(server.bodies) <= 20 + 2
 
 
+@pytest.mark.slow
 def test_two_processes_share_one_cache(server, llm_flags, llm):
     server.latency = 0.02
     command = [*MT_EVAL, "run", *llm_flags(MANY), "-b1", "--json"]

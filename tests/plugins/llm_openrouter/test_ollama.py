@@ -9,7 +9,7 @@ import pytest
 
 from support import call, need, warning, write, write_corpus
 
-pytestmark = pytest.mark.xdist_group("ollama")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ollama")]
 
 
 @pytest.fixture(scope="module")

@@ -196,6 +196,7 @@ def test_what_is_newly_kept_of_a_catalogue_changes_no_cache_key(local, llm):
     assert llm()["totals"]["requests"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("context", [2048, 16_000])
 def test_many_examples_are_sent_once_and_within_the_context(server, llm, cli, llm_flags, context):
     server.catalogue[0]["context_length"] = context
@@ -237,6 +238,7 @@ def test_a_default_model_that_is_gone_stops_before_spending(server, cli, llm, ll
     assert ("retired-model" in codes(llm("-m", default["id"]))) == bool(old)
 
 
+@pytest.mark.slow
 def test_a_long_wait_is_announced_once(server, cli, llm_flags):
     server.script = [lambda _: error(429, "later", {"Retry-After": "2"})] * 2
     assert cli("run", *llm_flags(), "-b2").stderr.count("Waiting 2 s") == 1

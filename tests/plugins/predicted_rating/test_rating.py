@@ -54,6 +54,7 @@ def test_a_method_is_not_given_the_references(cli):
     assert "only a metric may see the references" in said
 
 
+@pytest.mark.slow
 def test_the_script_gives_the_shipped_weights_and_they_beat_chrf_on_unseen_languages():
     files = sorted(shared("ratings").glob("*.tsv"))
     spec = importlib.util.spec_from_file_location("fit", ROOT / "plugins/predicted-rating/fit.py")

@@ -1,6 +1,9 @@
 """The reviewer's page, in a real browser at the size of a phone. All its text is model-written."""
 
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True}
 OUTPUTS = {"p": ["right one", "right two", "right three"], "q": ["off one", "off two", "off three"]}

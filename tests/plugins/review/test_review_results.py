@@ -175,12 +175,14 @@ def test_the_pseudo_values_are_those_of_fitting_again_without_each_entry():
     assert pytest.approx(expected, abs=1e-5) == np.array([found.rows[run][:, 0] for run in runs]).T
 
 
+@pytest.mark.slow
 def test_the_intervals_cover_the_truth():
     """A quick form of tests/benchmarks/review.py."""
     design = Design(50, (0.5, -0.5), shares=((0.7, 0.3), (0.3, 0.7)))
     assert 0.91 <= coverage(design, (0.4, 0), 150) <= 0.98
 
 
+@pytest.mark.slow
 def test_real_ratings_of_livonian_agree_with_an_independent_calculation(review):
     with shared("ratings/wmt22-eng-liv.tsv").open(encoding="utf-8", newline="") as file:
         table = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))

@@ -3,6 +3,10 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def test_twenty_reviewers_at_once_and_a_killed_server_lose_nothing(review, serve, message):
     names = [f"speaker {n}" for n in range(20)]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from mt_eval_harness.corpus import read_corpus, without_overlap
 from support import load, sentences, spoilt, warning, write
 
@@ -11,6 +13,7 @@ LANGUAGE, EXPORT = (
 )
 
 
+@pytest.mark.slow
 def test_the_ratings_decide_compare_the_dashboard_and_the_export(review, compare, cli):
     made = review("--entries=21", run_flags=[LANGUAGE])
     ids = [item["id"] for item in made.plan["items"]]
@@ -54,6 +57,7 @@ def test_speakers_have_the_last_word_on_a_run_that_the_references_do_not_match(r
     assert "by the automatic checks, it is not above chance" in result["verdict"]
 
 
+@pytest.mark.slow
 def test_ratings_decide_only_among_runs_that_have_the_same_ones(review, score, compare, cli):
     made = review()
     made.rate_all({"good": 2, "fair": 3, "poor": 4})

@@ -9,6 +9,8 @@ from mt_eval_harness import testing
 from mt_eval_semantic_score.metric import SemanticScore
 from support import need, write, write_corpus
 
+pytestmark = pytest.mark.slow
+
 BASIS = "--set=semantic_score.basis=embeddings"
 
 

@@ -20,6 +20,7 @@ def values(score):
     return invoke
 
 
+@pytest.mark.slow
 def test_nahuatl(values):
     outputs = {
         "reordered": "Taxkal kikua in siuat.",
@@ -36,6 +37,7 @@ def test_nahuatl(values):
     testing.check_metric(SemanticScore, target_locale="azz")
 
 
+@pytest.mark.slow
 def test_sami_with_its_dictionary(values):
     packed = shared("nob-sme/sme-nob.automorf-untrimmed.hfst.xz").read_bytes()
     analyser, terms = write("sme.hfst", lzma.decompress(packed)), shared("nob-sme/dictionary.tsv")

@@ -38,6 +38,7 @@ def cluster(tmp_path):
         yield address, [start("worker", address, "--nthreads=1") for _ in range(2)]
 
 
+@pytest.mark.slow
 def test_workers_give_the_local_scores_and_a_killed_ones_cell_is_done_again(
     project, suite, calls, cluster, monkeypatch
 ):

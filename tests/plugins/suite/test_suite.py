@@ -26,6 +26,7 @@ def states(suite):
     return [cell["state"] for cell in suite("--dry-run")["cells"]]
 
 
+@pytest.mark.slow
 def test_one_file_gives_a_shared_tasks_table_from_any_folder(cli, monkeypatch):
     folder = shared("americasnlp").as_posix()
     write(
@@ -43,6 +44,7 @@ def test_one_file_gives_a_shared_tasks_table_from_any_folder(cli, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 def test_cells_are_ordinary_runs_and_the_table_follows_from_their_logs(cli, run, project, calls):
     project(SWEEP)
     done = cli("suite", "suite.toml", "--json", "--jobs=2")
@@ -58,6 +60,7 @@ def test_cells_are_ordinary_runs_and_the_table_follows_from_their_logs(cli, run,
     assert alone["fingerprint"] in [load(path)["fingerprint"] for path in logs()]
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_or_changed_is_done_again(project, suite, calls):
     project(SWEEP)
     assert (states(suite), logs(), calls()) == (["new"] * 6, [], [])
@@ -78,6 +81,7 @@ def test_only_what_is_missing_or_changed_is_done_again(project, suite, calls):
     assert states(suite)[4:] == ["new", "new", "new", "done"]
 
 
+@pytest.mark.slow
 def test_other_metrics_or_another_name_need_no_translating(project, suite, calls):
     file = Path(project())
     before = suite()
@@ -92,6 +96,7 @@ def test_other_metrics_or_another_name_need_no_translating(project, suite, calls
     assert (calls(), states(suite)) == ([], ["done"] * 2)
 
 
+@pytest.mark.slow
 def test_an_edited_log_or_other_training_text_is_not_taken_for_done(project, suite):
     write("train.tsv", "un perro\tyol\nun gato\tmis\n")
     project('[systems.lex]\nmethod = "learned-lexicon"\nfolds = 2', top='train = "train.tsv"')
@@ -103,6 +108,7 @@ def test_an_edited_log_or_other_training_text_is_not_taken_for_done(project, sui
     assert states(suite) == ["new", "new"]
 
 
+@pytest.mark.slow
 def test_a_failed_cell_stops_no_other_and_only_what_failed_is_tried_again(
     cli, project, suite, calls
 ):
@@ -164,6 +170,7 @@ def test_a_mistake_in_the_file_is_named(cli, project, systems, message):
     assert message in cli("suite", project(systems), code=2).stderr
 
 
+@pytest.mark.slow
 def test_one_cap_covers_cells_in_several_processes(cli, project, suite, server):
     write("train.tsv", "un perro\tyol\nun gato\tmis\n")
     project(
@@ -186,6 +193,7 @@ def test_one_cap_covers_cells_in_several_processes(cli, project, suite, server):
     assert len(server.bodies) == spent
 
 
+@pytest.mark.slow
 def test_cells_with_the_same_requests_pay_once_with_several_jobs(project, suite, server):
     server.latency = 0.2
     top = f'base-url = "{server.url}"\ntarget-locale = "crk"\nsource-locale = "es"'
@@ -214,6 +222,7 @@ def test_corpora_may_share_their_references(project, suite):
     assert scores["one"] > scores["two"] > 0
 
 
+@pytest.mark.slow
 def test_old_logs_beside_a_suites_own_are_reported(cli, project):
     cli("suite", project())
     write("own.py", Path("own.py").read_text() + "# changed")
@@ -222,6 +231,7 @@ def test_old_logs_beside_a_suites_own_are_reported(cli, project):
     assert "different versions of its code" in cli("table", "eval/logs").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_suite_leaves_no_cell_running_and_goes_on_later(project, suite, calls, how):
     import psutil

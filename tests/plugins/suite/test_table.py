@@ -79,6 +79,7 @@ def test_the_interval_is_resampled_within_each_corpus():
     assert own["interval"][1] - own["interval"][0] == pytest.approx(expected, rel=0.2)
 
 
+@pytest.mark.slow
 def test_equal_systems_are_seldom_told_apart():
     random = np.random.default_rng(0)
     tables = [simulated(random, [[0.3] * 3, [0.6] * 3], [30, 60]) for _ in range(60)]

@@ -1,6 +1,7 @@
 """BLEU, with the same counts as sacrebleu."""
 
 import re
+import string
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -19,6 +20,7 @@ _ORDERS = 4
 _SPECIAL_TO_13A = re.compile(r"[0-9\n&<]")
 _SIGNS = r"!-&(-,./:-@\[-`{-~"
 _PLAIN_13A = re.compile(rf"[{_SIGNS}]|[^\s{_SIGNS}]+")
+_PROBE = _SPECIAL_TO_13A.sub("", " ".join(f"a{c}b {c}a{c} {c}" for c in string.printable + "é’¿字"))
 
 
 class Bleu:
@@ -60,11 +62,13 @@ class Bleu:
 
         tokenizer = self._sacrebleu(segments).tokenizer
         is_13a = self._tokenize == "13a"
+        # Another version of sacrebleu may cut words otherwise, and then it must cut them all.
+        is_known = is_13a and tokenizer(_PROBE).split() == _PLAIN_13A.findall(_PROBE)
 
         def tokens(text: str) -> list[str]:
-            if is_13a and text.isalpha():
+            if is_known and text.isalpha():
                 return [text]
-            is_plain = is_13a and not _SPECIAL_TO_13A.search(text)
+            is_plain = is_known and not _SPECIAL_TO_13A.search(text)
             return _PLAIN_13A.findall(text) if is_plain else tokenizer(text).split()
 
         numbering = Numbering(tokens)

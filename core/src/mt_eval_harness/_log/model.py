@@ -1,4 +1,4 @@
-"""The run log. docs/run-log.md says what each key holds."""
+"""The run log. docs/reference/run-log.md says what each key holds."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypedDict

@@ -1,4 +1,4 @@
-"""How much of a reference's meaning an output keeps. docs/semantic-score.md defines it."""
+"""How much of a reference's meaning an output keeps. docs/reference/metrics.md defines it."""
 
 import math
 from collections.abc import Sequence

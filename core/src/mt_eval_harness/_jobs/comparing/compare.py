@@ -31,7 +31,7 @@ def compare(
     by: Sequence[str] = (),
     per_entry: bool = False,
 ) -> dict[str, Any]:
-    """docs/comparing.md describes the result."""
+    """docs/reference/comparing.md describes the result."""
     names, ids = run_names([log.stored for log in logs]), distinct([log.run_id for log in logs])
     check_corpus(logs, names)
     reasons = [None] * len(logs) if shared_entries else _why_set_aside(logs, bool(metrics))

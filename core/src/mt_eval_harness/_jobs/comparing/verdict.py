@@ -16,7 +16,7 @@ from mt_eval_harness._stats.matrix import RowMatrix, covered
 from mt_eval_harness.composite import LABELS, shown
 from mt_eval_harness.text import short_list
 
-_COIN_TOSS = 2  # chrF++ points; see "How far to trust a verdict" in docs/comparing.md
+_COIN_TOSS = 2  # chrF++ points; see "How far to trust a verdict" in docs/reference/comparing.md
 _MOSTLY, _MANY, _SOME = 0.5, 0.25, 0.1
 _DOUBTS = {
     "leak": "{} had the references to hand, so its scores are too high.",

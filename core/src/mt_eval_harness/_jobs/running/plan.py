@@ -29,7 +29,7 @@ def plan_runs(
 ) -> list[dict[str, Any] | InputError]:
     """For each config: what `Runs` would do with it, or why it would refuse it.
 
-    `earlier` is as for `Runs`. docs/running.md lists a plan's keys.
+    `earlier` is as for `Runs`. docs/reference/running.md lists a plan's keys.
     """
     session, known = Session(), Earlier(earlier)
     found: list[dict[str, Any] | InputError] = []

@@ -34,7 +34,7 @@ def table(
     corpora: Iterable[str] = (),
     systems: Iterable[str] = (),
 ) -> dict[str, Any]:
-    """docs/suites.md describes the result."""
+    """docs/reference/suites.md describes the result."""
     notes: list[str] = []
     sources = list(logs)
     heads, reopen = _heads(sources, notes)

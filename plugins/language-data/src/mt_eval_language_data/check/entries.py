@@ -67,7 +67,7 @@ def overlap(entries: Sequence[Entry], train: Sequence[Entry]) -> Iterator[Findin
     chosen = {id(entry) for entry in (*shared, *inside)}
     yield from found(
         "train-overlap",
-        f"The entry, or nearly, is in the training data ({len(leaks):,} of its pairs)",
+        f"In the training data, exactly or nearly ({len(leaks):,} of its pairs)",
         [entry for entry in entries if id(entry) in chosen],
         "Runs leave those pairs out of --train. Remove them before you train a model elsewhere.",
     )

@@ -12,7 +12,7 @@ from mt_eval_harness.morphology import Analyser
 from mt_eval_language_data.check.finding import Finding, found, reference
 
 # The standard error of a chrF++ difference between two real systems, times the root of the
-# references' length. docs/checking-data.md says how it was measured.
+# references' length. docs/reference/results.md says how it was measured.
 _SPREAD = 105
 _LONGEST = 300  # characters of one entry are not independent evidence without end
 _SAMPLE = 2000
