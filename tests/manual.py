@@ -48,6 +48,14 @@ def _table(header, rows):
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def _also(repeated):
+    said = [
+        f"It takes {', '.join(names)} as [`{owner}`](#{owner.replace(' ', '-')}) does."
+        for owner, names in repeated.items()
+    ]
+    return ["\n".join(said)] if said else []
+
+
 def _contexts(context):
     group = context.command
     for name in group.list_commands(context):
@@ -63,23 +71,20 @@ def _flags(context, described):
     for heading, params in sections.items():
         rows = []
         for param in params:
-            if (record := param.get_help_record(context)) and param.name != "help":
+            if param.opts[-1].startswith("--") and param.opts[-1] != "--help":
+                record = param.get_help_record(context)
                 if (owner := described.setdefault(record, name)) == name:
                     rows.append([f"`{record[0]}`", record[1]])
                 else:
                     repeated.setdefault(owner, []).append(f"`{param.opts[-1]}`")
         if rows:
             yield _table([heading if len(sections) > 1 else "Flag", "Meaning"], rows)
-    for owner, flags in repeated.items():
-        yield f"As for [`{owner}`](#{owner.replace(' ', '-')}): {', '.join(flags)}."
+    yield from _also(repeated)
 
 
 def commands():
     parts = ["# Commands", _GENERATED, "`mt-eval COMMAND --help` prints the same, with an example."]
-    contexts, described = (
-        list(_contexts(click.Context(main, None, "mt-eval", help_option_names=["--help"]))),
-        {},
-    )
+    contexts, described = list(_contexts(click.Context(main, None, "mt-eval"))), {}
     is_listing = {c: [p.name for p in c.command.params] == ["as_json"] for c in contexts}
     for context in (context for context in contexts if not is_listing[context]):
         usage = " ".join([context.command_path, *context.command.collect_usage_pieces(context)])
@@ -119,7 +124,7 @@ def options():
                     repeated.setdefault(owner, []).append(f"`{option['name']}`")
             parts += [f"### {name}"] * bool(component["options"])
             parts += [_table(["Option", "Takes", "Default", "Meaning"], rows)] * bool(rows)
-            parts += [f"As for [`{o}`](#{o}): {', '.join(own)}." for o, own in repeated.items()]
+            parts += _also(repeated)
     return parts
 
 

@@ -9,6 +9,7 @@ import pytest
 import support
 from mt_eval_harness._builtin.chrf import ChrfPlusPlus
 from mt_eval_harness._plugins.traits import MetricTraits
+from mt_eval_harness._stats import significance
 from mt_eval_harness._stats.matrix import RowMatrix
 from mt_eval_harness._stats.significance import PermutationTest, holm, p_value
 from mt_eval_harness.comparison import comparable_groups, run_names
@@ -232,3 +233,12 @@ def test_equal_systems_are_told_apart_at_most_one_time_in_twenty(differing):
         found += p_value(np.abs(test.deltas(0, 1)["chrf"]), observed) < 0.05
     allowed = 0.05 + 2 * (0.05 * 0.95 / simulations) ** 0.5
     assert found / simulations <= (0 if differing <= 3 else allowed)
+
+
+@pytest.mark.parametrize("entries", [7, 16, 17, 41])
+def test_many_entries_are_swapped_in_parts_as_they_would_be_whole(entries, monkeypatch):
+    monkeypatch.setattr(significance, "_PART", 16)
+    monkeypatch.setattr("mt_eval_harness._stats.matrix._BLOCK", 10_000)
+    rows = np.random.default_rng(0).integers(-9, 9, (entries, 3)).astype(float)
+    whole = np.vstack(list(significance.random_swaps(entries, entries))) @ rows
+    assert (significance._random_sums(rows) == whole).all()

@@ -1,6 +1,7 @@
 """A paired test between two matrices of rows for the same entries."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from mt_eval_harness._stats.matrix import SEED, Floats, RowMatrix, blocks
 
 TRIALS = 10_000
 TIE = 1e-9  # differences this close are equal but for rounding
+_PART = 10_000  # entries at a time, in whole bytes
 
 
 class PermutationTest:
@@ -42,16 +44,25 @@ def _random_sums(rows: Floats) -> Floats:
     # Single precision is twice as fast, and exact for whole numbers of this size.
     is_small = (rows == rows.round()).all() and np.abs(rows).sum(axis=0).max() < 2**24
     rows = rows.astype(np.float32 if is_small else np.float64)
-    sums = [swaps.astype(rows.dtype) @ rows for swaps in random_swaps(len(rows), len(rows))]
+    # A block of many entries has few trials, so several blocks go through the rows together.
+    parts = np.split(rows, range(_PART, len(rows), _PART))
+    sums, drawn = [], _packed_swaps(len(rows), len(rows))
+    while together := list(islice(drawn, len(parts))):
+        bits = np.hsplit(np.vstack(together), range(_PART // 8, (len(rows) + 7) // 8, _PART // 8))
+        swaps = (np.unpackbits(b, axis=1, count=len(p)) for b, p in zip(bits, parts, strict=True))
+        sums.append(sum(s.astype(rows.dtype) @ p for s, p in zip(swaps, parts, strict=True)))
     return np.vstack(sums).astype(np.float64)
 
 
 def random_swaps(entries: int, width: int) -> Iterator[NDArray[np.uint8]]:
     """A 0 or 1 for each trial and entry, in blocks that leave room for `width` numbers a trial."""
+    return (np.unpackbits(bits, axis=1, count=entries) for bits in _packed_swaps(entries, width))
+
+
+def _packed_swaps(entries: int, width: int) -> Iterator[NDArray[np.uint8]]:
     random = np.random.default_rng(SEED)
     for trials in blocks(TRIALS, width):
-        bits = random.integers(256, size=(trials, (entries + 7) // 8), dtype=np.uint8)
-        yield np.unpackbits(bits, axis=1, count=entries)
+        yield random.integers(256, size=(trials, (entries + 7) // 8), dtype=np.uint8)
 
 
 def p_value(shuffled: Floats, observed: float) -> float:

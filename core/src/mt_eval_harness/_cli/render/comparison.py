@@ -150,7 +150,12 @@ def _by_part(result: Data, runs: Sequence[Data], field: str) -> Table:
 def _details(result: Data, first: Data, second: Data) -> Iterator[str]:
     ((found, sign),) = _between(result["differences"], first, second)
     a, b = ("a", "b") if sign > 0 else ("b", "a")
-    settings = [f"  {s['setting']}: {s[a]} in A, {s[b]} in B" for s in found["settings"]]
+    settings = [
+        "  {}: {} in A, {} in B".format(
+            s["setting"], *("none" if s[r] is None else s[r] for r in (a, b))
+        )
+        for s in found["settings"]
+    ]
     yield "\n".join(["What differs:", *(settings or ["  nothing that the logs record"])])
     lines = []
     for entry in sorted(found["entries"], key=lambda entry: -sign * entry["delta"]):
