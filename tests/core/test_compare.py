@@ -116,6 +116,7 @@ def test_subsets_are_compared_on_what_they_share(score, compare, cli):
     )
 
 
+@pytest.mark.slow
 def test_trials_and_partial_runs_are_set_aside_by_name(score, compare, cli):
     best, other = (score(spoilt(s), R, f"--condition=run {s}") for s in (0.2, 0.6))
     trial = score(R, R, "--ids=0,1,2,3", "--condition=run 0.2")

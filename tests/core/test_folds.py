@@ -134,6 +134,7 @@ def test_a_trial_on_some_entries_has_the_same_folds_but_is_not_rebuilt(cli, run,
     assert "without --ids" in refused.stderr
 
 
+@pytest.mark.slow
 def test_it_is_marked_where_it_is_ranked_and_no_board_takes_it(cli, run, flags):
     logs = [
         run(*flags[:2], "--method=learned-lexicon", "--folds=3")["log_path"],

@@ -87,6 +87,7 @@ class Lower(Idle):
 """
 
 
+@pytest.mark.slow
 def test_ablate_shows_each_stages_effect_and_cost(cli):
     write("m.py", STAGES)
     corpus = write_corpus(sentences(30), sentences(30))

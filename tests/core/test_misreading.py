@@ -271,6 +271,7 @@ def test_a_gzipped_file_keeps_its_terms(cli):
     assert read_corpus(packed).sharing == "local-only"
 
 
+@pytest.mark.slow
 def test_the_limit_is_on_what_a_file_unpacks_to():
     mebibyte = gzip.compress(b"a" * 2**20)
     with pytest.raises(InputError, match=r"c\.tsv\.gz unpacks to over the limit"):

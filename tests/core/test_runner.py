@@ -293,6 +293,7 @@ class Upper:
     assert "down" in log["entries"][0]["error"]
 
 
+@pytest.mark.slow
 def test_an_exit_in_a_methods_own_task_fails_only_its_batch():
     source = """
 import asyncio, os, sys

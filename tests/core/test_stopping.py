@@ -253,6 +253,7 @@ def test_a_signal_to_a_methods_own_child_stops_nothing():
     assert "Errors: 0" in stopped(start())
 
 
+@pytest.mark.slow
 def test_a_thread_that_outlives_its_run_is_ended_by_one_ctrl_c():
     plan(0, "threading.Thread(target=outlive).start()")
     process = start()
@@ -263,6 +264,7 @@ def test_a_thread_that_outlives_its_run_is_ended_by_one_ctrl_c():
 KILL = "os.kill(os.getpid(), signal.SIGKILL)"
 
 
+@pytest.mark.slow
 def test_a_torn_line_costs_one_entry_and_the_journal_is_private(finish, run):
     call("git", "init", "-q")
     plan(10, KILL)
@@ -287,6 +289,7 @@ def test_another_fingerprint_or_no_cache_starts_afresh(finish, change):
     assert finish()[1][0] == (0 if change == "--no-cache" else 10)
 
 
+@pytest.mark.slow
 def test_two_runs_at_once(finish):
     plan(10, "(HERE / 'fault.py').unlink()\n    while (HERE / 'wait').exists(): time.sleep(0.01)")
     write("wait", "")
@@ -321,6 +324,7 @@ def test_the_log_is_written_where_it_was_asked_for(finish, body, place):
     assert Path("eval/logs/.gitignore").exists()
 
 
+@pytest.mark.slow
 def test_a_stage_finds_its_file_after_the_method_changed_the_folder():
     write("m.py", METHOD.replace("PAUSE", "0") + "os.chdir('/')")
     shutil.copy(ROOT / "tests/formats/project-0.1.0/rules.toml", ".")
@@ -341,6 +345,7 @@ def test_a_full_disk_still_gives_the_scores_and_says_where_the_outputs_are(finis
     assert finish()[1] == []
 
 
+@pytest.mark.slow
 def test_with_no_room_for_a_journal_either_the_log_goes_elsewhere(tmp_path):
     plan(10, "shutil.rmtree('eval'); open('eval', 'w').close()")
     Path("other").mkdir()

@@ -30,6 +30,7 @@ def leads(result):
     return [run["scores"]["lead"] for run in result["runs"]]
 
 
+@pytest.mark.slow
 def test_the_lead_names_the_winner_and_says_why_the_composite_differs(rivals, compare):
     honest, valid = rivals
     assert valid["scores"]["composite"] > honest["scores"]["composite"]
@@ -122,6 +123,7 @@ def test_an_analyser_that_fits_poorly_does_not_lift_a_run_above_chance(scored):
     assert poor["chance"]["above_chance"] is False
 
 
+@pytest.mark.slow
 def test_the_lead_is_over_all_the_entries_of_a_large_corpus(score, compare):
     references = sentences(1300)
     logs = [
@@ -213,6 +215,7 @@ def test_untranslated_words_and_loans_are_not_taken_for_an_added_source(score):
     )
 
 
+@pytest.mark.slow
 def test_no_run_wins_by_copying_or_by_chance(score, compare):
     sources = [f"{r.split()[0]} {s}" for r, s in zip(R, SOURCES, strict=True)]
     copy, noise, other = (score(own, R, sources=sources) for own in (sources, ["pa"] * 80, R[::-1]))
@@ -242,6 +245,7 @@ def test_a_metric_that_decides_ranks_the_runs_if_all_have_it(install, scored, co
     assert compare(long, short, scored("y", R))["ranked_by"] == "lead"
 
 
+@pytest.mark.slow
 def test_a_tier_with_metrics_switched_off_is_marked_everywhere(scored, cli):
     mark, off = "with metrics switched off", "--metrics=chrf_plus_plus"
     assert "off" not in headline(scored("all", R, "--metrics=composite", "-o=other"))

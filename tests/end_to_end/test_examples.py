@@ -7,6 +7,7 @@ import pytest
 from support import MT_EVAL, ROOT, call
 
 
+@pytest.mark.slow
 def test_the_python_api_example_runs():
     done = call(sys.executable, ROOT / "examples/python_api.py")
     assert 0 < float(done.stdout) < 0.3

@@ -114,6 +114,7 @@ def test_the_catalogue_is_remembered(cli):
     assert "smol:latest" in cli("list", "models", *LLM).stdout
 
 
+@pytest.mark.slow
 def test_old_and_new_runs_are_compared_and_exported_together(cli, run, monkeypatch):
     upgrade_sacrebleu(monkeypatch)
     new = run("--corpus=dev.json", "--method=copy-source", "--dictionary=words.tsv", "-o", "logs")

@@ -83,6 +83,7 @@ def test_lexicon_1():
     assert model.translate("A cat sleeps.") == "Un gato duerme."
 
 
+@pytest.mark.slow
 def test_external_1(cli, run, corpus):
     """Old exports keep their copy of the reader, so what is written must not change either."""
     log = run(*corpus, "--method", "copy-source")

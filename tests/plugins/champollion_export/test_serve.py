@@ -211,6 +211,7 @@ def test_a_busy_method_holds_up_neither_health_nor_the_end_and_works_once(own, s
     served.stop(signal.SIGTERM)
 
 
+@pytest.mark.slow
 def test_local_only_training_text_marks_every_answer(run, serve):
     train = write("train.tsv", "the dog\tel perro\nthe cat\tel gato\n")
     write("train.tsv.terms.json", {"sharing": "local-only"})
@@ -220,6 +221,7 @@ def test_local_only_training_text_marks_every_answer(run, serve):
     assert served.ask({"keys": {"a": "dog"}})[1]["meta"]["output_local_only"] is True
 
 
+@pytest.mark.slow
 def test_a_cap_on_spending_outlasts_the_stop(llm, serve, server):
     served = serve(llm("-m", "gpt-4.1"), "--trust", "--max-cost=0.0000001")
     for _ in range(2):

@@ -49,6 +49,7 @@ def test_runs_are_ranked_together_as_compare_would(score, data, compare):
     assert "no run is above chance" in elsewhere["answer"]
 
 
+@pytest.mark.slow
 def test_trials_partial_runs_and_unlike_signatures_stand_apart(score, data):
     logs = [
         score(own, REFERENCES, "--ids=0,1", f"--condition={own[0]}")

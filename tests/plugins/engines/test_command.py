@@ -64,6 +64,7 @@ def test_an_entry_that_breaks_the_program_fails_alone(run, flags, code, says):
     assert says in log["entries"][1]["error"]
 
 
+@pytest.mark.slow
 def test_a_program_that_always_fails_is_not_run_for_each_entry(run, flags):
     log = run(*flags("sys.exit('no model')", [f"{n}" for n in range(200)]), "-c1", code=3)
     assert all("no model" in entry["error"] for entry in log["entries"])
@@ -82,6 +83,7 @@ def test_a_passing_failure_is_tried_again(run, flags):
     assert outputs(run(*flags(once + UPPER, ["a"]))) == ["A"]
 
 
+@pytest.mark.slow
 def test_what_a_program_started_ends_with_it(run, flags):
     code = "if not os.fork(): open('pid', 'w').write(str(os.getpid())); time.sleep(60)"
     run(*flags(code, ["a"]), "--set=command.timeout=1", "--set=command.retries=0", code=3)

@@ -28,6 +28,7 @@ def texts(analyser, text):
     return [[a.text for a in word.analyses] for word in analyser.analyse([text])[0]]
 
 
+@pytest.mark.slow
 def test_every_format_gives_the_same_analyses(att, compiled, analyser):
     optimised = Path(compiled(att(), "toy.hfstol")).read_bytes()
     for path in [

@@ -44,6 +44,7 @@ def test_each_code_is_found_from_its_own_language(model, size):
         assert caveat is None or code in ("zh", "zho")
 
 
+@pytest.mark.slow
 def test_no_two_letter_code_leads_to_an_unrelated_language():
     offered, found = tokens("nllb"), 0
     for language in filter(lambda language: language.pt1, iter_langs()):

@@ -49,6 +49,7 @@ def test_secret_rows_are_pooled(contest):
     assert load(files()[0])["result"]["rows"]["exact_match_rate"] == [[2, 2]] * 30
 
 
+@pytest.mark.slow
 def test_another_machine_needs_the_references_to_submit_but_not_to_build(contest):
     contest.create(sharing="no-training").submit(contest.log(0.5))
     shutil.rmtree(".home")
@@ -90,6 +91,7 @@ def test_resources_are_pinned_and_only_open_ones_copied(contest, sharing):
     assert "terminology_adherence" in contest.standings()["runs"][0]["scores"]
 
 
+@pytest.mark.slow
 def test_the_pinned_metrics_are_used_and_no_others(contest, monkeypatch):
     contest.create("--metrics", "chrf_plus_plus,exact_match_rate", "--no-normalize")
     assert load("board/board.json")["normalize"] is False
@@ -248,6 +250,7 @@ def test_stored_claims_are_cleaned_as_submit_cleans_them(contest, cli):
     assert "\u202e" not in cli("leaderboard", "board").output + everything_in("board/site")
 
 
+@pytest.mark.slow
 def test_rows_that_cannot_be_checked_must_still_make_sense(contest):
     contest.create(sharing="no-training").submit(contest.log(0.3))
     shutil.rmtree(".home")

@@ -79,6 +79,7 @@ def test_an_analyser_that_fits_poorly_decides_nothing(contest):
     assert "its metrics decide nothing" in found["verdict"]
 
 
+@pytest.mark.slow
 def test_a_run_that_adds_the_source_is_unranked(contest):
     added = list(map(" ".join, zip(contest.outputs(0.8), contest.sources, strict=True)))
     assert "adds the source" in contest.create().submit(contest.log(added)).stderr
@@ -86,6 +87,7 @@ def test_a_run_that_adds_the_source_is_unranked(contest):
     assert (found["winner"], found["runs"][0]["rank"]) == (None, None)
 
 
+@pytest.mark.slow
 def test_a_secret_board_sees_that_a_run_only_adds_words_of_the_source(contest):
     loans = [text.split()[-1] for text in contest.references]
     contest.sources = [f"{loan} {text}" for loan, text in zip(loans, contest.sources, strict=True)]

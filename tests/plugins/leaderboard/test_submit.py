@@ -39,6 +39,7 @@ def test_rank_ranges_are_those_of_compare(contest, cli):
     assert all(part in text for part in ("2–3", "Ana (2)", logs[0]["fingerprint"]["hash"][:8]))
 
 
+@pytest.mark.slow
 def test_an_edited_score_gains_nothing(contest):
     log = contest.create().log(0.3)
     earned = log["scores"]["composite"]
@@ -90,6 +91,7 @@ def test_a_leak_is_refused(contest, run, server):
     assert "a leak" in contest.refused(run("--corpus", contest.corpus, *flags, code=(0, 3)))
 
 
+@pytest.mark.slow
 def test_duplicates_are_known_by_outputs_run_id_or_fingerprint(contest):
     first = contest.create().log(0.5)
     contest.submit(first)
@@ -133,6 +135,7 @@ def test_unranked_and_flagged_runs(contest):
     assert (noise["rank"], noise["unranked"]) == (None, "not above chance")
 
 
+@pytest.mark.slow
 def test_a_report_of_the_other_tool_is_matched_by_its_sources(contest, cli):
     runs = shared("upstream-runs")
     cli("leaderboard", "board", "--create", "--corpus", runs / "eng-cym-dev-v1.json")

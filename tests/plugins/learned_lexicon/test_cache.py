@@ -38,6 +38,7 @@ def models():
     return sorted(Path("eval/cache/learned-lexicon").glob("*.npz"))
 
 
+@pytest.mark.slow
 def test_runs_and_translate_load_what_a_run_trained(outputs, trainings, cli):
     first = outputs()
     (log,) = Path("eval/logs").glob("*.json")
@@ -53,6 +54,7 @@ def test_other_text_under_the_same_name_is_another_model(outputs, trainings):
     assert (trainings, len(models())) == ([80, 40], 2)
 
 
+@pytest.mark.slow
 def test_no_cache_neither_writes_nor_reads_it(outputs, trainings):
     fresh = outputs("--no-cache")
     testing.check_method(LearnedLexicon, train="train.tsv")
@@ -61,6 +63,7 @@ def test_no_cache_neither_writes_nor_reads_it(outputs, trainings):
     assert len(trainings) == 4
 
 
+@pytest.mark.slow
 def test_a_damaged_model_is_trained_again(outputs, trainings):
     first = outputs()
     (model,) = models()

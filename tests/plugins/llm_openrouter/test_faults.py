@@ -286,6 +286,7 @@ def test_it_falls_back_when_response_format_is_rejected(server, llm):
     assert ["response_format" in body for body in server.bodies] == [True, False, False]
 
 
+@pytest.mark.slow
 def test_retry_after_is_honoured(server, llm):
     times = []
     server.script = [
@@ -309,6 +310,7 @@ def test_padding_cannot_hold_a_request_past_its_timeout(server, llm):
     assert "cost-unsure" in codes(log)
 
 
+@pytest.mark.slow
 def test_the_deadline_ends_the_run(server, llm):
     server.script = [good, pad_forever]
     log = llm("-b2", "-c1", SET + "deadline=1", code=1)

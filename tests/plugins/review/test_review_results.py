@@ -58,6 +58,7 @@ def test_too_few_ratings_name_no_winner_and_say_how_many_more(review):
     assert results["agreement"] == {"speaker_meaning": None, "speaker_fluency": None}
 
 
+@pytest.mark.slow
 def test_a_harsh_reviewer_does_not_decide_the_order(review):
     """She rates most of the better run, which therefore has the lower plain mean."""
     made = review(size=60)
@@ -73,6 +74,7 @@ def test_a_harsh_reviewer_does_not_decide_the_order(review):
     assert made.results()["winner"] == made.id_of["good"]
 
 
+@pytest.mark.slow
 def test_hard_entries_do_not_decide_the_order(review):
     made = review(size=60)
     easy = [("ana", n, run, 5) for n in range(20) for run in ("fair", "poor")]
@@ -82,6 +84,7 @@ def test_hard_entries_do_not_decide_the_order(review):
     assert made.results()["winner"] == made.id_of["good"]
 
 
+@pytest.mark.slow
 def test_a_reviewer_for_each_run_gives_no_winner(review, compare):
     """All three give the same first output, which does not make them equal."""
     references = sentences(24)

@@ -71,6 +71,7 @@ def test_ratings_decide_only_among_runs_that_have_the_same_ones(review, score, c
     assert "unlike signatures for speaker_meaning" in cli("compare", *paths, code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_report_finds_its_review_from_any_folder_and_can_do_without(review, cli, monkeypatch):
     made = review(size=3)
     made.rate_all({"good": 2, "fair": 3, "poor": 4})

@@ -213,6 +213,7 @@ def test_a_sweep_at_the_top_is_for_the_systems_that_have_its_component(cli, proj
     assert "put {corpus} in the path" in done.stderr
 
 
+@pytest.mark.slow
 def test_corpora_may_share_their_references(project, suite):
     project()
     top = 'reference-file = "one/dev.xx"\nmetrics = "chrf_plus_plus"\n'
