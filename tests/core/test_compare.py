@@ -243,3 +243,11 @@ def test_many_entries_are_swapped_in_parts_as_they_would_be_whole(entries, monke
     rows = np.random.default_rng(0).integers(-9, 9, (entries, 3)).astype(float)
     whole = np.vstack(list(significance.random_swaps(entries, entries))) @ rows
     assert (significance._random_sums(rows) == whole).all()
+
+
+def test_a_run_that_was_made_twice_is_called_a_repeat(score, compare):
+    references = sentences(30)
+    first, again = (score(references, references) for _ in range(2))
+    other = score(spoilt(0.5, references=references), references)
+    assert "repeats of one run" in compare(first, again, other)["verdict"]
+    assert "repeats" not in compare(first, other)["verdict"]

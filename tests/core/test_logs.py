@@ -105,3 +105,10 @@ def test_an_edit_in_place_breaks_the_seal_and_a_change_of_spacing_does_not(
 )
 def test_what_is_no_sound_log_is_refused(cli, score, change, says):
     assert says in cli("test", write("bad.json", change(score(R, R))), code=2).stderr
+
+
+def test_a_report_that_loses_a_metric_to_a_new_one_says_so(cli, score):
+    path = score(R, R)["log_path"]
+    assert "lacks" not in cli("test", path, "--metrics=default,ter").stderr
+    assert "lacks ter" in cli("test", path).stderr
+    assert "lacks" not in cli("test", path).stderr

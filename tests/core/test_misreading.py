@@ -16,7 +16,7 @@ from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.corpus import read_corpus, read_outputs
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_text
-from support import ROOT, write
+from support import ROOT, sentences, write
 
 PAIRS = [
     ("The river is cold.", "Akka miru sela."),
@@ -326,3 +326,11 @@ def test_core_alone_refuses_the_plugins_formats(cli, monkeypatch, tmp_path, case
     )
     shutil.copytree(ROOT / "tests/cases" / case, tmp_path, dirs_exist_ok=True)
     assert "need a plugin" in cli(*Path("cmd").read_text().split()[1:], code=2).stderr
+
+
+@pytest.mark.parametrize("third", ["Spanish alt", "Alternative"])
+def test_a_further_column_of_text_beside_two_languages_is_named(run, third):
+    rows = zip(sentences(9, 1), sentences(9, 2), sentences(9, 3), strict=True)
+    table = "\n".join(map(";".join, [("English", "Spanish", third), *rows]))
+    log = run("--corpus", write("c.csv", table), "--method=copy-source")
+    assert any(f"and not {third}" in warning["message"] for warning in log["warnings"])

@@ -109,3 +109,4 @@ def test_a_pattern_for_the_report_must_match_one_log(cli, run):
     expanded = cli("translate", "--report", first, second, code=2)
     assert "is a run log" in expanded.stderr
     assert expanded.stdout == ""
+    assert "takes one log" in cli("translate", "--report", first, second, "en.txt", code=2).stderr

@@ -100,6 +100,17 @@ def test_it_is_as_private_as_its_training_text(outputs, cli):
     assert os.name == "nt" or model.stat().st_mode & 0o077 == 0
 
 
+def test_its_terms_tighten_with_those_of_the_text_and_never_loosen(outputs, cli, trainings):
+    outputs()
+    terms = f"{models()[0]}.terms.json"
+    assert load(terms) == {"sharing": "no-training"}
+    cli("terms", "train.tsv", "--sharing=local-only")
+    outputs()
+    Path("train.tsv.terms.json").unlink()
+    outputs()
+    assert (load(terms), trainings) == ({"sharing": "local-only"}, [80])
+
+
 def test_a_cache_that_cannot_be_written_costs_no_run(outputs):
     write("eval/cache/learned-lexicon", "a file is in the way")
     assert any(outputs())

@@ -98,3 +98,18 @@ def test_a_newer_folder_is_refused(review):
     made = review(size=2)
     write("rev/review.json", json.dumps(made.plan | {"format": "mt-eval-review/2"}))
     assert "upgrade" in made("results", code=2).stderr
+
+
+def test_terms_that_are_tightened_later_reach_the_review(cli, score):
+    references = ["red fox", "blue owl"]
+    logs = [score(own, references)["log_path"] for own in (references, ["fox", "owl"])]
+    cli("review", "create", "later", *logs)
+    cli("review", "pack", "later", "--reviewer=ana", "-o", "a.html")
+    cli("terms", "dev.json", "--sharing=local-only")
+    refused = cli("review", "pack", "later", "--reviewer=ana", "-o", "b.html", code=2)
+    assert "local-only" in refused.stderr
+    cli("review", "corrections", "later", "-o", "c.json")
+    assert load("c.json")["dataset"]["sharing"] == "local-only"
+    for log in logs:
+        Path(log).unlink()
+    cli("review", "corrections", "later", "-o", "d.json")

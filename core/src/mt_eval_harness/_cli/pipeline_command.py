@@ -78,6 +78,11 @@ def pipeline_command(name: str) -> Callable[[Callable[..., Any]], click.Command]
                 raise InputError(
                     f"{report} matches {len(others) + 1} files. Give --report one log."
                 )
+            if extra := click.get_current_context().args:
+                raise click.UsageError(
+                    f"There are too many files, up to {extra[-1]}. --report takes one log, so "
+                    "check that its pattern matches no other."
+                )
             log = read_log(path)
             changes = spread({k: value for k in _CHANGES if (value := flags.pop(k)) is not None})
             in_use = [layer["name"] for layer in log["pipeline"]]
@@ -95,6 +100,11 @@ def pipeline_command(name: str) -> Callable[[Callable[..., Any]], click.Command]
 
         for option in reversed(_OPTIONS):
             callback = option(callback)
-        return click.command(name, cls=PluggableCommand, kinds=("methods", "stages"))(callback)
+        return click.command(
+            name,
+            cls=PluggableCommand,
+            kinds=("methods", "stages"),
+            context_settings={"allow_extra_args": True},
+        )(callback)
 
     return decorate

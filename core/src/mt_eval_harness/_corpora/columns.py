@@ -184,6 +184,8 @@ def _by_header(
     # The user hears of a likely column that was passed over, a guessed order, and merged columns.
     unread = [name for name in rest if name not in (*source, *targets) and sample(table, name)]
     likely = [name for name in unread if named([name], SOURCE + options.targets)]
+    if is_by_language:  # a third column of text may be a further translation
+        likely += [name for name in texts if name not in (*likely, *sides.languages)]
     if named(source, ["source"]) and not named(targets, SURE_REFERENCE):
         likely += [name for name in texts if name not in likely]
     is_guessed = is_by_language and targets and not named(targets, options.targets)

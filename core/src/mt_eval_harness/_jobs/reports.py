@@ -14,7 +14,8 @@ from mt_eval_harness._log.model import RunLog
 from mt_eval_harness._log.paths import working_folder
 from mt_eval_harness._log.store import is_ours, write_log
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import make_private_folder, relative
+from mt_eval_harness.files import make_private_folder, read_json, relative
+from mt_eval_harness.text import short_list
 
 
 def folder_beside(log: RunLog) -> Path:
@@ -31,12 +32,26 @@ def write_report(
     """Under a name that is not `taken`, and as report.json too. Returns it as it was written."""
     make_private_folder(folder)
     config = attrs.evolve(report.config, working_folder=relative(working_folder(report), folder))
-    written = write_log(to_dict(attrs.evolve(report, config=config)), _path(report, folder, taken))
+    path = _path(report, folder, taken)
+    if lost := _only_in(path, report):
+        warn(
+            f"The new {path} lacks {short_list(lost)}, which the report that it replaces had. To "
+            "get that back, score the log again with the flags that you gave then."
+        )
+    written = write_log(to_dict(attrs.evolve(report, config=config)), path)
     if _may_write(latest := folder / "report.json"):
         write_log(written, latest)
     else:
         warn(f"{latest} is not a report of ours, so it was left as it is.")
     return written
+
+
+def _only_in(path: Path, report: RunLog) -> list[str]:
+    """The metrics of the report that is there now, if any, which the new one lacks."""
+    try:
+        return [key for key in read_json(path)["signatures"] if key not in report.signatures]
+    except (InputError, KeyError, TypeError):
+        return []
 
 
 def _path(report: RunLog, folder: Path, taken: Collection[str]) -> Path:

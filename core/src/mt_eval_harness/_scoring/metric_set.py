@@ -113,7 +113,7 @@ class MetricSet:
     def miss(self, key: str, reason: str) -> None:
         self.missing[key] = reason
         if key in (self.config.metrics or ()):
-            self.warnings.add("metric-missing", f"{key} was asked for, but is missing: {reason}.")
+            self.warnings.add("metric-missing", f"{key} could not be computed: {reason}.")
 
     def fail(self, key: str, error: BaseException) -> None:
         self.missing[key] = self._builder.session.storable(f"it failed: {describe(error)}")

@@ -16,7 +16,8 @@ import regex
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_file, hash_value, make_private_folder, write_text
+from mt_eval_harness.files import hash_file, hash_value, make_private_folder, read_json, write_text
+from mt_eval_harness.sharing import strictest
 from mt_eval_learned_lexicon.align import Floats, Ints
 from mt_eval_learned_lexicon.training import Learnt
 
@@ -28,7 +29,8 @@ _DAMAGE = (OSError, EOFError, LookupError, TypeError, ValueError, zipfile.BadZip
 class StoredModel:
     """The place of one model in a cache folder. A file that cannot be used only costs time."""
 
-    def __init__(self, cache: Path, pairs: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, cache: Path, pairs: Sequence[tuple[str, str]], sharing: Sharing) -> None:
+        self._sharing = sharing
         code = list(map(hash_file, sorted(Path(__file__).parent.glob("*.py"))))
         key = hash_value([FORMAT, code, np.__version__, regex.__version__, pairs])
         self._cache, self._path = cache, cache / "learned-lexicon" / f"{key}.npz"
@@ -36,18 +38,19 @@ class StoredModel:
     def read(self) -> Learnt | None:
         with contextlib.suppress(*_DAMAGE):
             learnt = read_model(self._path)
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError, InputError):
+                self._mark()
                 os.utime(self._path)  # those that were used last are kept
             return learnt
         return None
 
-    def write(self, learnt: Learnt, sharing: Sharing) -> None:
+    def write(self, learnt: Learnt) -> None:
         """The training text can be read back from it, so only its owner may read it."""
         folder = self._path.parent
         with contextlib.suppress(OSError, InputError):
             make_private_folder(self._cache)
             make_private_folder(folder)
-            write_text(_terms(self._path), json.dumps({"sharing": sharing}))
+            self._mark()
             with tempfile.TemporaryDirectory(dir=folder) as scratch:
                 (file := Path(scratch, "model.npz")).touch(0o600)
                 np.savez_compressed(file, **_arrays(learnt))
@@ -55,6 +58,13 @@ class StoredModel:
             for old in sorted(folder.glob("*.npz"), key=os.path.getmtime)[:-_MOST_KEPT]:
                 old.unlink()
                 _terms(old).unlink()
+
+    def _mark(self) -> None:
+        """With the strictest terms that its training text has had."""
+        file, terms = _terms(self._path), [self._sharing]
+        with contextlib.suppress(InputError, *_DAMAGE):
+            terms.append(strictest([read_json(file)["sharing"]]))
+        write_text(file, json.dumps({"sharing": strictest(terms)}))
 
 
 def read_model(path: Path) -> Learnt:

@@ -35,7 +35,9 @@ class LearnedLexicon:
         from mt_eval_learned_lexicon.training import learn
 
         config = self._context.config
-        stored = StoredModel(Path(config.cache_dir).expanduser(), self._pairs)
+        stored = StoredModel(
+            Path(config.cache_dir).expanduser(), self._pairs, self._context.sharing
+        )
         if config.cache and (learnt := stored.read()):
             return learnt
         try:
@@ -43,7 +45,7 @@ class LearnedLexicon:
         except ValueError as error:
             raise InputError(f"Nothing can be learnt from --train: {error}.") from error
         if config.cache:
-            stored.write(learnt, self._context.sharing)
+            stored.write(learnt)
         return learnt
 
     async def __aexit__(self, *_: object) -> None:

@@ -1,6 +1,7 @@
 """Making a review from run logs."""
 
 import json
+import os
 import random
 import secrets
 from collections import Counter
@@ -65,6 +66,7 @@ def create(
         runs=list(map(_run, logs, run_names(logs))),
         items=[_item(logs, position, list(metrics)) for position in drawn],
         screens=_screens(len(drawn)),
+        logs=[_seen_from(folder, Path(log["log_path"])) for log in logs],
     )
     make_private_folder(folder)
     write_text(folder / CORPUS, json.dumps(_corpus(first, plan.sharing), ensure_ascii=False) + "\n")
@@ -86,6 +88,12 @@ def summary(plan: Plan) -> str:
         f"once, each reviewer rates {counted(outputs, 'output')}. That takes about {time}, which "
         "they can spread over days. For less, make a review with fewer --entries."
     )
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    """So that the two can move together."""
+    path, folder = path.resolve(), folder.resolve()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
 def _check_folder(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """What a review asks, as `review.json` holds it. It never changes once it is written."""
 
+import contextlib
 import hmac
 import json
 from functools import cached_property
@@ -12,6 +13,7 @@ from mt_eval_harness.config import Sharing
 from mt_eval_harness.corpus import read_corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, structure, write_text
+from mt_eval_harness.logs import read_log, sharing_terms
 from mt_eval_harness.sharing import strictest
 
 FORMAT = "mt-eval-review/1"
@@ -83,6 +85,8 @@ class Plan:
     items: list[Item]
     screens: list[int]
     """The item on each screen. An item that is repeated has two."""
+    logs: list[str] = attrs.Factory(list)
+    """The runs' logs, from the folder. They lead to files whose terms may be tightened later."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -121,5 +125,9 @@ class Plan:
         return dict(sorted((code(n), n) for n in range(len(self.item_on(screen).outputs))))
 
     def terms(self, folder: Path) -> Sharing:
-        """Those that it was made with, or any stricter ones that were put on the folder since."""
-        return strictest([self.sharing, read_corpus(folder / CORPUS).sharing])
+        """Those that it was made with, or stricter ones that its folder or files have had since."""
+        terms = [self.sharing, read_corpus(folder / CORPUS).sharing]
+        for path in self.logs:
+            with contextlib.suppress(InputError):  # a review outlives its logs
+                terms.append(sharing_terms(read_log(folder / path)))
+        return strictest(terms)

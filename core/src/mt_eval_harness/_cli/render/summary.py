@@ -39,7 +39,7 @@ def _summary(log: Log) -> list[str]:
         low, high = log["intervals"]["composite"]
         lines.append(f"  95% interval {low:.2f}–{high:.2f} · {_chance(log['chance'])}")
         if (lead := _lead(log)) is not None:
-            lines.append(f"  Lead over chance: {lead:.2f} (it ranks runs, unless speakers do)")
+            lines.append(f"  Lead over chance: {lead:.2f} (ranks runs until speakers rate them)")
     if log["entries"][0]["references"]:
         lines += ["─" * _WIDTH, *(_metric(log, key) for key in WEIGHTS)]
     if others := [key for key in log["scoring"]["metrics"] if key not in WEIGHTS]:

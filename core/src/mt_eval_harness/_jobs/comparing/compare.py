@@ -1,6 +1,7 @@
 """Comparing runs entry by entry."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -20,7 +21,7 @@ from mt_eval_harness._scoring.source_use import source_use
 from mt_eval_harness._stats.matrix import RowMatrix, numbers
 from mt_eval_harness.composite import WEIGHTS, marked_tier
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.text import counted
+from mt_eval_harness.text import counted, short_list
 
 
 def compare(
@@ -53,7 +54,8 @@ def compare(
     entrants = [entrant_of(paired, n, ids[n], names[n], shared_entries) for n in range(len(logs))]
     size, whole = len(paired.entries[0]), max(log.corpus.entry_count for log in logs)
     extent = f"only {size:,} of {counted(whole, 'entry')}" if size < whole else None
-    caveats = [*paired.caveats, *([f"This rests on {extent}."] if extent else [])]
+    caveats = [*_repeats(logs, names), *paired.caveats]
+    caveats += [f"This rests on {extent}."] if extent else []
     result = standings(entrants, metrics, paired.has_composite, caveats)
     parts = _parts(paired.entries[0], by)
     each = [matrix.scores(matrix.values, per_entry=True) for matrix in paired.matrices]
@@ -103,6 +105,20 @@ def _why_set_aside(logs: Sequence[RunLog], metrics_are_chosen: bool) -> list[str
     if narrow.count(None) > 1 and not metrics_are_chosen:
         return narrow
     return reasons if reasons.count(None) > 1 else [None] * len(logs)
+
+
+def _repeats(logs: Sequence[RunLog], names: Sequence[str]) -> Iterator[str]:
+    """A run that was made twice ties with itself, and so cannot win."""
+    alike = defaultdict(list)
+    for log, name in zip(logs, names, strict=True):
+        outputs = tuple(entry.predicted for entry in log.entries)
+        alike[log.condition, log.fingerprint.hash, outputs].append(name)
+    for same in (own for own in alike.values() if len(own) > 1):
+        yield (
+            "These are repeats of one run, with the same settings and outputs: "
+            f"{short_list(same)}. "
+            "Neither speakers nor scores can tell them apart, so keep one log and delete the rest."
+        )
 
 
 def _set_aside_notes(set_aside: Sequence[dict[str, Any]]) -> list[str]:

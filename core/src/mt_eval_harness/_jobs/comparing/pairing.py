@@ -113,7 +113,8 @@ def _undecided(logs: Sequence[RunLog], names: Sequence[str], session: Session) -
         if traits.decides and having:
             yield (
                 f"The {traits.label} score decides nothing here, since it is given only for "
-                f"{short_list(having, 3)}. Compare only runs that have it."
+                f"{short_list(having, 3)}. Score the others with it too, using `mt-eval test`, or "
+                "compare only runs that have it."
             )
 
 
@@ -151,7 +152,8 @@ def _shared_metrics(
                     f"settings in each, so their scores cannot be compared:\n  {names[0]}: "
                     f"{logs[0].signatures[key]}\n"
                     f"  {name}: {log.signatures[key]}\n"
-                    "Score them alike with `mt-eval test LOG`, or compare other --metrics."
+                    "Score them alike with `mt-eval test LOG`, giving each the same --fst, "
+                    "--dictionary and --set; or compare other --metrics."
                 )
     if not keys:
         raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")

@@ -104,7 +104,9 @@ def checked_files(
         is_file = given and (resource.path or Path(given).exists())
         path = Path(given).expanduser() if is_file else None
         if path and not path.exists():
-            raise InputError(f"The run used {resource.name}, which is not at {path}. Give {flag}.")
+            raise InputError(
+                f"The run used {resource.name}, but there is no file {path} now. Give {flag}."
+            )
         if _hash_now(resource, path, builder, flag) != resource.hash:
             raise InputError(
                 f"{path or resource.name} has changed since the run: its hash differs. Give the "
