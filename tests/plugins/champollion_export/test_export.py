@@ -124,7 +124,7 @@ def test_coaching_is_carried_without_references_or_paths(llm, export, tmp_path, 
     write("c.json", {"style_notes": "Other."})
     changed = export(log, "api", code=2)
     Path("c.json").unlink()
-    for message, problem in (changed, "has changed"), (export(log, "api", code=2), "is not at"):
+    for message, problem in (changed, "has changed"), (export(log, "api", code=2), "no file"):
         assert problem in message
         assert "Put back the file" in message
         assert "--set" not in message
