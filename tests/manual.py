@@ -84,7 +84,10 @@ def _flags(context, described):
 
 def commands():
     parts = ["# Commands", _GENERATED, "`mt-eval COMMAND --help` prints the same, with an example."]
-    contexts, described = list(_contexts(click.Context(main, None, "mt-eval"))), {}
+    contexts, described = (
+        list(_contexts(click.Context(main, None, "mt-eval", **main.context_settings))),
+        {},
+    )
     is_listing = {c: [p.name for p in c.command.params] == ["as_json"] for c in contexts}
     for context in (context for context in contexts if not is_listing[context]):
         usage = " ".join([context.command_path, *context.command.collect_usage_pieces(context)])
