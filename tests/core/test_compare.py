@@ -249,5 +249,6 @@ def test_a_run_that_was_made_twice_is_called_a_repeat(score, compare):
     references = sentences(30)
     first, again = (score(references, references) for _ in range(2))
     other = score(spoilt(0.5, references=references), references)
-    assert "repeats of one run" in compare(first, again, other)["verdict"]
+    verdict = compare(first, again, other)["verdict"]
+    assert "repeats of one run" in verdict and "ask speakers" not in verdict
     assert "repeats" not in compare(first, other)["verdict"]

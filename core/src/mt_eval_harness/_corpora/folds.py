@@ -22,7 +22,7 @@ def split(entries: Sequence[Entry], count: int, name: str) -> list[frozenset[int
         advice = "Give fewer --folds." if len(groups) > 1 else "Add other sentences."
         raise InputError(
             f"{name} cannot be split into {count:,} folds. Near-duplicates must share a fold, and "
-            f"it has {counted(len(groups), 'group')} such groups. {advice}"
+            f"its entries form only {counted(len(groups), 'such group')}. {advice}"
         )
 
     def lot(group: list[int]) -> str:

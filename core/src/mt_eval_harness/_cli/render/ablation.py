@@ -8,8 +8,8 @@ from mt_eval_harness.terminal import money, table, wrapped
 
 _NOTE = (
     "Each effect is the full pipeline's score less its score without that stage. Each p allows for "
-    "the number of stages (Holm's correction). The "
-    "lead is the composite less what the same outputs earn against unrelated sentences."
+    "the number of stages (Holm's correction). The lead is the composite less what the same "
+    "outputs earn against unrelated sentences."
 )
 
 

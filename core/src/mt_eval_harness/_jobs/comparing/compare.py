@@ -116,8 +116,7 @@ def _repeats(logs: Sequence[RunLog], names: Sequence[str]) -> Iterator[str]:
     for same in (own for own in alike.values() if len(own) > 1):
         yield (
             "These are repeats of one run, with the same settings and outputs: "
-            f"{short_list(same)}. "
-            "Neither speakers nor scores can tell them apart, so keep one log and delete the rest."
+            f"{short_list(same)}. Keep one of their logs, and delete the rest."
         )
 
 

@@ -232,7 +232,9 @@ class Verdict:
             return
         gaps = {run: score - (run.scores["chrf_plus_plus"] or 0) for run in others}
         gaps = {run: gap for run, gap in gaps.items() if not run.cannot_win}
-        if close := [run.name for run, gap in gaps.items() if abs(gap) < _COIN_TOSS]:
+        # Where every count is the same, so are the outputs, and there is nothing to ask about.
+        differing = [run for run in gaps if (run.matrix.values != first.matrix.values).any()]
+        if close := [run.name for run in differing if abs(gaps[run]) < _COIN_TOSS]:
             yield (
                 f"{first.name} is under {_COIN_TOSS} chrF++ points from {short_list(close, 3)}. "
                 "At that distance people agree with the order no more often than a coin would, so "
