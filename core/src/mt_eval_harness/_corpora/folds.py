@@ -21,8 +21,8 @@ def split(entries: Sequence[Entry], count: int, name: str) -> list[frozenset[int
     if count > len(groups):
         advice = "Give fewer --folds." if len(groups) > 1 else "Add other sentences."
         raise InputError(
-            f"{name} cannot be split into {count:,} folds. Near-duplicates must share a fold, and "
-            f"its entries form only {counted(len(groups), 'such group')}. {advice}"
+            f"{name} cannot be split into {count:,} folds. Near-duplicates stay together, which "
+            f"leaves only {counted(len(groups), 'group')} of entries to share out. {advice}"
         )
 
     def lot(group: list[int]) -> str:

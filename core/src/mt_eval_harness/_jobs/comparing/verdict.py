@@ -232,7 +232,7 @@ class Verdict:
             return
         gaps = {run: score - (run.scores["chrf_plus_plus"] or 0) for run in others}
         gaps = {run: gap for run, gap in gaps.items() if not run.cannot_win}
-        # Where every count is the same, so are the outputs, and there is nothing to ask about.
+        # A run with the same counts on every entry is taken for a repeat, not one to ask about.
         differing = [run for run in gaps if (run.matrix.values != first.matrix.values).any()]
         if close := [run.name for run in differing if abs(gaps[run]) < _COIN_TOSS]:
             yield (
