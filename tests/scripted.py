@@ -11,6 +11,7 @@ _FILE = """
 import scripted
 class M:
     sends_to = ()
+    opaque = False
     async def translate(self, entries, config):
         own = scripted.Method.current
         own.sent += [entry["source"] for entry in entries]

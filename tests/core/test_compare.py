@@ -84,25 +84,24 @@ def test_a_log_and_its_report_count_once(score, cli):
     assert "one run" in cli("compare", first["log_path"], "eval/logs/report.json", code=2).stderr
 
 
-def test_other_corpora_and_unlike_signatures_are_refused(score, cli):
-    first = score(R, R)
-    others = {
-        "different corpora": score(R, [*R[:-1], "changed"]),
-        "tok:char": score(R, R, "--set=bleu.tokenize=char"),
-        "norm:none": score(R, R, "--no-normalize"),
-        "fold:": score(R, R, "--fold-spelling"),
-    }
-    for says, other in others.items():
-        assert says in cli("compare", first["log_path"], other["log_path"], code=2).stderr
-    cli("compare", first["log_path"], others["tok:char"]["log_path"], "--metrics=chrf")
-    assert len(comparable_groups([first, *others.values(), score(spoilt(0.5), R)])) == 5
+def test_other_corpora_are_refused_and_unlike_runs_are_scored_alike(score, cli, compare):
+    first, elsewhere = score(R, R), score(R, [*R[:-1], "changed"])
+    refusal = cli("compare", first["log_path"], elsewhere["log_path"], code=2).stderr
+    assert "different corpora" in refusal
+    flags = "--set=bleu.tokenize=char", "--no-normalize", "--fold-spelling"
+    others = [score(spoilt(0.5), R, flag) for flag in flags]
+    for other in others:
+        result = compare(first, other)
+        assert (result["winner"], "bleu" in result["metrics"]) == (first["run_id"], True)
+    assert len(comparable_groups([first, elsewhere, *others, score(spoilt(0.5), R)])) == 5
 
 
-def test_composites_over_different_metrics_are_not_compared(score, compare):
+def test_composites_over_different_metrics_are_made_whole(score, compare):
+    whole = score(spoilt(0.5), R)
     result = compare(score(R, R), score(spoilt(0.5), R, "--metrics=chrf_plus_plus"))
-    assert [pair["metric"] for pair in result["pairs"]] == ["chrf_plus_plus", "lead"]
-    assert "all the runs have count in the lead: chrF++." in result["verdict"]
-    assert any("different metrics" in note for note in result["notes"])
+    assert result["runs"][1]["scores"]["composite"] == whole["scores"]["composite"]
+    assert result["caveats"] == []
+    assert any("scored again alike" in note for note in result["notes"])
 
 
 def test_subsets_are_compared_on_what_they_share(score, compare, cli):
@@ -144,8 +143,8 @@ def test_a_run_scored_without_chrf_does_not_blunt_the_ranking(score, compare):
     poor, good = score(spoilt(0.8), R), score(spoilt(0.6), R)
     narrow = score(R, R, "--metrics=exact_match_rate")
     result = compare(poor, narrow, good)
-    assert (result["winner"], result["set_aside"][0]["position"]) == (good["run_id"], 1)
-    assert compare(poor, narrow, good, flags=["--metrics=exact_match_rate"])["set_aside"] == []
+    assert result["order"] == [log["run_id"] for log in (narrow, good, poor)]
+    assert (result["winner"], result["set_aside"]) == (narrow["run_id"], [])
 
 
 def test_scores_break_down_by_any_field(run, compare, cli):
@@ -245,10 +244,11 @@ def test_many_entries_are_swapped_in_parts_as_they_would_be_whole(entries, monke
     assert (significance._random_sums(rows) == whole).all()
 
 
-def test_a_run_that_was_made_twice_is_called_a_repeat(score, compare):
+def test_a_run_that_was_made_twice_counts_once(score, compare):
     references = sentences(30)
     first, again = (score(references, references) for _ in range(2))
     other = score(spoilt(0.5, references=references), references)
-    verdict = compare(first, again, other)["verdict"]
-    assert "repeats of one run" in verdict and "ask speakers" not in verdict
-    assert "repeats" not in compare(first, other)["verdict"]
+    result = compare(first, again, other)
+    assert result["winner"] in (first["run_id"], again["run_id"])
+    assert [run["is_repeat"] for run in result["set_aside"]] == [True]
+    assert result["pairs"][0]["p_adjusted"] == compare(first, other)["pairs"][0]["p_adjusted"]

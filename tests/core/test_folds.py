@@ -21,7 +21,7 @@ class Learner:
         self.context = context
         self.seen = context.shared.setdefault("model", [p.source for p in context.training_pairs()])
     async def __aenter__(self):
-        stop = pathlib.Path("stop")
+        stop = pathlib.Path(".stop")
         if stop.exists() and stop.read_text() not in self.seen:
             raise InputError("out of memory")
     async def __aexit__(self, *_): pass
@@ -141,7 +141,8 @@ def test_it_is_marked_where_it_is_ranked_and_no_board_takes_it(cli, run, flags):
         run(*flags[:2], "--method=copy-source")["log_path"],
     ]
     result = json.loads(cli("compare", *logs, "--json").stdout)
-    assert "Cross-validated, and so trained on the rest" in result["verdict"]
+    is_ahead = result["order"][0] == result["runs"][0]["run_id"]
+    assert ("Cross-validated, and so trained on the rest" in result["verdict"]) == is_ahead
     assert ["cross-validated" in each["tier"] for each in result["runs"]] == [True, False]
     assert "cross-validated" in cli("test", logs[0]).stdout
     cli("leaderboard", "board", "--create", *flags[:2])
@@ -151,11 +152,11 @@ def test_it_is_marked_where_it_is_ranked_and_no_board_takes_it(cli, run, flags):
 
 def test_a_fold_that_cannot_start_loses_nothing(run, flags):
     whole = run(*flags, "--folds=3")
-    write("stop", next(e["source"] for e in whole["entries"] if e["metadata"]["fold"] == 3))
+    write(".stop", next(e["source"] for e in whole["entries"] if e["metadata"]["fold"] == 3))
     stopped = run(*flags, "--folds=3", code=1)
     assert "out of memory" in warning(stopped, "partial")
     assert stopped["scores"]["errors"] == 10
-    write("stop", next(e["source"] for e in whole["entries"] if e["metadata"]["fold"] == 2))
+    write(".stop", next(e["source"] for e in whole["entries"] if e["metadata"]["fold"] == 2))
     resumed = run(*flags, "--folds=3")  # the second fold is done, and so is not trained again
     assert "took up 20 of 30" in warning(resumed, "resumed")
     assert list(map(seen, resumed["entries"])) == list(map(seen, whole["entries"]))

@@ -104,3 +104,47 @@ def test_ablate_shows_each_stages_effect_and_cost(cli):
     ]
     assert logs[0]["before"]["Lower"]["chrf"] == logs[1]["scores"]["chrf"] == 0
     assert "--with" in cli(*flags[:4], "--ablate", code=2).stderr
+
+
+def kept(pairs, evaluation):
+    sides = ([Entry(n, s, (r,)) for n, (s, r) in enumerate(own)] for own in (pairs, evaluation))
+    return [pair.source for pair in without_overlap(*sides)]
+
+
+@pytest.mark.parametrize("ending", ["", ".", "?”"])
+@pytest.mark.parametrize("words", [2, 8])
+def test_pairs_that_stand_inside_an_entry_are_dropped(ending, words):
+    sides = (
+        [" ".join((text.split() * 2)[:words]) + ending for text in sentences(30, n)] for n in (1, 2)
+    )
+    pairs = list(zip(*sides, strict=True))
+    joined = [tuple(map(" ".join, zip(*pairs[n : n + 3], strict=True))) for n in range(0, 21, 3)]
+    assert kept(pairs, joined) == [source for source, _ in pairs[21:]]
+
+
+def test_words_and_phrases_that_a_sentence_merely_uses_are_kept():
+    entry = "Yes! The old dog sleeps in the morning.", "Ehe! Kata puna mira sola tuka."
+    pairs = [("yes", "ehe"), ("dog", "kata"), ("in the morning", "sola tuka")]
+    assert kept(pairs, [entry]) == ["yes", "dog", "in the morning"]
+
+
+def test_invisible_signs_hide_no_leak_and_no_reference_means_none():
+    assert kept([("ka\xadta mi\u200bra", "x")], [("kata mira", "y")]) == []
+    assert kept([("kata mira", "x")], [("kata mira", "")]) == ["kata mira"]
+
+
+def test_a_near_copy_is_found_among_thousands_that_follow_one_pattern():
+    words = [text.split()[0] for text in sentences(16)]
+    texts = [f"we saw {a} and {b} at {c}" for a in words for b in words for c in words]
+    near = texts[2000].replace("saw", "see")
+    assert texts[2000] not in kept([(text, "") for text in texts], [(near, "x")])
+
+
+@pytest.mark.parametrize(("answered", "dropped"), [(5, 0), (11, 11)])
+def test_a_dictionary_that_answers_most_of_a_corpus_is_a_leak(run, answered, dropped):
+    sources, references = [f"word{n}" for n in range(20)], [f"kata{n}" for n in range(20)]
+    rows = [f"word{n}\tkata{n}" for n in [*range(answered), 77]]
+    flags = "--dictionary", write("d.tsv", "\n".join(["source\ttarget", *rows]))
+    corpus = write_corpus(references, sources)
+    log = run("--corpus", corpus, "--method=copy-source", "--with=dictionary-boost", *flags)
+    assert [len(own["dropped"]) for own in log["resources"]] == [dropped]

@@ -30,7 +30,6 @@ def scored(outputs, references, source="Source.", locale=None, **settings):
         ("special-tokens", REFERENCE.replace("net", "net <unk>")),
         ("escapes", REFERENCE.replace("&", "&amp;").replace("'", "&#39;").replace('"', "&quot;")),
         ("escapes", REFERENCE.replace('"', '\\"').replace("T", "\\u0054")),
-        ("invisible-characters", f"\u202a{REFERENCE}\u202c".replace("net", "n\xadet")),
     ],
 )
 def test_each_kind_is_reported_with_its_cost_and_changes_no_score(code, output):

@@ -138,7 +138,8 @@ def test_compare_never_hands_local_text_to_a_metric_that_declares_nothing(cli, r
     Path(".site").touch()  # as an upgrade does
     new = run(*flags)
     Path("seen").unlink()
-    assert "mt-eval test" in cli("compare", old["log_path"], new["log_path"], code=2).stderr
+    result = json.loads(cli("compare", old["log_path"], new["log_path"], "--json").stdout)
+    assert "silent" not in result["metrics"]
     assert not Path("seen").exists()
 
 

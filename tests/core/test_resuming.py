@@ -24,6 +24,8 @@ def config(**settings):
 
 
 class Stops:
+    opaque = False
+
     def __init__(self, at=None, fails=(), ending=""):
         self.at, self.fails, self.ending, self.asked = at, fails, ending, []
 

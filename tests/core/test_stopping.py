@@ -19,14 +19,14 @@ from mt_eval_harness.runner import Runs
 from support import MT_EVAL, ROOT, call, codes, sentences, warning, write, write_corpus
 
 SOURCES = sentences(24)
-# `fault.py`, which no fingerprint covers, says what goes wrong where.
+# `.fault.py`, which as a hidden file is in no fingerprint, says what goes wrong where.
 METHOD = """
 import asyncio, hashlib, multiprocessing, os, pathlib, shutil, signal, threading, time
 HERE = pathlib.Path(__file__).parent
 
 async def at(place):
-    if (HERE / "fault.py").exists():
-        exec((HERE / "fault.py").read_text(), globals())
+    if (HERE / ".fault.py").exists():
+        exec((HERE / ".fault.py").read_text(), globals())
         if place == PLACE:
             (HERE / "reached").touch()
             await fault()
@@ -95,7 +95,7 @@ def _project(_own_folder):
 
 
 def plan(place, body):
-    write("fault.py", f"PLACE = {place!r}\nasync def fault():\n    {body}\n")
+    write(".fault.py", f"PLACE = {place!r}\nasync def fault():\n    {body}\n")
 
 
 def start(*flags, **options):
@@ -142,7 +142,7 @@ def finish(run):
     """Run the same command with no fault: its log, and the ids that it translated."""
 
     def again(*flags):
-        for name in ("fault.py", "asked", "hang"):
+        for name in (".fault.py", "asked", "hang"):
             Path(name).unlink(missing_ok=True)
         log = run(*FLAGS, *flags)
         return log, asked()
@@ -291,10 +291,10 @@ def test_another_fingerprint_or_no_cache_starts_afresh(finish, change):
 
 @pytest.mark.slow
 def test_two_runs_at_once(finish):
-    plan(10, "(HERE / 'fault.py').unlink()\n    while (HERE / 'wait').exists(): time.sleep(0.01)")
+    plan(10, "(HERE / '.fault.py').unlink()\n    while (HERE / 'wait').exists(): time.sleep(0.01)")
     write("wait", "")
     first = start()
-    wait_for(first, lambda: Path("reached").exists() and not Path("fault.py").exists())
+    wait_for(first, lambda: Path("reached").exists() and not Path(".fault.py").exists())
     second, _ = finish()
     Path("wait").unlink()
     stopped(first)

@@ -75,7 +75,7 @@ def test_a_python_file_runs_only_when_trusted_and_unchanged(cli, run):
     done = cli(*command, "--trust", input="a\nbad\nb\n", code=3)
     assert (done.stdout, "Line 2 failed" in done.stderr) == ("A x\n\nB x\n", True)
     write("m.py", METHOD + "# edited")
-    assert "the version of M" in cli(*command, "--trust", input="a", code=2).stderr
+    assert "m.py has changed" in cli(*command, "--trust", input="a", code=2).stderr
 
 
 def test_an_endpoint_is_used_only_when_trusted_or_given(cli, llm, server):

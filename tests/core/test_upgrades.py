@@ -68,9 +68,9 @@ def measured(release, run, cli):
     return measure
 
 
-def test_an_unchanged_pipeline_is_neither_remarked_on_nor_replayed(measured, release):
+def test_an_unchanged_pipeline_is_neither_remarked_on_nor_replayed(measured):
     translate = measured()
-    release("1.2")
+    write("asked", "")
     assert ("Warning" in translate().stderr, Path("asked").read_text()) == (False, ".")
 
 
@@ -79,7 +79,7 @@ def test_an_unchanged_pipeline_is_neither_remarked_on_nor_replayed(measured, rel
     [
         ("1.2.1", {}, "tag is newer than in the run (1.2.1, not 1.2)"),
         ("1.10", {"fingerprint": {"weights": 1, "more": 2}}, "is newer"),
-        ("1.2", {"more": NEW_OPTION}, "keep their defaults: loud"),
+        ("1.3", {"more": NEW_OPTION}, "keep their defaults: loud"),
         ("2", {"tag": "?"}, "is newer"),  # the measured value stands, not the new default
     ],
 )
@@ -97,7 +97,7 @@ def test_a_newer_component_that_behaves_differently_draws_a_warning(measured, re
     release("1.3", case="lower")
     done = translate()
     assert done.stdout == "a!\n"
-    assert "does NOT translate as measured: of 12 entries" in done.stderr
+    assert "does NOT translate as measured: 12 entries" in done.stderr
 
 
 def test_a_reworded_prompt_and_a_dropped_option_are_reported(measured, release):
@@ -125,7 +125,7 @@ def test_nothing_is_replayed_where_it_might_cost_or_mislead(measured, release, s
         ("1.3", {}, ("--set=tag.tag=?",), "the option tag.tag was !, and is now ?"),
         ("1.3", {"more": NEW_OPTION}, ("--set=tag.loud=true",), "Leave it at its default"),
         ("1.3", {"fingerprint": {"weights": 2}}, (), "the fingerprint of tag"),
-        ("1.2", {"fingerprint": {"weights": 1, "more": 2}}, (), "the fingerprint of tag"),
+        ("1.2", {"fingerprint": {"weights": 1, "more": 2}}, (), "The code of tag has changed"),
     ],
 )
 def test_what_is_still_refused(measured, release, version, changes, flags, said):
@@ -167,8 +167,6 @@ def test_runs_under_two_versions_of_a_library(score, cli, monkeypatch, counts_di
     new = score(sentences(30, 1), references)["log_path"]
     groups = comparable_groups([read_log(old), read_log(new)])
     assert len(groups) == (2 if counts_differently else 1)
-    if counts_differently:
-        assert "unlike signatures for bleu" in cli("compare", old, new, code=2).stderr
-    flags = ["--metrics=chrf"] if counts_differently else []
-    result = json.loads(cli("compare", old, new, *flags, "--json").stdout)
-    assert result["runs"][0]["scores"]["chrf"] == 100
+    result = json.loads(cli("compare", old, new, "--json").stdout)
+    assert any("scored again" in note for note in result["notes"]) == counts_differently
+    assert result["runs"][0]["scores"]["bleu"] == pytest.approx(100)

@@ -113,9 +113,8 @@ def test_other_tools_marks(case):
 
 
 def test_invisible_marks(case, cli):
-    said = warning(case("invisible-marks"), "invisible-characters")
-    assert "references hold invisible characters (U+200B, U+200F)" in said
-    assert "chrF++ would be 100.00" in said
+    log = case("invisible-marks")
+    assert log["scores"]["chrf_plus_plus"] == pytest.approx(100)
     assert "<U+200F>Akka <U+200B>miru" in cli("data", "check", "c.tsv").stdout
 
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.comparing import compare as comparing
-from mt_eval_harness._jobs.comparing import effects, names, signatures
+from mt_eval_harness._jobs.comparing import effects, names, signatures, taking_part
 from mt_eval_harness._jobs.comparing.standings import TERMS, standings
 from mt_eval_harness._jobs.comparing.verdict import Entrant
+from mt_eval_harness._jobs.tabling import replaced
 from mt_eval_harness._jobs.tabling import table as tabling
 from mt_eval_harness._log.convert import from_dict
 from mt_eval_harness._log.model import Chance, SourceWords
@@ -26,10 +27,12 @@ __all__ = [
     "comparable_groups",
     "compare",
     "compare_rows",
+    "mark_current",
     "rank_rows",
     "run_names",
     "stage_effects",
     "table",
+    "without_repeats",
 ]
 
 Log = Mapping[str, Any]
@@ -46,8 +49,8 @@ def compare(
     """The verdict and the paired tests between the runs, as `mt-eval compare --json` prints them.
 
     `delta` is a's score less b's. Runs that cannot be compared raise InputError. `per_entry` adds
-    each run's `entry_scores` and `entry_details`, and the positions of the entries in the
-    breakdowns' `parts`.
+    each run's `entry_scores` and `entry_details`, the compared `entry_ids`, and the positions
+    of the entries in the breakdowns' `parts`.
     """
     runs = list(map(from_dict, logs))
     return comparing.compare(Session(), runs, metrics, shared_entries, by, per_entry)
@@ -55,30 +58,39 @@ def compare(
 
 def table(
     logs: Iterable[Log | str | Path],
-    metric: str = "chrf_plus_plus",
+    metric: str | None = None,
     *,
     corpora: Iterable[str] = (),
     systems: Iterable[str] = (),
 ) -> dict[str, Any]:
     """Systems by corpora, as `mt-eval table --json` prints it, from logs or their paths.
 
+    The metric is the speakers' if they rated every run, and otherwise chrF++.
     `corpora` and `systems` name columns and rows that must be there even if no log fills them.
     """
     return tabling.table(Session(), logs, metric, corpora, systems)
 
 
-def rank_rows(runs: Sequence[Mapping[str, Any]], metrics: Sequence[str]) -> dict[str, Any]:
+def rank_rows(
+    runs: Sequence[Mapping[str, Any]], metrics: Sequence[str], *, repeat_keys: Sequence[str] = ()
+) -> dict[str, Any]:
     """The verdict and the tests of `compare`, from numbers alone. The first metric ranks the runs.
 
     Each run has a `run_id`, a `name`, its `rows` and `chance_rows` by metric, its `chance`,
     `copied_source` and `source_words` (or None) as in a log, and the codes of its `warnings`.
+    `repeat_keys` has each row's `text.repeat_key`, unless no row repeats another.
     """
     traits = _traits(runs[0]["rows"])
     entrants = [
         Entrant(
             run["run_id"],
             run["name"],
-            RowMatrix(traits, _arrays(run["rows"], traits), _arrays(run["chance_rows"], traits)),
+            RowMatrix(
+                traits,
+                _arrays(run["rows"], traits),
+                _arrays(run["chance_rows"], traits),
+                repeat_keys,
+            ),
             Chance(**run["chance"]),
             run["copied_source"],
             run["source_words"] and SourceWords(**run["source_words"]),
@@ -103,6 +115,22 @@ def comparable_groups(logs: Sequence[Log]) -> list[list[Log]]:
     """Runs that may be ranked together: the same entries, composite metrics and signatures."""
     groups = signatures.alike(list(map(from_dict, logs)), Session())
     return [[logs[position] for position in group] for group in groups]
+
+
+def without_repeats(logs: Sequence[Log]) -> list[Log]:
+    """Each system once, as `compare` takes it."""
+    reasons = taking_part.repeats(list(map(from_dict, logs)))
+    return [log for log, why in zip(logs, reasons, strict=True) if not why]
+
+
+def mark_current(
+    folder: Path, logs: Mapping[tuple[str, str], str | None], reused: Iterable[str] = ()
+) -> None:
+    """Note in a folder which log now stands for each system and corpus, so that `table` goes by it.
+
+    `reused` are earlier logs whose outputs those may have taken over, under a new name.
+    """
+    replaced.mark_current(folder, logs, reused)
 
 
 def run_names(logs: Sequence[Log]) -> list[str]:

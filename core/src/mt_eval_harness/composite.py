@@ -24,7 +24,14 @@ SWITCHED_OFF = "not among --metrics"
 """What a log gives as the reason why such a metric is missing."""
 
 
-def tier(composite: float) -> str:
+TRIVIAL_LEAD = 0.02
+
+
+def tier(composite: float, chance: Mapping[str, Any] | None = None) -> str:
+    """`chance` is a log's. Whatever its composite, a run that is not above chance is Baseline."""
+    above, lead = (chance.get("above_chance"), chance.get("lead")) if chance else (None, None)
+    if above is False or (above is None and lead is not None and lead <= TRIVIAL_LEAD):
+        return "Baseline"
     # The allowance is for rounding in the weighted sum: all parts at 0.7 must give 0.7.
     return max((name for name in TIERS if composite + 1e-12 >= TIERS[name]), key=TIERS.__getitem__)
 
@@ -42,8 +49,8 @@ def switched_off(missing: Mapping[str, str]) -> list[str]:
 
 
 def marked_tier(log: Mapping[str, Any]) -> str:
-    """The tier with what casts doubt on it, such as "Emerging, not above chance"."""
-    parts = [tier(log["scores"]["composite"])]
+    """The tier with what casts doubt on it, such as "Baseline, not above chance"."""
+    parts = [tier(log["scores"]["composite"], log["chance"])]
     if log["chance"]["above_chance"] is False:
         parts.append("not above chance")
     codes = {warning["code"] for warning in log.get("warnings", ())}
@@ -64,5 +71,5 @@ def headline(log: Mapping[str, Any]) -> str:
     if (used := sum(scores.get(key) is not None for key in WEIGHTS)) < len(WEIGHTS):
         parts.append(f"{used} of {len(WEIGHTS)} metrics")
     if log["status"] != "complete":
-        parts.append("partial run")
+        parts.append(f"{log['status']} run")
     return ", ".join(parts)

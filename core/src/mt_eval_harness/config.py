@@ -8,6 +8,7 @@ import attrs
 
 from mt_eval_harness._base import option_types
 from mt_eval_harness._base.decoding import codec
+from mt_eval_harness.conventions import Convention
 from mt_eval_harness.errors import InputError
 
 __all__ = ["RunConfig", "Sharing"]
@@ -64,6 +65,8 @@ class RunConfig:
     metrics: Sequence[str] | None = None
     normalize: bool = True
     fold_spelling: bool = False
+    conventions: Sequence[Convention] | None = None
+    """In place of those that the corpus declares."""
     condition: str | None = None
     output_dir: str | Path = "eval/logs"
 

@@ -18,6 +18,7 @@ from mt_eval_harness.errors import InputError
 
 __all__ = [
     "expand",
+    "expanded",
     "hash_file",
     "hash_value",
     "make_private_folder",
@@ -186,9 +187,14 @@ def hash_value(value: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def expanded(name: str | Path) -> Path:
+    """With the home folder for `~`. A name such as `~$draft.docx` stays as it is."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def expand(name: str | Path) -> list[Path]:
     """The files that a pattern matches, since Windows shells leave patterns as they are."""
-    path = Path(name).expanduser()
+    path = expanded(name)
     matches = [] if path.exists() else sorted(glob.glob(str(path)))  # noqa: PTH207
     return [Path(match) for match in matches] or [path]
 
@@ -196,7 +202,7 @@ def expand(name: str | Path) -> list[Path]:
 def relative(path: str | Path, start: Path | None = None) -> str:
     """The path as a log records it: from the working folder, with forward slashes."""
     try:
-        return Path(os.path.relpath(Path(path).expanduser(), start)).as_posix()
+        return Path(os.path.relpath(expanded(path), start)).as_posix()
     except ValueError:  # on another Windows drive
         return Path(path).as_posix()
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import attrs
 
 from mt_eval_harness.config import Sharing
-from mt_eval_harness.files import hash_value
+from mt_eval_harness.files import expanded, hash_value
 from mt_eval_harness.text import SCRIPTS, main_script, nfc
 
 __all__ = [
@@ -126,7 +126,7 @@ class Language:
 
     def find_fst(self) -> Path | None:
         for pattern in self.fst:
-            if matches := glob.glob(str(Path(pattern).expanduser()), recursive=True):  # noqa: PTH207
+            if matches := glob.glob(str(expanded(pattern)), recursive=True):  # noqa: PTH207
                 return Path(min(matches))
         return None
 

@@ -11,6 +11,7 @@ from mt_eval_harness._log.store import is_intact
 from mt_eval_harness.config import Sharing
 
 __all__ = [
+    "as_they_stand",
     "fingerprint_holds",
     "is_intact",
     "read_log",
@@ -31,6 +32,14 @@ def read_log(path: str | Path) -> dict[str, Any]:
 def read_logs(names: Iterable[str | Path], warn: Callable[[str], None]) -> list[dict[str, Any]]:
     """Each run once, as it was last scored. Among several files, one that is no log is skipped."""
     return [dict(log.stored) for log in open_logs(names, warn)]
+
+
+def as_they_stand(logs: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Under today's scoring rules, and with their review's ratings as they are now."""
+    from mt_eval_harness._engine.session import Session
+    from mt_eval_harness._jobs.live import as_dicts
+
+    return as_dicts(Session(), list(map(from_dict, logs)))
 
 
 def fingerprint_holds(log: Mapping[str, Any]) -> bool:

@@ -54,8 +54,8 @@ def ratio(part: Any, whole: Any) -> Any:
 
 
 def unversioned(signature: str) -> str:
-    """A metric's signature less its `version:` fields: what must stay the same in an upgrade."""
-    return re.sub(r"(?<![^|])version:[^|]*", "version:", signature)
+    """A signature less its versions and its code: what must stay the same in an upgrade."""
+    return re.sub(r"(?<![^|])version:[^|]*", "version:", re.sub(r"\|code:\w+", "", signature))
 
 
 def tokenizers_in(signatures: Mapping[str, str]) -> dict[str, dict[str, str]]:

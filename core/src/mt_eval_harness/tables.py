@@ -8,6 +8,7 @@ import attrs
 
 from mt_eval_harness._corpora.table import Format, Grid, ReadOptions, Row, Table
 from mt_eval_harness.config import RunConfig
+from mt_eval_harness.files import expanded
 
 __all__ = ["Format", "Grid", "Row", "Table", "read_table"]
 
@@ -22,7 +23,7 @@ def read_table(path: str | Path, expected: Sequence[str] = (), **settings: Any) 
     from mt_eval_harness._plugins.registry import Registry
 
     options = ReadOptions(RunConfig(**settings), names.REFERENCE, is_corpus=True, expected=expected)
-    table = formats.read_table(Path(path).expanduser(), options, Registry())
+    table = formats.read_table(expanded(path), options, Registry())
     wanted = {name.lower(): name for name in expected if name not in table.columns}
     spelt = {name: wanted.pop(name.lower(), name) for name in table.columns}
     rows = [

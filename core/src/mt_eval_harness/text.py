@@ -22,9 +22,11 @@ __all__ = [
     "nfc",
     "one_apostrophe",
     "pattern",
+    "repeat_key",
     "short_list",
     "spliced",
     "tidy",
+    "visible",
     "word_pattern",
     "words",
 ]
@@ -71,6 +73,14 @@ def tidy(text: str) -> str:
     return " ".join(nfc(text).split())
 
 
+def visible(text: str) -> str:
+    """Without the signs that no one sees. One may have kept an accent from its letter."""
+    if text.isprintable():
+        return text
+    cleaned, removed = pattern(INVISIBLE).subn("", text)
+    return nfc(cleaned).strip() if removed else text
+
+
 def short_list(items: Sequence[object], most: int = 5) -> str:
     """For a message: the first few items, and how many are left."""
     shown = ", ".join(str(item) for item in items[:most])
@@ -97,7 +107,12 @@ def word_pattern(letters: str = "") -> "regex.Pattern[str]":
 
 def match_key(text: str) -> str:
     """The same for texts that differ only in case, punctuation, spacing or Unicode form."""
-    return pattern(rf"[\p{{P}}\s{APOSTROPHES}]+").sub("", nfc(text.casefold()))
+    return pattern(rf"[\p{{P}}\p{{Cf}}\s{APOSTROPHES}]+").sub("", nfc(text.casefold()))
+
+
+def repeat_key(source: str, references: Iterable[str]) -> str:
+    """The same for an entry and for a row that only repeats it, and so is no new evidence."""
+    return match_key("\0".join([source, *sorted(references)]))
 
 
 def main_script(texts: Iterable[str]) -> str | None:

@@ -152,8 +152,9 @@ def test_only_api_carries_another_source_language_and_its_readme_fits_the_app(ll
 
 
 def test_the_readme_gives_the_flag_that_a_hosted_pipeline_needs(run, export):
-    method = "class M:\n    sends_to = ['https://model.test']\n    def translate(s, e, c): return e"
-    log = run("--corpus", SAMPLE, "--method", write("m.py", method) + ":M", code=3)
+    method = "class M:\n    sends_to = ['https://model.test']\n    def translate(s, es, c):"
+    method += " return [e | {'predicted': 'x'} for e in es]"
+    log = run("--corpus", SAMPLE, "--method", write("m.py", method) + ":M")
     export(log, "api")
     assert "serve --report LOG --allow-hosted" in Path("v1/README.md").read_text("utf-8")
 

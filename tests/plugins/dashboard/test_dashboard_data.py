@@ -45,12 +45,12 @@ def test_runs_are_ranked_together_as_compare_would(score, data, compare):
     assert (names(together), names(elsewhere)) == (["all", "half", "fewer"], ["elsewhere"])
     assert " ".join([together["answer"], *together["caveats"]]) == compare(*logs[:3])["verdict"]
     assert [run["ranks"] for run in together["runs"]] == [[1, 1], [2, 3], [2, 3]]
-    assert [run["composite"]["metrics"] for run in together["runs"]] == [3, 3, 1]
+    assert [run["composite"]["metrics"] for run in together["runs"]] == [3, 3, 3]
     assert "no run is above chance" in elsewhere["answer"]
 
 
 @pytest.mark.slow
-def test_trials_partial_runs_and_unlike_signatures_stand_apart(score, data):
+def test_trials_and_partial_runs_stand_apart(score, data):
     logs = [
         score(own, REFERENCES, "--ids=0,1", f"--condition={own[0]}")
         for own in (HALVES, REFERENCES, UNRELATED)
@@ -61,7 +61,7 @@ def test_trials_partial_runs_and_unlike_signatures_stand_apart(score, data):
     assert [(len(g["runs"]), g["size"]) for g in groups] == [(2, 30), (3, 2), (1, 30)]
     assert groups[0]["notes"] == ["Set aside stopped, a partial run."]
     folded = score(HALVES, REFERENCES, "--fold-spelling", "--condition=folded")
-    assert list(map(names, data([*logs[3:5], folded])["groups"])) == [["a", "b"], ["folded"]]
+    assert list(map(names, data([*logs[3:5], folded])["groups"])) == [["a", "b", "folded"]]
 
 
 def test_a_lead_on_one_entry_is_no_win(score, data):

@@ -252,7 +252,7 @@ def test_the_frontier_leaves_out_unknown_costs_copies_and_chance(priced, view):
         "dear": (REFERENCES, 1),
         "cheap": (HALVES, 0.01),
         "wasteful": (HALVES, 0.1),
-        "twin": (HALVES, 0.1),
+        "twin": ([f"{text} " for text in HALVES], 0.1),
         "copy": (sources, 0.0001),
         "unpriced": (REFERENCES, None),
         "random": (["x y z"] * 45, 0),

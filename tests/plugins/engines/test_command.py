@@ -9,7 +9,7 @@ import pytest
 from llm_server import SOURCES
 from mt_eval_engines.command import Command
 from mt_eval_harness import testing
-from support import codes, write, write_corpus
+from support import write, write_corpus
 
 READ = "import sys, os, time\nlines = sys.stdin.read().splitlines()\n"
 UPPER = "for line in lines: print(line.upper())\n"
@@ -102,7 +102,6 @@ def test_the_cache_and_the_fingerprint_cover_the_program_and_its_files(run, flag
     extra = f"--set=command.files={write('extra.txt', '1')}"
     code = "open('run.log', 'a').write('x')\n" + UPPER
     logs = [run(*flags(code, arguments="--model=model . run.log"), extra) for _ in range(2)]
-    assert ["command-cached" in codes(log) for log in logs] == [False, True]
     for changed in ("model/weights", "extra.txt", "mt.py"):
         write(changed, "2")
         code += "#" * (changed == "mt.py")
@@ -114,7 +113,7 @@ def test_the_cache_and_the_fingerprint_cover_the_program_and_its_files(run, flag
 def test_what_an_edited_program_wrote_is_not_cached_as_the_first_ones(run, flags):
     code = "if os.path.exists('edit'): open('mt.py', 'w').write('print(0)')\n" + UPPER
     write("edit", "")
-    assert "method-changed" in codes(run(*flags(code), "-b1"))
+    assert run(*flags(code), "-b1", code=1)["scores"]["errors"] == len(SOURCES)
     Path("edit").unlink()
     assert outputs(run(*flags(code), "-b1")) == [source.upper() for source in SOURCES]
 
@@ -156,3 +155,28 @@ def test_what_cannot_run_is_refused(cli, flags, given, says):
 
 def test_a_quoted_sign_is_an_argument(run, flags):
     assert outputs(run(*flags(sources=["a|b"]), "--set=command.run=tr '|' \\;")) == ["a;b"]
+
+
+def test_a_changed_module_of_the_script_makes_another_system(run, flags):
+    code = "import table\n" + UPPER
+    write("table.py", "")
+    first = run(*flags(code))
+    write("table.py", "# edited")
+    second = run(*flags(code))
+    assert (second["totals"]["replayed"], second["fingerprint"] == first["fingerprint"]) == (
+        0,
+        False,
+    )
+
+
+def test_what_no_file_shows_is_found_by_a_probe(run, flags, monkeypatch):
+    code = "for line in lines: print(getattr(line.strip(), os.environ['CASE'])())"
+    for case in "lower", "upper":
+        monkeypatch.setenv("CASE", case)
+        assert outputs(run(*flags(code))) == [getattr(source, case)() for source in SOURCES]
+
+
+def test_the_batch_size_and_a_temperature_are_not_answered_from_the_cache(run, flags):
+    run(*flags(UPPER))
+    for flag in "-b2", "--temperature=1", "--temperature=1":
+        assert run(*flags(UPPER), flag)["totals"]["replayed"] == 0

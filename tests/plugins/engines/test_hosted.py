@@ -42,7 +42,7 @@ def test_plain_text_comes_back_with_its_cost_and_is_paid_for_once(service, run, 
     first, again = run(*flags(engine, sources)), run(*flags(engine, sources))
     assert perfect(first)
     assert perfect(again)
-    assert service.sent == [sources[:3]]
+    assert service.sent == [sources[:3]] * (1 if PRICES[engine] else 2)  # a free one is probed
     details, characters = first["pipeline"][0]["details"], len("".join(sources[:3]))
     assert (details["characters"], details["dates"]) == (characters, [first["created"][:10]])
     cost = pytest.approx(characters * PRICES[engine] / 1e6)
@@ -137,7 +137,7 @@ def test_a_fatal_fault_stops_and_keeps_the_rest(service, run, flags, engine, cod
     log = run(*flags(engine), "-b1", "-c1", code=1)
     assert (says in warning(log, "partial"), len(service.sent)) == (True, 2)
     assert perfect(run(*flags(engine), "-b1", "-c1"))
-    assert len(service.sent) == 5
+    assert len(service.sent) == (5 if PRICES[engine] else 6)
 
 
 @each_engine

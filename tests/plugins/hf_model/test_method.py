@@ -14,7 +14,7 @@ from mt_eval_harness.language import Language
 from mt_eval_hf_model.codec import Codec
 from mt_eval_hf_model.method import HfModel
 from mt_eval_hf_model.prompt import FILE, Prompt
-from support import ROOT, need, sentences, warning, write, write_corpus
+from support import ROOT, need, reseal, sentences, warning, write, write_corpus
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("hf-model")]  # torch is slow to import
 SOURCES = ["el rio", "una casa muy grande", "sol", "dos gatos"]
@@ -66,11 +66,12 @@ def test_a_real_chat_model_gives_only_its_reply(hf, run):
 def test_neighbours_change_nothing(tiny, run, kind, temperature):
     sources = [*SOURCES, "a" * 33]  # leaves the causal model less room than the others
     arguments = *flags(tiny[kind], sources), SHORT, "--temperature", temperature
-    together, alone = (texts(run(*arguments, "-b", size, code=(0, 3))) for size in (25, 1))
+    seeded = *arguments, "--set=hf-model.seed=0"
+    together, alone = (texts(run(*seeded, "-b", size, code=(0, 3))) for size in (25, 1))
     assert together == alone
     assert len(set(together)) > 1 or (kind, temperature) == ("nllb", 0)
-    reseeded = texts(run(*arguments, "--set=hf-model.seed=1", code=(0, 3)))
-    assert (reseeded != together) == bool(temperature)
+    first, again = (texts(run(*arguments, code=(0, 3))) for _ in range(2))
+    assert (first != again) == bool(temperature)
 
 
 def test_a_cut_output_is_an_error_even_where_the_model_forces_an_end(tiny, run):
@@ -207,5 +208,6 @@ def test_sentencepiece_tokenizers_take_their_codes(hf, tiny, run, family):
 def test_translate_offers_no_hints_to_a_prompt_that_has_no_place_for_them(tiny, run, cli):
     prompt = "--set=hf-model.prompt={source}"
     log = run(*flags(tiny["causal"], ["sol"]), SHORT, prompt, code=(0, 1, 3))
+    reseal(log | {"status": "complete", "scores": log["scores"] | {"errors": 0}})  # it babbles
     said = cli("translate", "--report", log["log_path"], input="sol {a}", code=3).stderr
     assert ("Line 1 failed" in said, "hints" in said) == (True, False)

@@ -32,6 +32,13 @@ def test_real_replies_are_scored_and_replayed(run, flags, mode):
     assert run(*command, code=(0, 3))["totals"]["replayed"] == len(done)
 
 
+def test_an_unchanged_server_is_known_by_its_test_answer(run, flags):
+    command = "--corpus", SAMPLE, "--ids=0", SET + "format=plain", *flags
+    first, second = (run(*command, code=(0, 3)) for _ in range(2))
+    assert first["pipeline"][0]["fingerprint"]["test_answer"]
+    assert first["fingerprint"] == second["fingerprint"]
+
+
 def test_a_wrong_key_stops_the_run(run, flags, monkeypatch):
     monkeypatch.setenv("LLAMA_KEY", "wrong")
     assert "refused the key" in warning(run("--corpus", SAMPLE, *flags, code=1), "partial")

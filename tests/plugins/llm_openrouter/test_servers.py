@@ -110,8 +110,10 @@ def test_only_a_router_is_told_not_to_compress(server, llm):
 
 def test_refused_parameters_are_adapted_once_and_logged_even_from_the_cache(local, llm):
     local.default = openai
-    logs = [llm("-b1", "-c1", SET + "reasoning=low") for _ in range(2)]
-    assert len(local.bodies) == 4 + len(SOURCES)
+    logs = [llm("-b1", "-c1", SET + "reasoning=low")]
+    assert len(local.bodies) == 3 + len(SOURCES)
+    logs.append(llm("-b1", "-c1", SET + "reasoning=low"))
+    assert logs[1]["totals"]["replayed"] == len(SOURCES)
     assert local.bodies[-1]["reasoning_effort"] == "low"
     assert local.bodies[-1]["max_completion_tokens"] > 2000
     for log in logs:
@@ -192,8 +194,8 @@ def test_a_prompt_that_nearly_fills_vllms_context_gets_the_room_that_is_left(loc
 
 def test_what_is_newly_kept_of_a_catalogue_changes_no_cache_key(local, llm):
     llm()
-    local.catalogue[0] |= {"max_model_len": 99_999, "owned_by": "vllm"}
-    assert llm()["totals"]["requests"] == 0
+    local.catalogue[0] |= {"max_model_len": 99_999, "created": 1}
+    assert llm()["totals"]["replayed"] == len(SOURCES)
 
 
 @pytest.mark.slow
@@ -249,7 +251,7 @@ def test_a_server_that_always_fails_stops_the_run_early(server, llm):
     log = llm(sources=sentences(1000), code=1)
     assert (log["status"], "HTTP 500: down" in warning(log, "partial")) == ("partial", True)
     assert len(server.bodies) <= 10 * 5
-    assert llm("-b1", SET + "stop_after=0", code=3)["status"] == "complete"
+    assert llm("-b1", SET + "stop_after=0", code=3)["status"] == "failed"
 
 
 def test_entries_that_always_fail_among_good_ones_stop_nothing(server, llm):
@@ -301,5 +303,5 @@ def test_what_an_earlier_release_cached_is_cleaned_or_warned_of(local, llm):
             old["text"] = f"[THINK]Hm.[/THINK]{old['text']}" if n else "[THINK]Hm"
             cache.execute("UPDATE replies SET reply = ? WHERE key = ?", [json.dumps(old), key])
     log = llm(SET + "format=plain")
-    assert (perfect(log), log["totals"]["requests"]) == (True, 1)
+    assert (perfect(log), log["totals"]["replayed"]) == (True, 3)
     assert "3 replies" in warning(log, "unchecked-cache")

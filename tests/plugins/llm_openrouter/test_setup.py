@@ -134,7 +134,7 @@ def test_pulling_another_model_into_ollama_changes_nothing(server, llm, cli):
     first = llm("-m", "smol")
     server.catalogue[1:] = [{"id": "other:latest"}]
     second = llm("-m", "smol")
-    assert (len(server.bodies), second["fingerprint"]) == (1, first["fingerprint"])
+    assert (second["totals"]["replayed"], second["fingerprint"]) == (4, first["fingerprint"])
     assert cli("translate", "--report", first["log_path"], "--trust", input="Hi").stdout == "hI\n"
 
 
@@ -151,7 +151,13 @@ def test_the_prompt_names_the_languages_and_the_script(server, llm, cli):
 @pytest.mark.parametrize("mode", ["json", "plain"])
 def test_every_kind_of_hint_is_rendered(server, llm, mode):
     server.default = lambda body: error(400, "seen")
-    llm("--with", write("h.py", HINTER) + ":Hinter", SET + f"format={mode}", code=3)
+    llm(
+        "--with",
+        write("h.py", HINTER) + ":Hinter",
+        SET + f"format={mode}",
+        SET + "stop_after=0",
+        code=3,
+    )
     assert all(f"<{kind}>" in str(server.bodies[0]["messages"]) for kind in KINDS)
 
 

@@ -52,7 +52,7 @@ def project():
         references = sentences(20, seed)
         write(f"{name}/dev.es", "\n".join(spoilt(references, 0.5, seed)))
         write(f"{name}/dev.xx", "\n".join(references))
-        write(f"outputs/{name}.txt", "\n".join(spoilt(references, 0.1, seed)))
+        write(f"outputs/{name}.txt", "\n".join(spoilt(references, 0.1, seed, ("yyy",))))
 
     def suite_file(systems='[systems.own]\nmethod = "own.py:Noted"', top=""):
         return write("suite.toml", f"{TOP}{top}\n{systems}")

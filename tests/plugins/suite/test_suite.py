@@ -49,14 +49,14 @@ def test_cells_are_ordinary_runs_and_the_table_follows_from_their_logs(cli, run,
     project(SWEEP)
     done = cli("suite", "suite.toml", "--json", "--jobs=2")
     result = json.loads(done.stdout)
-    assert [system["name"] for system in result["systems"]] == ["theirs", "own k=50", "own k=2"]
+    assert [system["name"] for system in result["systems"]] == ["theirs", "own k=2", "own k=50"]
     assert result == json.loads(cli("table", "eval/logs/*.json", "--json").stdout)
     assert "[5/6]" in done.stderr
     assert " left." in done.stderr
     assert len({call[4] for call in calls()}) == 4  # a process each
     files = "--source-file=two/dev.es", "--reference-file=two/dev.xx", "--metrics=chrf_plus_plus"
     alone = run(*files, "--method=own.py:Noted", "--set=Noted.k=2", "-o", "alone")
-    assert result["systems"][2]["scores"]["two"] == alone["scores"]["chrf_plus_plus"]
+    assert result["systems"][1]["scores"]["two"] == alone["scores"]["chrf_plus_plus"]
     assert alone["fingerprint"] in [load(path)["fingerprint"] for path in logs()]
 
 
@@ -224,12 +224,13 @@ def test_corpora_may_share_their_references(project, suite):
 
 
 @pytest.mark.slow
-def test_old_logs_beside_a_suites_own_are_reported(cli, project):
+def test_table_leaves_out_what_a_suite_has_replaced(cli, project):
     cli("suite", project())
     write("own.py", Path("own.py").read_text() + "# changed")
     write("crash-two", "")
-    assert "also holds 2 logs" in cli("suite", "suite.toml", code=3).stderr
-    assert "different versions of its code" in cli("table", "eval/logs").stderr
+    shown = json.loads(cli("suite", "suite.toml", "--json", code=3).stdout)["systems"]
+    (row,) = json.loads(cli("table", "eval/logs", "--json").stdout)["systems"]
+    assert row["run_ids"] == shown[0]["run_ids"]
 
 
 @pytest.mark.slow

@@ -70,7 +70,7 @@ def simulated(random, rates, sizes):
     for number, (rate, size) in enumerate(zip(rates, sizes, strict=True)):
         rows = [np.column_stack([random.random(size) < own, np.ones(size)]) for own in rate]
         means.add([RowMatrix(traits, {"m": own}) for own in rows], number)
-    return means.figures()
+    return means.figures([False] * len(rates[0]))
 
 
 def test_the_interval_is_resampled_within_each_corpus():
@@ -100,7 +100,7 @@ def test_runs_are_named_by_what_differs_and_corpora_by_their_files(cli, scored, 
     assert all(text in refusal for text in ("on dev.aym", "on dev.bzd", "mt-eval table"))
 
 
-def test_a_trial_or_another_way_of_scoring_is_a_gap_and_a_repeat_is_noted(scored, table):
+def test_a_trial_is_a_gap_another_way_of_scoring_is_none_and_a_repeat_is_noted(scored, table):
     for team in ("a", "b"):
         scored("aym", team, 0.5)
     scored("aym", "trial", 0, "--ids=1,2,3")
@@ -108,9 +108,10 @@ def test_a_trial_or_another_way_of_scoring_is_a_gap_and_a_repeat_is_noted(scored
     scored("aym", "a", 0, "--ids=1,2")  # newer, and no match for its full run
     scored("aym", "b", 0.5)
     result = table()
-    assert [s["mean"] is not None and s["mean"] < 90 for s in result["systems"]] == [1, 1, 0, 0]
+    assert [s["mean"] is not None and s["mean"] < 90 for s in result["systems"]] == [0, 1, 1, 0]
+    assert result["systems"][0]["mean"] == pytest.approx(100)
     notes = " ".join(result["notes"])
-    assert all(t in notes for t in ("other entries (3 of 20)", "other settings", "more than once"))
+    assert all(t in notes for t in ("other entries (3 of 20)", "scored again", "more than once"))
 
 
 def test_composites_over_different_metrics_are_not_averaged(scored, table):

@@ -7,6 +7,7 @@ import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
@@ -197,7 +198,7 @@ def _converter() -> "cattrs.BaseConverter":
         int: lambda value, _: int(_only(value, str, int)),
         float: _number,
         str: lambda value, _: str(_only(value, str, Path)),
-        Path: lambda value, _: Path(_only(value or None, str, Path)).expanduser(),
+        Path: lambda value, _: Path(expanduser(_only(value or None, str, Path))),  # noqa: PTH111
     }
     for kind, hook in hooks.items():
         converter.register_structure_hook(kind, hook)

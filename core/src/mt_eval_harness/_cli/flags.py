@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import attrs
 import click
 
 from mt_eval_harness._base import option_types
 from mt_eval_harness._plugins.registry import Component, Registry
+from mt_eval_harness.conventions import Convention
 from mt_eval_harness.errors import InputError
 
 OptionValues = dict[str, dict[str, Any]]
@@ -178,6 +179,13 @@ fold_option = click.option(
     default=None,
     help="Score the language's spelling variants as the same, such as ā and â in "
     "Cree.  [default: off]",
+)
+conventions_option = click.option(
+    "--conventions",
+    callback=lambda ctx, param, text: [] if text == "none" else comma_list(ctx, param, text),
+    metavar="NAME,NAME",
+    help=f"Score outputs as the references are written: {', '.join(get_args(Convention))}, or "
+    "none.  [default: as the corpus declares]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 metrics_option = click.option(

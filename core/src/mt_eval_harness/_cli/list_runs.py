@@ -8,6 +8,7 @@ import click
 
 from mt_eval_harness._cli.flags import FILE, json_option
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expanded
 from mt_eval_harness.terminal import echo, echo_json, figure, table
 
 _USUAL_FOLDER = Path("eval/logs")
@@ -48,7 +49,7 @@ def runs(
     """
     from mt_eval_harness._jobs.run_list import listed
 
-    folder = folder.expanduser()
+    folder = expanded(folder)
     if not folder.is_dir() and folder != _USUAL_FOLDER:
         raise InputError(f"{folder} is not a folder. Give the one that holds the logs.")
     found, about = listed(folder, metric)

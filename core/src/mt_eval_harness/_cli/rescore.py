@@ -8,6 +8,7 @@ import click
 from mt_eval_harness._cli.flags import (
     FILE,
     PluggableCommand,
+    conventions_option,
     dictionary_option,
     fold_option,
     fst_option,
@@ -29,6 +30,7 @@ from mt_eval_harness.terminal import stdout_to_stderr, warn
     "--encoding", metavar="NAME", help="The dictionary's encoding.  [default: as in the run]"
 )
 @fold_option
+@conventions_option
 @set_option
 @click.option("--trust", is_flag=True, help="Let metrics run the programs that LOG names.")
 @click.option("-o", "--output-dir", type=FILE, help="Where reports go.  [default: beside LOG]")
@@ -55,17 +57,21 @@ def test(
     """
     from mt_eval_harness._cli.render.summary import print_breakdowns, print_runs
     from mt_eval_harness._engine.session import Session
+    from mt_eval_harness._jobs import live
     from mt_eval_harness._jobs.reading import open_logs
-    from mt_eval_harness._jobs.reports import folder_beside, write_report
-    from mt_eval_harness._jobs.rescore import rescore
+    from mt_eval_harness._jobs.reports import folder_beside, last_scored, write_report
+    from mt_eval_harness._jobs.rescore import live_metrics, rescore
 
     changes = {name: value for name, value in flags.items() if value is not None}
     reports: list[dict[str, Any]] = []
     session = Session(registry(ctx))
     with stdout_to_stderr():
-        for log in open_logs(logs, warn):
+        runs, options = open_logs(logs, warn), option_values(ctx, sets)
+        for log, found in zip(runs, live.find(session, runs), strict=True):
             folder = output_dir or folder_beside(log)
-            report = rescore(session, log, trust, options=option_values(ctx, sets), **changes)
+            report = rescore(session, log, trust, options=options, **changes)
+            if options.keys().isdisjoint(live_metrics(session)):
+                report = live.with_live(session, report, found, last_scored(log, folder))
             reports.append(write_report(report, folder, [r["log_path"] for r in reports], warn))
     if len(reports) == 1 and not as_json:
         print_breakdowns(reports[0])

@@ -11,6 +11,7 @@ from mt_eval_harness._cli.flags import (
     FILE,
     PluggableCommand,
     comma_list,
+    conventions_option,
     dictionary_option,
     fold_option,
     fst_option,
@@ -36,7 +37,7 @@ _HEADINGS = {
     "--cache --cache-dir",
     "Reading the corpus": "--source-file --reference-file --source-field --target-field --header "
     "--delimiter --sheet --encoding --gloss-language --keep-empty --corpus-name",
-    "Scoring": "--metrics --fold-spelling --normalize --ablate --review",
+    "Scoring": "--metrics --fold-spelling --conventions --normalize --ablate --review",
     "Sharing terms and leaks": "--sharing --vouch-local --allow-leak",
 }
 
@@ -153,9 +154,11 @@ _HEADINGS = {
 @click.option(
     "--normalize/--no-normalize",
     default=None,
-    help="Score composed and decomposed accents as the same (Unicode NFC).  [default: on]",
+    help="Let the Unicode form of accents, invisible signs and the corpus's conventions cost "
+    "nothing.  [default: on]",
 )
 @fold_option
+@conventions_option
 @click.option("--condition", metavar="LABEL", help="A name for the run in rankings and tables.")
 @click.option("--ablate", is_flag=True, help="Also run without each stage, and show its effect.")
 @click.option("--dry-run", is_flag=True, help="Check everything and translate nothing.")
@@ -244,6 +247,6 @@ def _run(configs: list[RunConfig], ablate: bool, as_json: bool) -> int:
     logs = [outcome for outcome in outcomes if isinstance(outcome, dict)]
     if all(isinstance(o, InputError) and not isinstance(o, LogNotWritten) for o in outcomes):
         return 2
-    if len(logs) < len(outcomes) or any(log["status"] != "complete" for log in logs):
+    if len(logs) < len(outcomes) or any(log["status"] == "partial" for log in logs):
         return 1
     return 3 if any(log["scores"]["errors"] for log in logs) else 0

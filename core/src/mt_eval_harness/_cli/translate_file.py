@@ -20,7 +20,7 @@ from mt_eval_harness._log.journal import Journal
 from mt_eval_harness._plugins.registry import Component, Registry
 from mt_eval_harness._strings.passage import Passage
 from mt_eval_harness.errors import InputError, StopRun
-from mt_eval_harness.files import hash_value, read_bytes, write_bytes
+from mt_eval_harness.files import expanded, hash_value, read_bytes, write_bytes
 from mt_eval_harness.terminal import echo, harmless, money, stdout_to_stderr, warn
 from mt_eval_harness.text import counted
 
@@ -41,7 +41,7 @@ class FileTranslation:
         self._log, self._rebuild, self._registry = from_dict(log), rebuild, registry
         self._file, self._encoding, self._list_all = file, encoding, list_all
         self._config = config_of(self._log, {k: flags[k] for k in ("fst", "cache_dir") if flags[k]})
-        self._cache = Path(self._config.cache_dir).expanduser()
+        self._cache = expanded(self._config.cache_dir)
         self._inputs: list[Path | int] = [
             file or 0,
             flags["report"],

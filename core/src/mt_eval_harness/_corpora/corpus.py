@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.config import Sharing
+from mt_eval_harness.conventions import Convention
 from mt_eval_harness.files import hash_value
 
 
@@ -38,6 +39,9 @@ class Corpus:
     """The name of the corpus to train on when the user gives none."""
     keep_empty: bool = False
     """Whether entries with an empty side are always scored, as in a shared task."""
+    normalize: bool = True
+    """False if its text and the outputs are always scored as they are, as in a shared task."""
+    conventions: tuple[Convention, ...] = ()
 
     def content_hash(self) -> str:
         """Covers the sources and references in order, and nothing of the file's form or ids."""

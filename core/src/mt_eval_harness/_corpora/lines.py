@@ -18,7 +18,7 @@ from mt_eval_harness._corpora.terms import terms_of
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expand, read_text, suffix_of, unpacked
+from mt_eval_harness.files import expand, expanded, read_text, suffix_of, unpacked
 from mt_eval_harness.sharing import stricter
 from mt_eval_harness.text import counted
 
@@ -57,7 +57,7 @@ def open_parallel(
     source: str | Path, references: Sequence[str | Path], options: ReadOptions, registry: Registry
 ) -> Corpus:
     """A corpus from a file of sources, and files of their references."""
-    paths = [Path(source).expanduser(), *(path for name in references for path in expand(name))]
+    paths = [expanded(source), *(path for name in references for path in expand(name))]
     sides = [_Side.of(path, n == 0, options, registry) for n, path in enumerate(paths)]
     size = max(side.size for side in sides)
     for side in sides:

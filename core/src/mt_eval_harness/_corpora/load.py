@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from mt_eval_harness._base import option_types
 from mt_eval_harness._base.messages import choices, describe
 from mt_eval_harness._corpora import columns, first_rules
 from mt_eval_harness._corpora.cells import id_of, text_of, texts_of
@@ -17,8 +18,10 @@ from mt_eval_harness._corpora.table import ReadOptions, Table
 from mt_eval_harness._corpora.terms import terms_of
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.config import RunConfig
+from mt_eval_harness.conventions import Convention
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand, unpacked
+from mt_eval_harness.language import language_code
 from mt_eval_harness.text import counted, nfc, tidy
 
 
@@ -43,7 +46,7 @@ def open_corpus(
             corpus: Corpus = registry.get("corpora", str(spec)).factory.load()
         except Exception as error:
             raise InputError(f"Cannot load the corpus {spec}: {describe(error)}") from error
-        return corpus
+        return _turned(corpus) if asks_to_turn(config) else corpus
     if not path.exists():
         offer = registry.get("corpora", path.stem).factory if path.stem in names else None
         if offer and offer.fetch_command:
@@ -52,7 +55,33 @@ def open_corpus(
             )
         advice = "Check the path." if path.suffix else choices(str(spec), names)
         raise InputError(f"There is no file or named corpus '{spec}'. {advice}")
-    corpus = _from_table(path, ReadOptions(config, REFERENCE, is_corpus), registry)
+    return recognised(
+        _from_table(path, ReadOptions(config, REFERENCE, is_corpus), registry), registry
+    )
+
+
+def asks_to_turn(config: RunConfig) -> bool:
+    """Whether the flags swap the two columns that a named corpus has."""
+    flags = (config.source_field or "reference").lower(), (config.target_field or "source").lower()
+    is_given = bool(config.source_field or config.target_field) and config.reading_rules > 1
+    return is_given and flags == ("reference", "source")
+
+
+def _turned(corpus: Corpus) -> Corpus:
+    entries = tuple(
+        Entry(e.id, next(iter(e.references), ""), (e.source,), e.extra) for e in corpus.entries
+    )
+    return attrs.evolve(_with_languages_swapped(corpus), entries=entries)
+
+
+def _with_languages_swapped(corpus: Corpus) -> Corpus:
+    """Its conventions were those of the side that is now the source."""
+    source, target = corpus.source_locale, corpus.target_locale
+    return attrs.evolve(corpus, source_locale=target, target_locale=source, conventions=())
+
+
+def recognised(corpus: Corpus, registry: Registry) -> Corpus:
+    """With what a plugin knows of it, if it is a copy of a named corpus."""
     for component in registry.all("corpora"):
         if recognise := getattr(component.factory, "recognise", None):
             corpus = recognise(corpus)
@@ -121,17 +150,50 @@ def _from_table(path: Path, options: ReadOptions, registry: Registry) -> Corpus:
         return next((str(v) for v in values if isinstance(v, str | int | float) and v != ""), None)
 
     terms = terms_of(path, about)
-    return Corpus(
+    corpus = Corpus(
         id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or unpacked(path).stem,
         entries=_entries(table, found.id, found.source, found.targets),
         version=first(about.get("version")),
-        source_locale=first(about.get("source_language"), pair.get("source"), found.languages[0]),
-        target_locale=first(about.get("target_language"), pair.get("target"), found.languages[1]),
+        source_locale=first(about.get("source_language"), pair.get("source")),
+        target_locale=first(about.get("target_language"), pair.get("target")),
         license=terms.license,
         sharing=terms.sharing,
         credit=first(about.get("credit")),
         notes=tuple(table.notes),
         keep_empty=about.get("keep_empty") is True,
+        normalize=about.get("normalize") is not False,
+        conventions=option_types.convert(
+            about.get("conventions") or [], tuple[Convention, ...], f"{path}: conventions"
+        ),
+    )
+    return _in_languages_of(found, _usual_columns(table, options) if fields else None, corpus)
+
+
+def _usual_columns(table: Table, options: ReadOptions) -> columns.Columns | None:
+    """Those that would be read without the flags. The file's own languages are theirs."""
+    plain = attrs.evolve(options.config, source_field=None, target_field=None)
+    try:
+        return find_columns(attrs.evolve(table, notes=[]), attrs.evolve(options, config=plain))
+    except InputError:
+        return None
+
+
+def _in_languages_of(
+    found: columns.Columns, usual: columns.Columns | None, corpus: Corpus
+) -> Corpus:
+    if usual and (found.source in usual.targets or usual.source in found.targets):
+        corpus = _with_languages_swapped(corpus)
+
+    def locale(declared: str | None, of_column: str | None, is_chosen: bool) -> str | None:
+        is_other = declared and of_column and language_code(declared) != of_column
+        return of_column if is_chosen and is_other else declared or of_column
+
+    source, target = found.languages
+    is_chosen = bool(usual) and found != usual
+    return attrs.evolve(
+        corpus,
+        source_locale=locale(corpus.source_locale, source, is_chosen),
+        target_locale=locale(corpus.target_locale, target, is_chosen),
     )
 
 

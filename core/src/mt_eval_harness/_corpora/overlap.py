@@ -1,66 +1,22 @@
 """Finding text that gives the evaluation set away."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from rapidfuzz import fuzz
 
 from mt_eval_harness._corpora.corpus import Entry
-from mt_eval_harness.text import UNSPACED, main_script, match_key, nfc, pattern
+from mt_eval_harness._corpora.likeness import NEAR, SHORTEST_NEAR, Inside, Near, digits, tokens
+from mt_eval_harness.text import UNSPACED, main_script, match_key, pattern
 
-_NEAR = 90  # per cent of letters in common
-_SHORTEST_NEAR = 15  # letters; below this, one changed letter makes another sentence
 _SHORTEST_INSIDE = 25  # letters; a shorter sentence may stand in a longer one by chance
-_PROBES = 4
-_MOST_CANDIDATES = 500
+_SHORTEST_PIECE = 6  # letters
+_MOST_OF_IT = 0.75
+_SENTENCE_END = r"(?<=\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*)\s+|(?<=[。！？])|\n"
 
-
-class _Index:
-    """Texts by their words, so that a sentence is compared only with those that may hold it."""
-
-    def __init__(self, texts: Sequence[str], unspaced: bool, is_of_own: bool = False) -> None:
-        """With `is_of_own`, the sentences that will be looked up are among the texts."""
-        self._unspaced = unspaced
-        self._probes = _PROBES * (2 if is_of_own else 1)
-        self.keys = [match_key(text) for text in texts]
-        self._exact = defaultdict(list)
-        self._by_token = defaultdict(list)
-        for position, text in enumerate(texts):
-            self._exact[self.keys[position]].append(position)
-            for token in dict.fromkeys(tokens(text, unspaced)):
-                self._by_token[token].append(position)
-        if is_of_own:  # a word that stands once leads only to the sentence itself
-            for token in [token for token, found in self._by_token.items() if len(found) == 1]:
-                del self._by_token[token]
-
-    def candidates(self, text: str) -> set[int]:
-        """Those with one of its rarest words."""
-        known = [
-            self._by_token[t]
-            for t in dict.fromkeys(tokens(text, self._unspaced))
-            if t in self._by_token
-        ]
-        rarest = sorted(known, key=len)[: self._probes]
-        return {position for found in rarest for position in found[:_MOST_CANDIDATES]}
-
-    def like(self, text: str) -> Iterator[int]:
-        """Those that are the text, are nearly it, or have it inside them."""
-        key = match_key(text)
-        if key:
-            yield from self._exact.get(key, ())
-        if len(key) < _SHORTEST_NEAR:
-            return
-        for position in self.candidates(text):
-            other = self.keys[position]
-            is_near = fuzz.ratio(key, other, score_cutoff=_NEAR) and _digits(key) == _digits(other)
-            if is_near or (len(key) >= _SHORTEST_INSIDE and key in other):
-                yield position
-
-
-def tokens(text: str, unspaced: bool) -> list[str]:
-    words = pattern(r"[\p{L}\p{M}\p{N}]+").findall(nfc(text.casefold()))
-    return [w[n : n + 2] for w in words for n in range(max(1, len(w) - 1))] if unspaced else words
+Link = tuple[int, int]
+"""The positions of an entry of the set, and of a pair that gives it away."""
 
 
 def is_one_word(text: str) -> bool:
@@ -68,29 +24,85 @@ def is_one_word(text: str) -> bool:
 
 
 def leaked(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[int]:
-    """Positions of the pairs that have, on either side, a source or a reference of the set."""
-    return sorted({pair for _, pair in links(pairs, evaluation)})
+    """Positions of the pairs that give away an entry which has references."""
+    scored = [entry for entry in evaluation if any(entry.references)]
+    return sorted({pair for _, pair in links(pairs, scored)})
 
 
-def links(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> Iterator[tuple[int, int]]:
-    """The positions of an entry of the set and of a pair that gives it away.
-
-    Of the entries that share a text, only the first is named.
-    """
-    owners = [n for n, pair in enumerate(pairs) for _ in (pair.source, *pair.references)]
+def links(
+    pairs: Sequence[Entry], evaluation: Sequence[Entry], are_terms: bool = False
+) -> Iterator[Link]:
+    """Enough of them to reach every such pair, and to join all that belong together."""
+    if not (pairs and evaluation):
+        return
     texts = [text for pair in pairs for text in (pair.source, *pair.references)]
-    backwards = list(enumerate(evaluation))[::-1]
-    firsts = (
-        {entry.source: n for n, entry in backwards},
-        {text: n for n, entry in backwards for text in entry.references},
-    )
-    indexes: dict[bool, _Index] = {}
-    for side, first in zip(_sides(evaluation), firsts, strict=True):
-        unspaced = main_script(side[:200]) in UNSPACED
-        if unspaced not in indexes:
-            indexes[unspaced] = _Index(texts, unspaced, is_of_own=pairs is evaluation)
-        for text, entry in first.items():
-            yield from ((entry, owners[position]) for position in indexes[unspaced].like(text))
+    holders, keys = defaultdict(list), {text: match_key(text) for text in texts}
+    for position, pair in enumerate(pairs):
+        for text in filter(keys.get, (pair.source, *pair.references)):
+            holders[keys[text]].append(position)
+    reached = set()
+    for entry, key in _given_away(keys, evaluation, are_terms):
+        own = holders.get(key, [])
+        yield from ((entry, pair) for pair in (own[:1] if key in reached else own))
+        reached.add(key)
+    if not are_terms:
+        yield from _pieced_together(pairs, evaluation, keys)
+
+
+def _given_away(
+    keys: dict[str, str], evaluation: Sequence[Entry], are_terms: bool
+) -> Iterator[tuple[int, str]]:
+    """Each entry with the keys that are, or nearly are, its text or one of its sentences.
+
+    A long text also counts if it holds one of those, or stands inside one.
+    """
+    known = set(keys.values())
+    owners: dict[str, int] = {}
+    found: dict[str, list[str]] = {}
+    indexes: dict[bool, Near] = {}
+    inside = Inside(() if are_terms else known, _SHORTEST_INSIDE)
+    for side, texts in enumerate(_sides(evaluation)):
+        unspaced = main_script(texts[:200]) in UNSPACED
+        near = indexes[unspaced] = indexes.get(unspaced) or Near(keys, unspaced)
+        for position, entry in enumerate(evaluation):
+            for text in chain(*map(_parts, entry.references if side else [entry.source])):
+                if (key := keys.get(text) or match_key(text)) in owners:
+                    yield from ((position, other) for other in found[key][:1])
+                    continue
+                owners[key] = position
+                found[key] = [key] if key in known else []
+                found[key] += [*near.like(text, key), *(other for _, other in inside.of(key))]
+                yield from ((position, other) for other in found[key])
+    held = Inside(owners, _SHORTEST_INSIDE)
+    for key in known:
+        yield from ((owners[part], key) for _, part in held.of(key))
+
+
+def _parts(text: str) -> list[str]:
+    """The text, and each of its sentences but for those of one word, such as "Mr." or "Yes!"."""
+    sentences = pattern(_SENTENCE_END).split(text)
+    return [text, *(s for s in sentences if len(sentences) > 1 and s and not is_one_word(s))]
+
+
+def _pieced_together(
+    pairs: Sequence[Entry], evaluation: Sequence[Entry], keys: dict[str, str]
+) -> Iterator[Link]:
+    """Short pairs that stand in an entry with both their sides, and together make up most of it."""
+    short: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for position, pair in enumerate(pairs):
+        if len(keys[pair.source]) < _SHORTEST_INSIDE and not is_one_word(pair.source):
+            for text in filter(keys.get, pair.references):
+                short[keys[pair.source]][keys[text]].append(position)
+    inside = Inside(short, _SHORTEST_PIECE)
+    for position, entry in enumerate(evaluation if short else ()):
+        source, covered, pieces = match_key(entry.source), set[int](), []
+        for start, part in inside.of(source) if source not in short else ():
+            references = match_key("\0".join(entry.references))
+            if own := [n for text, own in short[part].items() if text in references for n in own]:
+                covered.update(range(start, start + len(part)))
+                pieces += own
+        if len(covered) >= _MOST_OF_IT * len(source):
+            yield from ((position, pair) for pair in pieces)
 
 
 def quoted(text: str, evaluation: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:
@@ -100,22 +112,21 @@ def quoted(text: str, evaluation: Sequence[Entry]) -> tuple[list[Entry], list[En
     """
     unspaced = main_script(_sides(evaluation)[1][:200]) in UNSPACED
     lines = [line for line in text.split("\n") if line.strip()]
-    index = _Index([" ".join(lines[n : n + 3]) for n in range(len(lines))], unspaced)
+    index = Near([" ".join(lines[n : n + 3]) for n in range(len(lines))], unspaced)
 
     def stands(sentence: str, unspaced: bool) -> bool:
         return f" {' '.join(tokens(sentence, unspaced))} " in spaced[unspaced]
 
     def nearly(sentence: str) -> bool:
         key = match_key(sentence)
-        if len(key) < _SHORTEST_NEAR:
+        if len(key) < SHORTEST_NEAR:
             return False
-        for position in index.candidates(sentence):
-            window = index.keys[position]
-            match = fuzz.partial_ratio_alignment(key, window, score_cutoff=_NEAR)
+        for window in index.candidates(sentence, key):
+            match = fuzz.partial_ratio_alignment(key, window, score_cutoff=NEAR)
             if (
                 match
                 and len(window) >= 0.9 * len(key)
-                and _digits(key) == _digits(window[match.dest_start : match.dest_end + 1])
+                and digits(key) == digits(window[match.dest_start : match.dest_end + 1])
             ):
                 return True
         return False
@@ -142,15 +153,13 @@ def _sides(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
     return [e.source for e in entries], [text for e in entries for text in e.references]
 
 
-def _digits(key: str) -> list[str]:
-    return re.findall(r"\d+", key)
-
-
 def leaked_terms(terms: Sequence[Entry], sentences: Sequence[Entry]) -> list[int]:
-    """As `leaked`, but quick for a large dictionary: a single word cannot hold a sentence."""
+    """As `leaked`, for a dictionary. Its words and phrases may well stand inside a sentence."""
     unspaced = any(main_script(side[:200]) in UNSPACED for side in _sides(sentences))
     long = [n for n, t in enumerate(terms) if unspaced or " " in t.source + "".join(t.references)]
-    return [long[position] for position in leaked([terms[n] for n in long], sentences)]
+    scored = [entry for entry in sentences if any(entry.references)]
+    found = links([terms[n] for n in long], scored, are_terms=True)
+    return sorted({long[position] for _, position in found})
 
 
 def by_length(entries: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:

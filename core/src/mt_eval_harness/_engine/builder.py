@@ -14,6 +14,7 @@ from mt_eval_harness._engine.resources import Resources
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._plugins import loading
+from mt_eval_harness._plugins.reads import Reads, noting
 from mt_eval_harness._plugins.registry import Component
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
@@ -57,7 +58,7 @@ class Builder:
             name, self.session, self.config, self.resources, self.warnings, sees_references, shared
         )
 
-    def build(self, component: Component, inner: object = None) -> Any:
+    def build(self, component: Component, inner: object = None, reads: Reads | None = None) -> Any:
         """The files that its options name are recorded first."""
         name = component.name
         options = self._anchored(
@@ -71,7 +72,8 @@ class Builder:
                     self.resources.file(name, value, role)
         context = self.context(name, sees_references=component.kind == "metrics")
         try:
-            return loading.build(component, options, context, inner)
+            with noting(reads):
+                return loading.build(component, options, context, inner)
         except InputError as error:
             raise type(error)(self.session.secrets.scrub(str(error))) from None
 

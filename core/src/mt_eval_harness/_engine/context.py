@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from mt_eval_harness._plugins.reads import noting
 from mt_eval_harness.errors import Unavailable
 
 if TYPE_CHECKING:  # every plugin imports this module, and every command loads every plugin
@@ -44,10 +45,12 @@ class Context:
         return self._config
 
     @property
+    @noting(None)
     def source(self) -> "Language | None":
         return self._resources.source
 
     @property
+    @noting(None)
     def target(self) -> "Language | None":
         return self._resources.target
 
@@ -73,10 +76,12 @@ class Context:
         """A variable from the environment or `.env`. Its value is then kept out of the log."""
         return self._session.secrets.get(name)
 
+    @noting(None)
     def analyser(self) -> "Analyser":
         """The target language's, from `--fst` or its profile. Raises Unavailable without one."""
         return self._resources.analyser(self._name)
 
+    @noting(None)
     def dictionary(self) -> "tuple[Term, ...]":
         """The terms of `--dictionary`. Raises Unavailable without one."""
         return self._resources.dictionary(self._name, self._warnings, self._sees_references)
@@ -87,6 +92,7 @@ class Context:
             raise Unavailable("only a metric may see the references")
         return [text for entry in self._resources.corpus.entries for text in entry.references]
 
+    @noting(None)
     def training_pairs(self, file: "Path | None" = None) -> "list[Entry]":
         """A file's pairs, or those of `--train` or the corpus's companion, less any that leak.
 
@@ -95,6 +101,7 @@ class Context:
         name, is_metric = self._name, self._sees_references
         return self._resources.training_pairs(name, self._warnings, file, is_metric)
 
+    @noting(None)
     def without_leaks(
         self, pairs: "Sequence[Entry]", file: "Path", *, glossary: bool = False
     ) -> "list[Entry]":
@@ -105,6 +112,7 @@ class Context:
         resource = self._resources.file(self._name, file)
         return self._resources.drop_leaks(pairs, resource, self._warnings, glossary)
 
+    @noting(None)
     def check_text(self, text: str, file: "Path") -> None:
         """Refuse free text that quotes a reference, or mark the run if the user insists."""
         self._resources.check_text(self._name, text, file, self._warnings)

@@ -14,6 +14,7 @@ from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.secrets import REDACTED
 from mt_eval_harness._engine.tally import TALLY, Tally
 from mt_eval_harness._log.model import NO_USAGE, USAGE_KEYS, Result, Usage
+from mt_eval_harness._plugins.reads import Reads, noting
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import StopRun
 from mt_eval_harness.hints import Hint
@@ -26,6 +27,7 @@ class Guard:
     def __init__(
         self, name: str, wrapped: Any, builder: Builder, stop: Callable[[str], None]
     ) -> None:
+        self.reads: Reads | None = None
         self.name = name
         self.wrapped = wrapped
         self._builder = builder
@@ -66,8 +68,9 @@ class Guard:
         absent = f"{self.name} returned no result for this id"
         task = asyncio.current_task()
         try:
-            reply = self.wrapped.translate(entries, config)
-            reply = await reply if inspect.isawaitable(reply) else reply
+            with noting(self.reads):
+                reply = self.wrapped.translate(entries, config)
+                reply = await reply if inspect.isawaitable(reply) else reply
         except StopRun as stop:
             self._stop(str(stop))
             reply, absent = stop.results, f"not translated: {stop}"

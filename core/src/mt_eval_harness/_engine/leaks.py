@@ -26,12 +26,12 @@ class Leaks:
         self, pairs: Sequence[Entry], resource: Resource, glossary: bool, warnings: Warnings
     ) -> list[int]:
         """The positions of the pairs to drop."""
-        words: list[Entry] = []
         if self.dropped_before is not None:
             leaks = list(self.dropped_before.get(resource.role, ()))
         else:
             key = "leaks", resource.role, resource.hash, len(pairs), self.evaluation
             leaks, words = self.session.once(key, lambda: self._find(pairs, glossary))
+            _report_words(resource, words, warnings)
         if leaks:
             whole = counted(len(pairs), "term" if glossary else "pair")
             warnings.add(
@@ -39,7 +39,6 @@ class Leaks:
                 f"Dropped {len(leaks):,} of {whole} in {resource.name} that overlap the evaluation "
                 "set.",
             )
-        _report_words(resource, words, warnings)
         return leaks
 
     def _find(self, pairs: Sequence[Entry], glossary: bool) -> tuple[list[int], list[Entry]]:
@@ -47,12 +46,22 @@ class Leaks:
         if not glossary:
             return overlap.leaked(pairs, self.evaluation), []
         sentences, words = overlap.by_length(self.evaluation)
-        return overlap.leaked_terms(pairs, sentences), overlap.listed(pairs, words)
+        leaks, answered = overlap.leaked_terms(pairs, sentences), overlap.listed(pairs, words)
+        if not self._is_most(answered):
+            return leaks, answered
+        answers = set(map(id, overlap.listed(answered, pairs)))
+        return sorted({*leaks, *(n for n, pair in enumerate(pairs) if id(pair) in answers)}), []
+
+    def _is_most(self, answered: Sequence[Entry]) -> bool:
+        """A few words of a corpus are in any dictionary. With most, looking up is all it takes."""
+        return 2 * len(answered) > sum(any(entry.references) for entry in self.evaluation)
 
     def check_text(self, text: str, file: Path, resource: Resource, warnings: Warnings) -> None:
         if self.dropped_before is not None:
             return
         sentences, words = overlap.quoted(text, self.evaluation)
+        if self._is_most(words):
+            sentences, words = sentences + words, []
         _report_words(resource, words, warnings)
         if not sentences:
             return

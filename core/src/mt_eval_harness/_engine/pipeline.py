@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import inspect
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,15 @@ from mt_eval_harness._base.json_values import amount, to_json_value
 from mt_eval_harness._base.messages import describe
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.guard import Entries, Guard
+from mt_eval_harness._engine.identity import Identity
 from mt_eval_harness._engine.meter import Meter
 from mt_eval_harness._log.model import Layer, Result, Totals, Usage
+from mt_eval_harness._plugins.reads import noting
 from mt_eval_harness._plugins.registry import Component, singular
 from mt_eval_harness._plugins.traits import MethodTraits
 from mt_eval_harness.errors import InputError, StopRun, Unavailable
+from mt_eval_harness.probing import answers_alike
+from mt_eval_harness.sharing import is_loopback
 
 _CLOSING_SECONDS = 30
 
@@ -32,10 +36,20 @@ class Part:
     component: Component
     instance: Any
     traits: MethodTraits
+    identity: Identity
 
     @property
     def name(self) -> str:
         return self.component.name
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether it may have changed though its fingerprint has not. It is asked once open."""
+        if (said := getattr(self.instance, "opaque", None)) is not None:
+            return bool(said)
+        if places := self.traits.sends_to:
+            return all(map(is_loopback, places))
+        return self.identity.reaches_further and not hasattr(self.instance, "fingerprint")
 
 
 class _Recorder:
@@ -64,6 +78,9 @@ class Pipeline:
         self._details: dict[str, list[Any]] = defaultdict(list)
         """Each part's, once for each fold."""
         self._first_model: list[str | None] = []
+        self._asked_model: str | None = None
+        self._identities: dict[str, Identity] = {}
+        self.failure: str | None = None
         self.stopped: str | None = None
         """Why the run must end early."""
         self.parts = [base := self._build(method)]
@@ -86,6 +103,7 @@ class Pipeline:
 
     def _wrap(self, stages: Iterable[Component]) -> None:
         self._guards: list[Guard] = [self.meter]
+        self.meter.reads = self.parts[0].identity.reads
         for stage in stages:
             if stage.name in self.names:
                 raise InputError(
@@ -94,10 +112,13 @@ class Pipeline:
                 )
             self.parts.append(part := self._build(stage, self._guards[-1]))
             self._guards.append(Guard(part.name, part.instance, self._builder, self.stop))
+            self._guards[-1].reads = part.identity.reads
 
     def _build(self, component: Component, inner: Guard | None = None) -> Part:
+        identity = self._identities.get(component.name) or Identity(component, self._builder)
+        self._identities[component.name] = identity
         try:
-            built = self._builder.build(component, inner)
+            built = self._builder.build(component, inner, identity.reads)
         except Unavailable as reason:
             raise InputError(f"{component.name} cannot run: {reason}") from reason
         if not callable(getattr(built, "translate", None)):
@@ -106,7 +127,47 @@ class Pipeline:
             )
         traits = MethodTraits.of(built)
         self._builder.resources.ledger.add_destinations(component.name, traits.sends_to)
-        return Part(component, built, traits)
+        identity.files()  # as they are now, before anything can change them
+        return Part(component, built, traits, identity)
+
+    def files(self) -> dict[str, dict[str, str]]:
+        return {part.name: part.identity.files() for part in self.parts}
+
+    def add_files(self, files: Mapping[str, Mapping[str, str]]) -> None:
+        for part in self.parts:
+            part.identity.add(files.get(part.name, {}))
+
+    def has_changed(self) -> bool:
+        """It stops if a file has, since its outputs would then be those of two systems."""
+        for part in self.parts:
+            if path := part.identity.changed():
+                self.stop(
+                    f"{self._builder.session.relative(path)} changed while {part.name} was using "
+                    "it. Put it back to go on, or else the same command starts afresh."
+                )
+                return True
+        return False
+
+    @property
+    def is_opaque(self) -> bool:
+        return any(part.is_opaque for part in self.parts)
+
+    async def still_gives(self, entries: Entries, outputs: Sequence[str]) -> bool | None:
+        """Whether these are still its outputs. None if it gives none; `failure` then says why."""
+
+        async def ask() -> list[str | None]:
+            size, results = self._builder.config.batch_size, []
+            for start in range(0, len(entries), size):
+                results += await self.translate(entries[start : start + size])
+            for result in results:
+                self.meter.release(result.id)
+                self.failure = result.error or self.failure
+            return [None if result.error else result.predicted for result in results]
+
+        calls = self.meter.calls
+        is_same = await answers_alike(outputs, ask, bool(self._builder.config.temperature))
+        self.meter.calls = calls
+        return is_same
 
     @property
     def names(self) -> list[str]:
@@ -142,6 +203,8 @@ class Pipeline:
                         stack.push_async_callback(self._close, part)
                     if not self._first_model:
                         self._fingerprints[part.name] = await self._ask(part, "fingerprint")
+            self._asked_model = self._asked_model or self.model
+            self.files()
             yield
 
     def resume(self, results: Entries) -> None:
@@ -154,7 +217,8 @@ class Pipeline:
     @contextlib.contextmanager
     def _starting(self, part: Part) -> Iterator[None]:
         try:
-            yield
+            with noting(part.identity.reads):
+                yield
         except (InputError, StopRun, KeyboardInterrupt, asyncio.CancelledError):
             raise
         except BaseException as error:
@@ -164,7 +228,8 @@ class Pipeline:
     async def _close(self, part: Part) -> None:
         try:
             async with asyncio.timeout(_CLOSING_SECONDS):
-                await part.instance.__aexit__(None, None, None)
+                with noting(part.identity.reads):
+                    await part.instance.__aexit__(None, None, None)
         except BaseException as error:  # the translations are made, and must not be lost to this
             self._builder.warnings.add("close", f"{part.name} did not close: {describe(error)}")
             if isinstance(error, KeyboardInterrupt | asyncio.CancelledError):
@@ -215,11 +280,17 @@ class Pipeline:
     def _layer(self, part: Part) -> Layer:
         options, storable = self._builder.options[part.name], self._builder.session.storable
         fields = option_types.fields(options and type(options))
+        ignored = sorted(getattr(part.instance, "ignored", ()))
+        is_renamed = part is self.parts[0] and self._asked_model != self.model
         return Layer(
             kind=singular(part.component.kind),
             name=part.name,
             distribution=part.component.distribution,
             version=part.component.version,
+            code=part.identity.code,
+            files=part.identity.files(),
+            asked_model=self._asked_model if is_renamed else None,
+            ignored=ignored,
             options=storable(options or {}),
             outside_fingerprint=[field.name for field in fields if _is_outside(field, options)],
             sends_to=storable(part.traits.sends_to),

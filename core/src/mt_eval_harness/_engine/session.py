@@ -10,7 +10,7 @@ import attrs
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._engine.secrets import Secrets
 from mt_eval_harness._plugins.registry import Registry
-from mt_eval_harness.files import relative
+from mt_eval_harness.files import expanded, relative
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class Session:
 
     def path(self, given: str | Path) -> Path:
         """Where a path that the user gave leads."""
-        path = Path(given).expanduser()
+        path = expanded(given)
         with contextlib.suppress(OSError):
             if Path.cwd() == self.folder:
                 return path
@@ -41,7 +41,7 @@ class Session:
 
     def relative(self, given: str | Path) -> str:
         """The path as a log records it."""
-        return relative(self.folder / Path(given).expanduser(), self.folder)
+        return relative(self.folder / expanded(given), self.folder)
 
     def storable(self, value: Any) -> Any:
         """The value as a log may hold it: JSON, with no key and no absolute path."""

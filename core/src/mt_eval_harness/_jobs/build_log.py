@@ -7,13 +7,14 @@ import attrs
 
 from mt_eval_harness._base import option_types
 from mt_eval_harness._engine.builder import Builder
+from mt_eval_harness._log.convert import status_of
 from mt_eval_harness._log.fingerprint import fingerprint
 from mt_eval_harness._log.model import Facts, LogEntry, RunLog, StoredConfig
 from mt_eval_harness._plugins.loading import with_file
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.scorer import score
 from mt_eval_harness.config import RunConfig
-from mt_eval_harness.files import relative
+from mt_eval_harness.files import expanded, relative
 
 PATH_FIELDS = [f.name for f in option_types.fields(RunConfig) if option_types.holds_files(f.type)]
 
@@ -30,7 +31,11 @@ def build_log(
     scored = score(metrics, entries, baselines, _analyser_users(facts), again)
     roles = {resource.role for resource in facts.resources}
     asked_while_scoring = [r for r in builder.resources.ledger.resources if r.role not in roles]
-    facts = attrs.evolve(facts, resources=facts.resources + asked_while_scoring)
+    facts = attrs.evolve(
+        facts,
+        resources=facts.resources + asked_while_scoring,
+        status=status_of(facts.status, scored.scores),
+    )
     return RunLog(
         **attrs.asdict(facts, recurse=False),
         **attrs.asdict(scored, recurse=False),
@@ -61,7 +66,7 @@ def stored_config(config: RunConfig, builder: Builder) -> StoredConfig:
             values[name] = list(map(Path, values[name]))
         elif values[name]:
             values[name] = Path(values[name])
-    if config.model and Path(config.model).expanduser().is_absolute():
+    if config.model and expanded(config.model).is_absolute():
         values["model"] = Path(config.model)
     values["method"] = config.method and spec(config.method)
     values["stages"] = list(map(spec, config.stages))

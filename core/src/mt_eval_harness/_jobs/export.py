@@ -7,6 +7,7 @@ from typing import Any
 from mt_eval_harness._base.messages import describe
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.live import as_dicts
 from mt_eval_harness._log.model import RunLog
 from mt_eval_harness._plugins.registry import Component
 from mt_eval_harness.config import RunConfig
@@ -32,7 +33,7 @@ def export_logs(
     try:
         built = builder.build(exporter)
         destination.mkdir(parents=True, exist_ok=True)
-        return list(built.export([dict(log.stored) for log in logs], destination) or ())
+        return list(built.export(as_dicts(session, logs), destination) or ())
     except (InputError, StopRun):
         raise
     except OSError as error:

@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from mt_eval_harness._jobs.reading import open_log
 from mt_eval_harness._log.convert import to_dict
 from mt_eval_harness._log.model import RunLog
 from mt_eval_harness._log.paths import working_folder
@@ -24,6 +25,17 @@ def folder_beside(log: RunLog) -> Path:
     if not (os.access(folder, os.W_OK) and folder.stat().st_mode & 0o222):
         raise InputError(f"Cannot write in the folder {folder}. Give another with -o DIR.")
     return folder
+
+
+def last_scored(log: RunLog, folder: Path) -> RunLog:
+    """The report that a new one would replace, if it is of this run and newer; or else the log."""
+    try:
+        report = open_log(_path(log, folder, ()))
+    except InputError:
+        return log
+    is_same = [e.predicted for e in report.entries] == [e.predicted for e in log.entries]
+    is_newer = report.run_id == log.run_id and report.scoring.at > log.scoring.at
+    return report if is_same and is_newer else log
 
 
 def write_report(

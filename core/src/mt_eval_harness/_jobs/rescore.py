@@ -1,11 +1,12 @@
 """Scoring a log again, from the text that it holds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import attrs
 
 from mt_eval_harness._base import option_types
+from mt_eval_harness._corpora.load import recognised
 from mt_eval_harness._corpora.terms import terms_of
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.session import Session
@@ -16,8 +17,10 @@ from mt_eval_harness._jobs.restore import config_of
 from mt_eval_harness._log.model import Facts, Resource, RunLog
 from mt_eval_harness._log.paths import locate, located, working_folder
 from mt_eval_harness._log.store import is_as_written
+from mt_eval_harness._plugins.traits import MetricTraits
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness.composite import WEIGHTS
+from mt_eval_harness.conventions import Convention
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import relative
 from mt_eval_harness.metrics import tokenizers_in
@@ -28,15 +31,20 @@ _FILES = ("fst", "dictionary")
 Options = Mapping[str, Mapping[str, Any]]
 
 
-def rescore(session: Session, log: RunLog, trusted: bool = False, **changes: Any) -> RunLog:
-    """A report: the log with every score worked out afresh. `changes` are RunConfig fields.
+def rescore(
+    session: Session, log: RunLog, trusted: bool = False, offline: bool = False, **changes: Any
+) -> RunLog:
+    """The log with every score worked out afresh. `changes` are RunConfig fields.
 
-    `trusted` lets a metric run a program that the log names.
+    `trusted` lets a metric run a program that the log names. A metric that finds its own input is
+    left to `live`, unless the changes give it options.
     """
+    given, live = changes.get("options", {}), live_metrics(session)
+    chosen = [key for key in changes.get("metrics", log.config.metrics) or () if key not in live]
     # Whoever gives a metric an option wants its score, though the composite must stay as it was.
-    if wanted := [key for key in changes.get("options", ()) if key not in WEIGHTS]:
-        usual = log.config.metrics or ["default"]
-        changes.setdefault("metrics", list(dict.fromkeys([*usual, *wanted])))
+    wanted = [k for k in given if k in live or (k not in WEIGHTS and "metrics" not in changes)]
+    if wanted or chosen:
+        changes["metrics"] = list(dict.fromkeys([*(chosen or ["default"]), *wanted]))
     builder = scoring_builder(session, log, trusted, changes)
     for warning in log.warnings:
         if warning.code not in log.scoring.warnings:
@@ -48,26 +56,43 @@ def rescore(session: Session, log: RunLog, trusted: bool = False, **changes: Any
             "which may not be the method's or the corpus's.",
         )
     expected = [key for key in (*log.scoring.metrics, *log.missing) if key != "composite"]
-    metrics = MetricSet(builder, expected, is_local(log))
+    metrics = MetricSet(builder, expected, is_local(log), offline=offline)
     used = stored_config(builder.config, builder)
     files: dict[str, Any] = {
-        role: relative(changes[role], working_folder(log)) for role in changes.keys() & _FILES
+        role: changes[role] and relative(changes[role], working_folder(log))
+        for role in changes.keys() & _FILES
     }
     config = attrs.evolve(
         log.config,
         metrics=used.metrics,
         fold_spelling=used.fold_spelling,
+        conventions=used.conventions,
         encoding=used.encoding,
         options={
             **log.config.options,
-            **_with_files(session, used.options, lambda path: relative(path, working_folder(log))),
+            **with_files(session, used.options, lambda path: relative(path, working_folder(log))),
         },
         **files,
     )
     facts = {field.name: getattr(log, field.name) for field in attrs.fields(Facts)}
-    facts |= {"config": config, "resources": _resources(log, builder, metrics.warnings, changes)}
+    facts |= {
+        "config": config,
+        "resources": _resources(log, builder, metrics.warnings, changes, offline),
+    }
+    facts["corpus"] = attrs.evolve(log.corpus, conventions=list(builder.corpus.conventions))
     report = build_log(Facts(**facts), log.entries, builder, metrics, log.before, again=True)
-    return attrs.evolve(report, stored=log.stored)
+    return attrs.evolve(report, stored=log.stored, is_sealed=log.is_sealed)
+
+
+def live_metrics(session: Session) -> dict[str, MetricTraits]:
+    """Those that find their own input, which goes on changing after a run, as ratings do."""
+    traits = {m.name: MetricTraits.of(m.name, m.factory) for m in session.registry.all("metrics")}
+    return {key: own for key, own in traits.items() if own.find}
+
+
+def conventions_of(session: Session, log: RunLog) -> tuple[Convention, ...]:
+    """Those of its corpus, which may have been declared since the run."""
+    return recognised(log.to_corpus(), session.registry).conventions
 
 
 def scoring_builder(
@@ -78,13 +103,16 @@ def scoring_builder(
     for name in own:
         session.registry.get("metrics", name)
     if not trusted:
-        _refuse_programs(session, log, own)
+        _refuse_programs(session, log, own, changes.get("metrics") or ["default"])
     gone = dict.fromkeys(role for role in _FILES if _is_gone(log, role))
-    stored = _with_files(session, log.config.options, lambda path: located(log, path))
+    stored = with_files(session, log.config.options, lambda path: located(log, path))
     stored = {**stored, **{k: {**own, **stored.get(k, {})} for k, own in _tokenizers(log).items()}}
     options = {name: {**stored.get(name, {}), **own.get(name, {})} for name in (*stored, *own)}
     config = config_of(log, {**gone, **changes, "options": options})
-    builder = Builder.start(session, config, log.to_corpus())
+    unwanted = live_metrics(session).keys() - own.keys()
+    kept = {name: given for name, given in config.options.items() if name not in unwanted}
+    corpus = attrs.evolve(log.to_corpus(), conventions=conventions_of(session, log))
+    builder = Builder.start(session, attrs.evolve(config, options=kept), corpus)
     builder.resources.pinned = {resource.role: resource.hash for resource in log.resources}
     return builder
 
@@ -98,7 +126,7 @@ def _tokenizers(log: RunLog) -> Options:
     return {} if is_spaced and used.get("bleu", {}).get("tokenize", "13a") == "13a" else used
 
 
-def _with_files(session: Session, options: Options, change: Callable[[str], str]) -> Options:
+def with_files(session: Session, options: Options, change: Callable[[str], str]) -> Options:
     """The metrics' own among these options, with `change` applied to each path in them."""
     found = {}
     for metric in session.registry.all("metrics"):
@@ -125,8 +153,12 @@ def _is_gone(log: RunLog, role: str) -> bool:
     return bool(path) and locate(log, path) is None
 
 
-def _refuse_programs(session: Session, log: RunLog, own: Mapping[str, Any]) -> None:
+def _refuse_programs(
+    session: Session, log: RunLog, own: Mapping[str, Any], asked: Sequence[str]
+) -> None:
     for metric in session.registry.all("metrics"):
+        if not {metric.name, "default", "composite"} & set(asked):
+            continue
         stored, given = log.config.options.get(metric.name, {}), own.get(metric.name, {})
         from_log = {key: value for key, value in stored.items() if key not in given}
         if what := next(trust.programs(metric, from_log), None):
@@ -136,7 +168,7 @@ def _refuse_programs(session: Session, log: RunLog, own: Mapping[str, Any]) -> N
 
 
 def _resources(
-    log: RunLog, builder: Builder, warnings: Warnings, changes: Mapping[str, Any]
+    log: RunLog, builder: Builder, warnings: Warnings, changes: Mapping[str, Any], is_unasked: bool
 ) -> list[Resource]:
     """What the pipeline used then, and what the metrics use now, checked against the log."""
     now = {
@@ -157,7 +189,7 @@ def _resources(
             continue
         if users:
             kept.append(attrs.evolve(old, used_by=users))
-        if new and role in _FILES and role not in changes:
+        if new and role in _FILES and role not in changes and not is_unasked:
             raise InputError(
                 f"{new.name} is not the {old.name} that this run was scored with: its hash "
                 f"differs. Give the old file with --{role} FILE, or name the new one there to "

@@ -28,7 +28,7 @@ def config_of(log: RunLog, changes: Mapping[str, Any]) -> RunConfig:
         locate(log, stored.cache_dir) or attrs.fields(RunConfig).cache_dir.default
     )
     settings["encoding"] = _known(stored.encoding)
-    settings["model"] = _model(log)
+    settings["model"], settings["temperature"] = _model(log), stored.temperature or 0.0
     settings["method"] = _spec(log, stored.method or log.pipeline[0].name)
     settings["stages"] = [_spec(log, spec) for spec in stored.stages]
     options = {name: relocated(log, given) for name, given in stored.options.items()}
@@ -59,7 +59,8 @@ def _model(log: RunLog) -> str | None:
     given = log.config.model
     if folder := given and locate(log, given):
         return str(folder)
-    return log.model if "/" in (log.model or "") else given
+    names = log.model or "", log.asked_model or ""  # the first may be of several that answered
+    return next((name for name in names if "/" in name and " + " not in name), given)
 
 
 def _spec(log: RunLog, spec: str) -> str:

@@ -4,17 +4,24 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.comparing import names
+from mt_eval_harness._jobs.live import as_dicts
+from mt_eval_harness._jobs.reading import open_log
+from mt_eval_harness._jobs.rescore import live_metrics
 from mt_eval_harness._jobs.tabling.cells import label_of
 from mt_eval_harness._log.convert import unstructure
-from mt_eval_harness._log.heads import Head, heads_in
+from mt_eval_harness._log.heads import Head, head_of, heads_in
 from mt_eval_harness._log.model import MetricLabel
 
 
 def listed(folder: Path, metric: str) -> tuple[list[dict[str, Any]], MetricLabel]:
-    """Newest first, each run once and as it was last scored."""
+    """Newest first, each run once and as it was last scored. Ratings are read as they are now."""
     by_age = sorted(heads_in(folder), key=_age)
     heads = list({head.run_id: head for head in by_age}.values())[::-1]
+    if metric in live_metrics(session := Session()):
+        logs = as_dicts(session, [open_log(Path(head.name)) for head in heads])
+        heads = list(map(head_of, logs))
     on_corpus = defaultdict(list)
     for head in heads:
         on_corpus[head.corpus.hash, head.config.corpus_name].append(head)
@@ -22,7 +29,9 @@ def listed(folder: Path, metric: str) -> tuple[list[dict[str, Any]], MetricLabel
     rows = {}
     for corpus, own in zip(corpora, on_corpus.values(), strict=True):
         settings = [
-            names.settings_of(h.fingerprint.components, unstructure(h.resources)) for h in own
+            names.settings_of(h.fingerprint.components, unstructure(h.resources))
+            | names.servers_of(layer.sends_to for layer in h.pipeline)
+            for h in own
         ]
         labels = names.with_settings([head.condition for head in own], settings)
         for head, name in zip(own, labels, strict=True):

@@ -8,7 +8,7 @@ import cattrs
 from cattrs.gen import make_dict_unstructure_fn, override
 
 from mt_eval_harness._base.json_values import to_json_value, valid_text
-from mt_eval_harness._log.model import Json, RunLog, Scored, Usage
+from mt_eval_harness._log.model import Json, RunLog, Scored, Scores, Usage
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import structure
 
@@ -35,7 +35,12 @@ def from_dict(data: Mapping[str, Any], is_sealed: bool = False) -> RunLog:
     log = structure({**data, "stored": {}, "is_sealed": is_sealed}, RunLog, where, _AS_WRITTEN)
     if not (log.entries and log.pipeline):
         raise InputError(f"{where}: it has no entries, or no pipeline. {_AS_WRITTEN}")
-    return attrs.evolve(log, stored=data)
+    return attrs.evolve(log, stored=data, status=status_of(log.status, log.scores))
+
+
+def status_of(status: str, scores: Scores) -> str:
+    """A run that reached its end is not complete if every entry failed."""
+    return "failed" if status == "complete" and scores["errors"] == scores["total"] else status
 
 
 def to_dict(log: RunLog) -> dict[str, Any]:

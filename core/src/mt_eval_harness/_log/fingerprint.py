@@ -31,7 +31,8 @@ def fingerprint(facts: Facts, chosen: Sequence[int], spelling: str) -> Fingerpri
 
 
 def _of_layer(layer: Layer) -> dict[str, Any]:
-    return {
+    behind = {"code": layer.code, "files": sorted(layer.files.values())}
+    return {key: value for key, value in behind.items() if value} | {
         "name": layer.name,
         "version": layer.version,
         "fingerprint": layer.fingerprint,
@@ -54,5 +55,7 @@ def require_sound(log: RunLog, allow_partial: bool = False) -> None:
         raise InputError(
             f"{changed}: its fingerprint does not match its settings. Give the original."
         )
+    if log.status == "failed" and not allow_partial:
+        raise InputError(f"{log.name} is of a run in which every entry failed. Run it again.")
     if log.status != "complete" and not allow_partial:
         raise InputError(f"{log.name} is of a partial run. Finish it, and give the new log.")

@@ -9,7 +9,16 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness._log.model import FORMAT, Facts, Fingerprint, RunWarning, Scores, Scoring
+from mt_eval_harness._log.convert import status_of
+from mt_eval_harness._log.model import (
+    FORMAT,
+    Checks,
+    Facts,
+    Fingerprint,
+    RunWarning,
+    Scores,
+    Scoring,
+)
 from mt_eval_harness._log.store import ENTRIES_OPENING
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, structure
@@ -27,15 +36,21 @@ class Head(Facts):
     missing: dict[str, str]
     signatures: dict[str, str]
     scoring: Scoring
+    checks: Checks
     fingerprint: Fingerprint
     warnings: list[RunWarning]
     log_path: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.log_path or "The log"
 
 
 def head_of(log: Any) -> Head:
     """From a log's dict."""
     where = f"{log.get('log_path', 'The log')} is damaged"
-    return structure({key: log[key] for key in log if key != "entries"}, Head, where)
+    head = structure({key: log[key] for key in log if key != "entries"}, Head, where)
+    return attrs.evolve(head, status=status_of(head.status, head.scores))
 
 
 def read_head(path: Path) -> Head | None:

@@ -32,6 +32,8 @@ class Record:
     other_usage: Usage | None = None
     warnings: list[RunWarning] = attrs.Factory(list)
     resources: list[Resource] = attrs.Factory(list)
+    files: dict[str, dict[str, str]] = attrs.Factory(dict)
+    """Each part's, as in the log."""
 
 
 class Journal:

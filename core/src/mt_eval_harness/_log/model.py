@@ -1,6 +1,6 @@
 """The run log. docs/reference/run-log.md says what each key holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self, TypedDict
 
 import attrs
@@ -8,8 +8,11 @@ import attrs
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._corpora.corpus import Corpus, Entry
 from mt_eval_harness.config import RunConfig, Sharing
+from mt_eval_harness.conventions import Convention
 
 FORMAT = "mt-eval-run/1"
+SCORING_RULES = 2
+"""Under the rules 1, invisible signs count as letters, and a repeated row as new evidence."""
 
 Json = dict[Any, Any]
 """An object whose keys a plugin or a user chose."""
@@ -115,6 +118,7 @@ class CorpusRecord:
     license: str | None
     sharing: Sharing
     credit: str | None = None
+    conventions: list[Convention] = attrs.Factory(list)
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -131,6 +135,7 @@ class CorpusRecord:
             license=corpus.license,
             sharing=corpus.sharing or "no-training",
             credit=corpus.credit,
+            conventions=list(corpus.conventions),
         )
 
 
@@ -140,6 +145,8 @@ class StoredConfig(RunConfig):
 
     working_folder: str
     """That folder, as seen from the log's."""
+    temperature: float | None = 0.0  # type: ignore[assignment]
+    """None if the model takes none."""
 
     def __attrs_post_init__(self) -> None:
         """A value that a later release refuses in a run must not keep a log from opening."""
@@ -153,6 +160,14 @@ class Layer:
     name: str
     distribution: str | None = None
     version: str
+    code: str | None = None
+    """A hash of its package, or of the local modules that the user's file imports."""
+    files: dict[str, str] = attrs.Factory(dict)
+    """The hashes of the user's code and of what that opened, by path."""
+    asked_model: str | None = None
+    """The name that was asked for, if another model answered."""
+    ignored: list[str] = attrs.Factory(list)
+    """The settings that were given, and that the model does not take."""
     options: Json
     outside_fingerprint: list[str]
     sends_to: list[str] | None = None
@@ -231,6 +246,10 @@ class Checks:
     length_ratio: float | None = None
     chrf_plus_plus_folded: float | None = None
     source_words: SourceWords | None = None
+    outputs: str | None = None
+    """A hash of them all."""
+    cost_of_marks: float | None = None
+    """The points of chrF++ that another tool's marks have cost."""
 
 
 @attrs.frozen
@@ -245,6 +264,8 @@ class Scoring:
     at: str
     again: bool = False
     version: str
+    rules: int = 1
+    """See SCORING_RULES."""
     bootstrap: Json
     spelling: str
     metrics: dict[str, MetricLabel]
@@ -307,6 +328,27 @@ class Facts:
     def labels(self) -> tuple[str, str | None]:
         return self.condition, self.config.corpus_name
 
+    @property
+    def asked_model(self) -> str | None:
+        return self.pipeline[0].asked_model or self.model
+
+    def without(self, settings: Collection[str]) -> Self:
+        """Less the temperature, or the options of its method, that had no effect."""
+        if not settings:
+            return self
+        method, *stages = self.pipeline
+        given = self.config.options.get(method.name, {})
+        kept = {key: value for key, value in given.items() if key not in settings}
+        config = attrs.evolve(
+            self.config,
+            temperature=None if "temperature" in settings else self.config.temperature,
+            options={**self.config.options, method.name: kept},
+        )
+        options = {k: None if k in settings else v for k, v in method.options.items()}
+        return attrs.evolve(
+            self, config=config, pipeline=[attrs.evolve(method, options=options), *stages]
+        )
+
 
 @attrs.frozen(kw_only=True)
 class RunLog(Scored, Facts):
@@ -341,4 +383,5 @@ class RunLog(Scored, Facts):
             source_script=self.corpus.source_script,
             target_script=self.corpus.target_script,
             sharing=self.corpus.sharing,
+            conventions=tuple(self.corpus.conventions),
         )

@@ -4,17 +4,22 @@ import hashlib
 import importlib
 import importlib.util
 import inspect
+import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import attrs
 import importlib_metadata
 
 from mt_eval_harness._base import option_types
 from mt_eval_harness._base.messages import choices, describe
+from mt_eval_harness._plugins.code import Code, is_installed, package_files, state_of, with_imports
+from mt_eval_harness._plugins.reads import Reads, noting
 from mt_eval_harness._plugins.registry import Component, Registry, singular
 from mt_eval_harness.errors import InputError, StopRun, Unavailable
+from mt_eval_harness.files import expanded
 
 
 class BrokenComponent(InputError):
@@ -27,6 +32,8 @@ class _ReachedItsRun(BaseException):
 
 _awaited: list[str] = []
 """For each script that is being loaded up to its run, the name of the class that it runs."""
+_local_modules: dict[str, tuple[Path, Path, object]] = {}
+"""Those that users' files have imported: that file's folder, their own file, and its state."""
 
 
 def end_loading(method: object) -> None:
@@ -50,26 +57,61 @@ def find(
     if not colon or spec in registry.names(kind):
         return registry.get(kind, spec)
     try:
-        if where.endswith(".py"):
-            module = _import_file(folder / Path(where).expanduser(), until_run_of)
-        else:
-            module = _import_module(where)
+        with noting(reads := Reads()):
+            if where.endswith(".py"):
+                module = _import_file(folder / expanded(where), until_run_of)
+            else:
+                module = _import_module(where)
     except (Exception, SystemExit) as error:
         raise InputError(f"Cannot load {where}: {describe(error)}") from error
     if not hasattr(module, attribute):
         classes = [name for name, value in vars(module).items() if hasattr(value, "translate")]
         public = [name for name in classes if not name.startswith("_")]
         raise InputError(f"{where} has no '{attribute}'. {choices(attribute, public)}")
-    return adopt(registry, kind, getattr(module, attribute))
+    found = adopt(registry, kind, getattr(module, attribute))
+    return attrs.evolve(found, module=found.module or module.__name__, reads=reads)
 
 
 def adopt(registry: Registry, kind: str, factory: Any) -> Component:
     """A component for a class or object that no name led to."""
-    origin = factory if inspect.isclass(factory) or inspect.isfunction(factory) else type(factory)
+    origin = origin_of(factory)
     for known in registry.all(kind):
         if known.factory is origin:
-            return Component(kind, known.name, factory, known.distribution, known.version)
+            return attrs.evolve(known, factory=factory)
     return Component(kind, origin.__name__, factory, *_version(origin))
+
+
+def origin_of(factory: Any) -> Any:
+    return type(factory) if is_ready(factory) else factory
+
+
+def file_of(factory: Any) -> Path | None:
+    """None for what was defined in a notebook or at the prompt."""
+    try:
+        file = Path(inspect.getfile(origin_of(factory)))
+    except (OSError, TypeError):
+        return None
+    return file.resolve() if file.is_file() else None
+
+
+def code_of(component: Component) -> Code:
+    """A plugin's whole package, or the user's file, with the local modules that they import."""
+    named = component.module, origin_of(component.factory).__module__
+    modules = [name for name in named if name and not name.startswith("mt_eval_harness.")]
+    if not component.distribution:
+        loaded = (getattr(sys.modules.get(name), "__file__", None) for name in modules)
+        return with_imports(Path(file) for file in loaded if file)
+    files = list(dict.fromkeys(file for name in modules for file in package_files(name)))
+    if component.is_bundled:
+        return Code(tuple(files))
+    return with_imports(files, own_packages=_packages_of(component.distribution, modules))
+
+
+def _packages_of(distribution: str, modules: Sequence[str]) -> set[str]:
+    """The names that a distribution has put on the path."""
+    found = importlib_metadata.distributions(name=distribution)
+    listed = "\n".join([*modules, *(own.read_text("RECORD") or "" for own in found)])
+    return set(re.findall(r"^\w+", listed, re.MULTILINE))
 
 
 def resolve_options(component: Component, values: Mapping[str, Any]) -> Any:
@@ -123,18 +165,39 @@ def _import_file(path: Path, until_run_of: str) -> Any:
     module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, None))
     module.__file__ = str(path)
     sys.modules[name] = module
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
+    _forget_stale_modules(path.parent)
     # Compiled afresh: cached bytecode can be older than the text whose hash is recorded.
     code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
     _awaited.append(until_run_of)
+    loaded = set(sys.modules)
     try:
         exec(code, vars(module))
     except* _ReachedItsRun:
         pass
     finally:
         _awaited.remove(until_run_of)
+        _note_modules(path.parent, sys.modules.keys() - loaded)
     return module
+
+
+def _note_modules(folder: Path, names: Iterable[str]) -> None:
+    for name in names:
+        file = getattr(sys.modules.get(name), "__file__", None)
+        if file and Path(file).is_relative_to(folder) and not is_installed(file):
+            _local_modules[name] = folder, Path(file), state_of(Path(file))
+
+
+def _forget_stale_modules(folder: Path) -> None:
+    """Python loads a module once, though it may be edited, or another folder have its namesake."""
+    for home, file, state in list(_local_modules.values()):
+        is_rivalled = home != folder and (folder / file.relative_to(home)).exists()
+        if is_rivalled or state != state_of(file):
+            for other in [key for key, own in _local_modules.items() if own[0] == home]:
+                sys.modules.pop(other, None)
+                del _local_modules[other]
+            sys.path[:] = [place for place in sys.path if place != str(home)]
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
 
 
 def _version(origin: Any) -> tuple[str | None, str]:

@@ -13,6 +13,7 @@ import pluggy
 
 from mt_eval_harness._base import option_types
 from mt_eval_harness._base.messages import choices, describe
+from mt_eval_harness._plugins.reads import Reads
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.hooks import Hooks
 
@@ -46,6 +47,14 @@ class Component:
     factory: Any
     distribution: str | None
     version: str
+    module: str | None = None
+    """That of the plugin which offers it."""
+    reads: Reads = attrs.field(factory=Reads, eq=False)
+    """What its code opened as it was loaded."""
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.version.endswith("+arena")
 
     @property
     def options_class(self) -> Any:
@@ -218,8 +227,10 @@ def inspect_plugin(
             for offer in getattr(manager.hook, _PREFIX + kind)():
                 if not isinstance(offer, Mapping):
                     raise InputError(f"it returned a {type(offer).__name__}, not a dict by name.")
+                home = getattr(module, "__name__", None)
                 parts = [
-                    Component(kind, str(k), v, distribution, version) for k, v in offer.items()
+                    Component(kind, str(k), v, distribution, version, home)
+                    for k, v in offer.items()
                 ]
                 components += map(_checked, parts)
         except (Exception, SystemExit) as error:

@@ -48,6 +48,7 @@ class MetricTraits:
     opt_in: bool
     compares_strings: bool
     vectorized: bool
+    find: Callable[..., Any] | None
     score: Callable[[Any], Any]
     entry_score: Callable[[Any], Any]
 
@@ -63,6 +64,7 @@ class MetricTraits:
             opt_in=bool(getattr(metric, "opt_in", False)),
             compares_strings=bool(getattr(metric, "compares_strings", False)),
             vectorized=bool(getattr(metric, "vectorized", False)),
+            find=getattr(metric, "find", None),
             score=metric.score,
             entry_score=getattr(metric, "entry_score", metric.score),
         )

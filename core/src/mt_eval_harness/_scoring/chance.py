@@ -8,9 +8,9 @@ import numpy as np
 from mt_eval_harness._base.messages import describe
 from mt_eval_harness._log.model import Chance, Resource, RunWarning
 from mt_eval_harness._scoring.metric_set import MetricSet
-from mt_eval_harness._stats.matrix import SEED, Floats, RowMatrix
+from mt_eval_harness._stats.matrix import SEED, Floats, RowMatrix, originals
 from mt_eval_harness._stats.significance import PermutationTest, p_value
-from mt_eval_harness.composite import WEIGHTS
+from mt_eval_harness.composite import TRIVIAL_LEAD, WEIGHTS
 from mt_eval_harness.metrics import Segment
 
 POOR_FIT = "fst-poor-fit"
@@ -18,26 +18,27 @@ POOR_FIT = "fst-poor-fit"
 _MOST_TESTED = 1000
 _NEIGHBOURS = 20  # references are swapped among this many entries of like length
 _CLEAR = 0.001
-_TRIVIAL = 0.02
 _FEWEST_TO_PASS = 12  # with fewer, even perfect output cannot be relied on to reach _CLEAR
 _FEWEST_TO_FAIL = 20
 
 
-def mismatched(segments: Sequence[Segment]) -> list[Segment]:
+def mismatched(segments: Sequence[Segment], repeat_keys: Sequence[str] = ()) -> list[Segment]:
     """Each output with the references of another entry, whose source is about as long.
 
     Text of merely the right length thus earns no lead. Each reference is used once, so a constant
     output earns exactly its chance level. The partners follow from the sources alone, and so are
-    the same in every run.
+    the same in every run. A repeated row has the partner of the row that it repeats.
     """
+    places, firsts = originals(repeat_keys or list(map(str, range(len(segments)))))
+    distinct = [segments[position] for position in firsts]
     partners = {
-        own: segments[other]
-        for ring in _rings(segments)
+        own: distinct[other]
+        for ring in _rings(distinct)
         for own, other in zip(ring, ring[-1:] + ring[:-1], strict=True)
     }
     return [
         Segment(segment.source, partners[n].references, segment.predicted, partners[n].extra)
-        for n, segment in enumerate(segments)
+        for n, segment in zip(places, segments, strict=True)
     ]
 
 
@@ -51,12 +52,12 @@ def _rings(segments: Sequence[Segment]) -> list[list[int]]:
 
 
 def chance_rows(
-    keys: Iterable[str], segments: Sequence[Segment], metrics: MetricSet
+    keys: Iterable[str], segments: Sequence[Segment], repeat_keys: Sequence[str], metrics: MetricSet
 ) -> dict[str, Floats]:
     """For those of the metrics that are in the composite."""
-    if len(segments) < 2:
+    if len(set(repeat_keys) or segments) < 2:
         return {}
-    unrelated = mismatched(segments)
+    unrelated = mismatched(segments, repeat_keys)
     try:
         return {key: metrics.rows(key, unrelated) for key in keys if key in WEIGHTS}
     except Exception as error:
@@ -90,21 +91,29 @@ def chance_level(
     by_chance = RowMatrix(matrix.metrics, rows).overall()["composite"]
     if earned is None or by_chance is None:
         return Chance()
-    chosen = [position for ring in _rings(segments) for position in ring]
-    chosen = chosen[:: math.ceil(len(chosen) / _MOST_TESTED)]
-    counted = lead_of(rows, metrics) or rows
-    real = RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen] for key in counted})
-    unrelated = RowMatrix(matrix.metrics, {key: rows[key][chosen] for key in counted})
-    tested = (real.overall()["composite"] or 0) - (unrelated.overall()["composite"] or 0)
-    p = p_value(PermutationTest([real, unrelated]).deltas(0, 1)["composite"], tested)
-    whole = RowMatrix(matrix.metrics, {key: matrix.rows(key) for key in counted}, counted)
-    above: bool | None = p < _CLEAR and (whole.overall()["lead"] or 0) > _TRIVIAL
-    if len(chosen) < (_FEWEST_TO_PASS if above else _FEWEST_TO_FAIL):
-        above = None
+    above, p = is_above_chance(matrix, lead_of(rows, metrics) or rows, segments)
     if above is False:
         metrics.warnings.add(
             "not-above-chance",
             f"Not above chance: these outputs score {by_chance:.2f} against the wrong references. "
-            "The composite and its tier do not show that anything was translated.",
+            "The composite does not show that anything was translated.",
         )
     return Chance(by_chance, above, earned - by_chance, p)
+
+
+def is_above_chance(
+    matrix: RowMatrix, rows: Mapping[str, Floats], segments: Sequence[Segment]
+) -> tuple[bool | None, float]:
+    """By these chance rows, with the p-value. None if there are too few entries to tell."""
+    earned = {key: matrix.rows(key) for key in rows}
+    whole = RowMatrix(matrix.metrics, earned, rows, matrix.repeat_keys).evidence()
+    distinct = [segments[position] for position in originals(matrix.repeat_keys)[1]] or segments
+    chosen = [position for ring in _rings(distinct) for position in ring]
+    chosen = chosen[:: math.ceil(len(chosen) / _MOST_TESTED)]
+    real = RowMatrix(matrix.metrics, {key: whole.rows(key)[chosen] for key in rows})
+    unrelated = RowMatrix(matrix.metrics, {k: own[chosen] for k, own in whole.chance_rows.items()})
+    tested = (real.overall()["composite"] or 0) - (unrelated.overall()["composite"] or 0)
+    p = p_value(PermutationTest([real, unrelated]).deltas(0, 1)["composite"], tested)
+    above = p < _CLEAR and (whole.overall()["lead"] or 0) > TRIVIAL_LEAD
+    is_enough = len(chosen) >= (_FEWEST_TO_PASS if above else _FEWEST_TO_FAIL)
+    return above if is_enough else None, p

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._log.model import Checks, LogEntry
+from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.source_use import source_use
 from mt_eval_harness._strings.mismatch import is_damaged
+from mt_eval_harness.files import hash_value
 from mt_eval_harness.text import SCRIPTS, counted, main_script, short_list
 
 Entries = Sequence[LogEntry]
@@ -17,14 +18,14 @@ _SAMPLE = 500
 
 
 def check_outputs(
-    entries: Entries, analyser_users: Sequence[str], is_decided: bool, warnings: Warnings
+    entries: Entries, analyser_users: Sequence[str], is_decided: bool, metrics: MetricSet
 ) -> Checks:
     """Give the warnings, and return the figures behind them."""
     done = [entry for entry in entries if not entry.error]
     said = [entry for entry in done if entry.predicted.strip()]
     if not any(entry.references for entry in entries):
         said = []  # the checks below need something to compare with
-    use = source_use(entries)
+    use = source_use(entries, metrics.seen)
     length = _length_ratio(said)
     found = {
         "errors": _errors(entries),
@@ -40,8 +41,9 @@ def check_outputs(
     }
     for code, message in found.items():
         if message:
-            warnings.add(code, message)
-    return Checks(use.copied, length, source_words=use.words)
+            metrics.warnings.add(code, message)
+    outputs = hash_value([entry.predicted for entry in entries])[:16]
+    return Checks(use.copied, length, source_words=use.words, outputs=outputs)
 
 
 def _errors(entries: Entries) -> str | None:

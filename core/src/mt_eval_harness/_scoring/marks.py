@@ -10,7 +10,7 @@ import attrs
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._stats.matrix import SEED, RowMatrix
 from mt_eval_harness.metrics import Segment
-from mt_eval_harness.text import INVISIBLE, UNSPACED_CLASS, counted, pattern, short_list
+from mt_eval_harness.text import INVISIBLE, UNSPACED_CLASS, counted, pattern, short_list, visible
 
 _COSTED = ("chrf_plus_plus", "bleu", "exact_match_rate")
 _NOTABLE = 0.02  # of the entries
@@ -79,11 +79,22 @@ _MARKS = (
 MARK_CODES = frozenset({"invisible-characters", *(mark.code for mark in _MARKS)})
 
 
-def check_marks(segments: Sequence[Segment], matrix: RowMatrix | None, metrics: MetricSet) -> None:
+def check_marks(segments: Sequence[Segment], matrix: RowMatrix | None, metrics: MetricSet) -> float:
+    """Gives the points of chrF++ that they have cost."""
     if not any(segment.references for segment in segments):
-        return
-    for code, message, cleaned in (*_foreign(segments), *_invisible(segments)):
-        metrics.warnings.add(code, f"{message}{_cost(cleaned, matrix, metrics)}")
+        return 0
+    lost = 0.0
+    for code, message, cleaned in (*_foreign(segments), *_invisible(segments, metrics)):
+        changes = _with_clean_text(cleaned, matrix, metrics) if matrix else {}
+        was, now = changes.get("chrf_plus_plus", (0, 0))
+        lost += now - was
+        said = "; ".join(
+            f"{metrics.traits(key).label} would be {now:.2f}, not {was:.2f}"
+            for key, (was, now) in changes.items()
+            if f"{now:.2f}" != f"{was:.2f}"
+        )
+        metrics.warnings.add(code, f"{message} With clean text, {said}." if said else message)
+    return lost
 
 
 def _foreign(segments: Sequence[Segment]) -> Iterator[tuple[str, str, dict[int, Segment]]]:
@@ -112,18 +123,20 @@ def _foreign(segments: Sequence[Segment]) -> Iterator[tuple[str, str, dict[int, 
         )
 
 
-def _invisible(segments: Sequence[Segment]) -> Iterator[tuple[str, str, dict[int, Segment]]]:
-    """Where the output and a reference do not have the same ones."""
+def _invisible(
+    segments: Sequence[Segment], metrics: MetricSet
+) -> Iterator[tuple[str, str, dict[int, Segment]]]:
+    """Where text is scored as it is, and the output and a reference do not have the same ones."""
     sign, cleaned, found = pattern(INVISIBLE), {}, {"outputs": set[str](), "references": set[str]()}
     for position, segment in enumerate(segments):
         texts = segment.predicted, *segment.references
         if all(map(str.isprintable, texts)):
             continue
-        given, *wanted = map(sign.findall, texts)
+        given, *wanted = (sign.findall(metrics.seen(text)) for text in texts)
         if given not in wanted:
             found["outputs"].update(given)
             found["references"].update(*wanted)
-            cleaned[position] = segment.respelt(lambda text: sign.sub("", text).strip())
+            cleaned[position] = segment.respelt(visible)
     if cleaned:
         codes = [f"U+{ord(own):04X}" for own in sorted(set().union(*found.values()))]
         yield (
@@ -134,15 +147,14 @@ def _invisible(segments: Sequence[Segment]) -> Iterator[tuple[str, str, dict[int
         )
 
 
-def _cost(cleaned: dict[int, Segment], matrix: RowMatrix | None, metrics: MetricSet) -> str:
-    if matrix is None:
-        return ""
-    changes = []
+def _with_clean_text(
+    cleaned: dict[int, Segment], matrix: RowMatrix, metrics: MetricSet
+) -> dict[str, tuple[float, float]]:
+    """Each score as it is, and as it would be."""
+    changes = {}
     for key in (key for key in _COSTED if key in matrix.metrics):
         traits, rows = matrix.metrics[key], matrix.rows(key).copy()
         was = float(traits.score(rows.sum(axis=0)))
         rows[list(cleaned)] = metrics.rows(key, list(cleaned.values()))
-        now = float(traits.score(rows.sum(axis=0)))
-        if f"{now:.2f}" != f"{was:.2f}":
-            changes.append(f"{traits.label} would be {now:.2f}, not {was:.2f}")
-    return f" With clean text, {'; '.join(changes)}." if changes else ""
+        changes[key] = was, float(traits.score(rows.sum(axis=0)))
+    return changes

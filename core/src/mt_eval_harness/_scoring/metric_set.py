@@ -1,22 +1,27 @@
 """Which metrics take part in a run and why the others do not, and each one's rows."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
 import numpy as np
 
+from mt_eval_harness._base import option_types
 from mt_eval_harness._base.messages import choices, describe
 from mt_eval_harness._engine.builder import Builder
-from mt_eval_harness._log.model import Resource
+from mt_eval_harness._log.model import SCORING_RULES, Resource
 from mt_eval_harness._plugins import loading
 from mt_eval_harness._plugins.traits import MetricTraits, destinations
 from mt_eval_harness._stats.matrix import Floats
 from mt_eval_harness.composite import SWITCHED_OFF, WEIGHTS
+from mt_eval_harness.conventions import conformed
 from mt_eval_harness.errors import InputError, Unavailable
+from mt_eval_harness.files import hash_value
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.metrics import Segment
 from mt_eval_harness.sharing import is_loopback
+from mt_eval_harness.text import repeat_key, visible
 
 _RESERVED = ("composite", "lead", "quality_tier", "total", "errors")
 
@@ -25,17 +30,27 @@ class MetricSet:
     """Made before the run, so that bad options and unreadable resources cost nothing."""
 
     def __init__(
-        self, builder: Builder, expected: Iterable[str] = (), is_local: bool = False
+        self,
+        builder: Builder,
+        expected: Iterable[str] = (),
+        is_local: bool = False,
+        rules: int = SCORING_RULES,
+        offline: bool = False,
     ) -> None:
         """`expected` names metrics to report as missing, if they are not installed.
 
         `is_local` says that the outputs of an earlier run may quote local-only text.
+        `offline` is for scoring that the user did not ask for, which must send and cost nothing.
         """
         self.warnings = builder.warnings.part()
         self._builder = attrs.evolve(builder, warnings=self.warnings)
-        self._is_local = is_local
+        self._is_local, self._offline = is_local, offline
         self.config, target = builder.config, builder.resources.target
         self.spelling = target.spelling if target else Spelling()
+        self.rules = rules
+        declared = builder.corpus.conventions if self.config.normalize else ()
+        given = self.config.conventions
+        self.conventions = sorted(set(declared if given is None else given))
         self.metrics: dict[str, Any] = {}
         self.missing: dict[str, str] = {}
         has_references = any(entry.references for entry in builder.corpus.entries)
@@ -92,9 +107,11 @@ class MetricSet:
         """A metric sees the references, its own files, and outputs that may quote the method's."""
         ledger = self._builder.resources.ledger
         terms = [ledger.sharing, *(resource.sharing for resource in ledger.used_by([key]))]
-        if "local-only" not in terms and not self._is_local:
+        places, is_private = destinations(metric), "local-only" in terms or self._is_local
+        if self._offline and (places or (places is None and is_private)):
+            raise Unavailable("it may send text elsewhere, so only `mt-eval test` runs it")
+        if not is_private:
             return
-        places = destinations(metric)
         if outside := [place for place in places or () if not is_loopback(place)]:
             reason = self._builder.session.storable(
                 f"it would send local-only text to {outside[0]}"
@@ -126,23 +143,59 @@ class MetricSet:
     def traits(self, key: str) -> MetricTraits:
         return MetricTraits.of(key, self.metrics[key])
 
+    def repeat_keys(self, segments: Sequence[Segment]) -> list[str]:
+        return [repeat_key(s.source, s.references) for s in segments] if self.rules > 1 else []
+
+    def seen(self, text: str) -> str:
+        return visible(text) if self.config.normalize and self.rules > 1 else text
+
+    def as_compared(self, text: str) -> str:
+        """As the metrics that compare strings get it."""
+        text = self.seen(text)
+        text = self.spelling.fold(text) if self.config.fold_spelling else text
+        return (
+            conformed(text, self.conventions, self.spelling.letters) if self.conventions else text
+        )
+
+    def given(self, key: str, segments: Sequence[Segment]) -> Sequence[Segment]:
+        """The segments as that metric gets them. People rated the text as it was written."""
+        traits = self.traits(key)
+        if traits.compares_strings and (self.config.fold_spelling or self.conventions):
+            return [segment.respelt(self.as_compared) for segment in segments]
+        if traits.decides:
+            return segments
+        return [s if _is_printable(s) else s.respelt(self.seen) for s in segments]
+
     def rows(self, key: str, segments: Sequence[Segment]) -> Floats:
-        if self._folds(key):
-            segments = [segment.respelt(self.spelling.fold) for segment in segments]
-        return checked_rows(self.metrics[key], segments)
+        return checked_rows(self.metrics[key], self.given(key, segments))
 
     def signature(self, key: str, segments: Sequence[Segment]) -> str:
         own = getattr(self.metrics[key], "signature", None)
         own = own(segments) if callable(own) else own
+        component = self._builder.session.registry.get("metrics", key)
         if own is None:
             options = self._builder.options[key]
-            own = f"version:{self._builder.session.registry.get('metrics', key).version}"
-            own += "" if options is None else f"|{options!r}"
-        folded = f"|fold:{self.spelling.signature}" if self._folds(key) else ""
-        return f"{own}{folded}|norm:{'nfc' if self.config.normalize else 'none'}"
+            own = f"version:{component.version}"
+            own += "" if options is None else f"|{_without_paths(options)}"
+        files = [r.hash for r in self.resources if r.role.startswith(f"{key}.")]
+        own = f"{own}|files:{hash_value(files)[:12]}" if files else str(own)
+        own += "" if component.is_bundled else f"|code:{loading.code_of(component).hash()}"
+        if self.traits(key).compares_strings:
+            own += f"|fold:{self.spelling.signature}" if self.config.fold_spelling else ""
+            own += f"|conventions:{','.join(self.conventions)}" if self.conventions else ""
+        return f"{own}|norm:{'nfc' if self.config.normalize else 'none'}"
 
-    def _folds(self, key: str) -> bool:
-        return self.config.fold_spelling and self.traits(key).compares_strings
+
+def _without_paths(options: Any) -> str:
+    """A file counts by its content, wherever it is."""
+    text = repr(options)
+    for value in option_types.leaves(options, "").values():
+        text = text.replace(repr(value), "FILE") if isinstance(value, Path) else text
+    return text
+
+
+def _is_printable(segment: Segment) -> bool:
+    return segment.predicted.isprintable() and all(map(str.isprintable, segment.references))
 
 
 def checked_rows(metric: Any, segments: Sequence[Segment]) -> Floats:

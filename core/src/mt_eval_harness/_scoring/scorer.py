@@ -54,21 +54,22 @@ def score(
     scores |= {"total": len(entries), "errors": sum(bool(entry.error) for entry in entries)}
     signatures = {key: found.signature for key, found in measured.items()}
     traits = {key: metrics.traits(key) for key in measured}
-    matrix = RowMatrix(traits, {k: m.rows for k, m in measured.items()}) if measured else None
+    rows, repeat_keys = {k: m.rows for k, m in measured.items()}, metrics.repeat_keys(segments)
+    matrix = RowMatrix(traits, rows, None, repeat_keys) if measured else None
     missing, chance = dict(metrics.missing), Chance()
-    by_chance = chance_rows(measured, segments, metrics)
+    by_chance = chance_rows(measured, segments, repeat_keys, metrics)
     if matrix:
         scores |= matrix.overall()
     if matrix and scores["composite"] is not None:
-        scores["quality_tier"] = tier(scores["composite"])
         signatures["composite"] = "|".join(f"{k}:{w}" for k, w in WEIGHTS.items() if k in measured)
         chance = chance_level(matrix, by_chance, segments, metrics)
+        scores["quality_tier"] = tier(scores["composite"], attrs.asdict(chance))
         _check_tier(missing, metrics)
     else:
         missing["composite"] = "none of its five metrics was computed"
     is_decided = any(own.decides for own in traits.values())
-    checks = check_outputs(entries, analyser_users, is_decided, metrics.warnings)
-    check_marks(segments, matrix, metrics)
+    checks = check_outputs(entries, analyser_users, is_decided, metrics)
+    cost_of_marks = check_marks(segments, matrix, metrics)
     folded = check_spelling(segments, matrix, metrics)
     for_lead = lead_of(by_chance, metrics)
     return Scored(
@@ -79,7 +80,7 @@ def score(
         chance=chance,
         breakdowns=breakdowns.scored(breakdowns.parts(entries), matrix) if matrix else {},
         before={name: _before(name, entries, matrix, metrics) for name in baselines if matrix},
-        checks=attrs.evolve(checks, chrf_plus_plus_folded=folded),
+        checks=attrs.evolve(checks, chrf_plus_plus_folded=folded, cost_of_marks=cost_of_marks),
         details={
             key: to_json_value({"note": found.details.note, **found.details.summary})
             for key, found in measured.items()
@@ -89,6 +90,7 @@ def score(
             at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             again=again,
             version=__version__,
+            rules=metrics.rules,
             bootstrap={"resamples": RESAMPLES, "seed": SEED},
             spelling=metrics.spelling.signature,
             metrics={
@@ -133,7 +135,8 @@ def _measure(metrics: MetricSet, segments: Sequence[Segment]) -> dict[str, _Meas
             apply(traits, rows[:2], per_entry=True)
             if np.isnan(apply(traits, rows.sum(axis=0, keepdims=True))).any():
                 raise Unavailable("it is undefined for these entries")
-            details = metric.details(segments) if hasattr(metric, "details") else None
+            describe = getattr(metric, "details", None)
+            details = describe(metrics.given(key, segments)) if describe else None
             if details and {len(details.entries), len(details.references)} - {0, len(segments)}:
                 raise ValueError("details() must give one value for each segment, or none")
             measured[key] = _Measured(rows, metrics.signature(key, segments), details)

@@ -1,6 +1,6 @@
 """How outputs lean on their sources. Where languages share names and loans, that earns points."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import filterfalse
 from string import punctuation
 
@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 
 from mt_eval_harness._log.model import LogEntry, SourceWords
 from mt_eval_harness.files import hash_value
+from mt_eval_harness.text import visible
 
 Entries = Sequence[LogEntry]
 
@@ -29,9 +30,9 @@ class SourceUse:
     words: SourceWords
 
 
-def source_use(entries: Entries) -> SourceUse:
+def source_use(entries: Entries, seen: Callable[[str], str] = visible) -> SourceUse:
     copies, adding, rest, shared, foreign = 0, [], [], 0, 0
-    for entry in entries:
+    for entry in (_as_seen(entry, seen) for entry in entries):
         source, words = _words(entry.source), _words(entry.predicted)
         in_source = set(source).__contains__
         if taken := list(filter(in_source, words)):
@@ -46,6 +47,13 @@ def source_use(entries: Entries) -> SourceUse:
                 adding.append(entry)
     used = SourceWords(hash_value(rest)[:16], shared, foreign)
     return SourceUse(copies / len(entries), _added(adding, len(entries)), used)
+
+
+def _as_seen(entry: LogEntry, seen: Callable[[str], str]) -> LogEntry:
+    """Invisible signs cost nothing, so they must not hide a copy."""
+    if entry.predicted.isprintable() and entry.source.isprintable():
+        return entry
+    return attrs.evolve(entry, source=seen(entry.source), predicted=seen(entry.predicted))
 
 
 def _added(adding: Entries, total: int) -> str | None:

@@ -46,7 +46,7 @@ def _before_and_after(
     fold, chrf = metrics.spelling.fold, metrics.metrics[_CHRF]
     changed = {n: new for n, old in enumerate(segments) if (new := old.respelt(fold)) != old}
     folded = rows.copy()
-    folded[list(changed)] = chrf.rows(list(changed.values()))
+    folded[list(changed)] = metrics.rows(_CHRF, list(changed.values()))
     return float(chrf.score(rows.sum(axis=0))), float(chrf.score(folded.sum(axis=0)))
 
 

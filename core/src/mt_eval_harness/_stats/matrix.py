@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,7 @@ class RowMatrix:
     """`chance_rows` are of the same outputs against other entries' references.
 
     With them there is a `lead`: the composite of those metrics, less the same by chance.
+    `repeat_keys` has one for each row. Rows that share a key are one piece of evidence.
     """
 
     def __init__(
@@ -45,8 +46,9 @@ class RowMatrix:
         metrics: Mapping[str, MetricTraits],
         rows: Mapping[str, Floats],
         chance_rows: Mapping[str, Floats] | None = None,
+        repeat_keys: Sequence[str] = (),
     ) -> None:
-        chance_rows = chance_rows or {}
+        chance_rows, self.repeat_keys = chance_rows or {}, repeat_keys
         self.metrics = {key: metrics[key] for key in rows}
         parts = [*rows.values(), *chance_rows.values()]
         self.values: Floats = np.hstack(parts)
@@ -65,7 +67,24 @@ class RowMatrix:
             {key: self.values[:, columns[key]] for key in sorted(columns)}
             for columns in (self._columns, self._chance_columns)
         )
+        return RowMatrix(self.metrics, rows, by_chance, self.repeat_keys)
+
+    def evidence(self) -> "RowMatrix":
+        """With each row's repeats added to it. This is what is resampled and tested."""
+        places, firsts = originals(self.repeat_keys)
+        if len(firsts) == len(places):
+            return self
+        sums = np.zeros((len(firsts), self.values.shape[1]))
+        np.add.at(sums, places, self.values)
+        rows, by_chance = (
+            {key: sums[:, at] for key, at in columns.items()}
+            for columns in (self._columns, self._chance_columns)
+        )
         return RowMatrix(self.metrics, rows, by_chance)
+
+    @property
+    def chance_rows(self) -> dict[str, Floats]:
+        return {key: self.values[:, at] for key, at in self._chance_columns.items()}
 
     def direction(self, key: str) -> int:
         """1 if higher is better, and -1 if lower is."""
@@ -101,15 +120,25 @@ class RowMatrix:
 
     def intervals(self) -> dict[str, list[float]]:
         """Seeded 95% percentile bootstrap intervals over segments."""
-        resampled = self.scores(bootstrap(self.values))
+        resampled = self.scores(bootstrap(self.evidence().values))
         return {key: interval(v) for key, v in resampled.items() if not np.isnan(v).all()}
 
 
 def covered(matrices: Sequence[RowMatrix], key: str) -> list[RowMatrix]:
     """That metric alone, without the entries for which every run has a row of zeros."""
     has_row = np.hstack([matrix.rows(key) for matrix in matrices]).any(axis=1)
-    chosen = has_row if has_row.any() else slice(None)
-    return [RowMatrix(matrix.metrics, {key: matrix.rows(key)[chosen]}) for matrix in matrices]
+    chosen = np.asarray(has_row if has_row.any() else ~has_row)
+    keys = list(compress(matrices[0].repeat_keys, chosen))
+    return [RowMatrix(m.metrics, {key: m.rows(key)[chosen]}, None, keys) for m in matrices]
+
+
+def originals(keys: Sequence[str]) -> tuple[list[int], list[int]]:
+    """Each key's place among the distinct ones, and where each of those first stands."""
+    firsts: dict[str, int] = {}
+    for position, key in enumerate(keys):
+        firsts.setdefault(key, position)
+    places = {key: place for place, key in enumerate(firsts)}
+    return [places[key] for key in keys], list(firsts.values())
 
 
 def bootstrap(matrix: Floats, seed: int = SEED) -> Floats:

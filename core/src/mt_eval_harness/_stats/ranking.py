@@ -19,6 +19,7 @@ def rank(
     matrices: Sequence[RowMatrix], keys: Sequence[str]
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The runs' figures, and the tests, in which `a` and `b` are positions among the runs."""
+    matrices = [matrix.evidence() for matrix in matrices]
     resampled = bootstrap(np.hstack([matrix.values for matrix in matrices]))  # one draw for all
     draws = [
         matrix.scores(part)

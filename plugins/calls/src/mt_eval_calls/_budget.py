@@ -6,10 +6,10 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from mt_eval_harness.errors import InputError, StopRun
+from mt_eval_harness.files import expanded
 from mt_eval_harness.terminal import echo, money
 
 VARIABLE = "MT_EVAL_BUDGET_FILE"
@@ -35,7 +35,7 @@ class Budget:
 
     def __init__(self) -> None:
         given = os.environ.get(VARIABLE)
-        self._path = Path(given).expanduser() if given else None
+        self._path = expanded(given) if given else None
         self._markup, self._has_told = 1.0, False
         try:
             self._db = sqlite3.connect(

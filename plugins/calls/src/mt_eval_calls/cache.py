@@ -3,13 +3,12 @@
 import contextlib
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import make_private_folder
+from mt_eval_harness.files import expanded, make_private_folder
 
 __all__ = ["Cache"]
 
@@ -24,7 +23,7 @@ class Cache:
 
     def __init__(self, name: str, context: Context, *, create: bool = True) -> None:
         self._warn = context.warn
-        path = Path(context.config.cache_dir).expanduser() / f"{name}.sqlite"
+        path = expanded(context.config.cache_dir) / f"{name}.sqlite"
         self._path = path if context.config.cache and (create or path.exists()) else None
         if self._path:
             make_private_folder(path.parent)
@@ -51,16 +50,21 @@ class Cache:
                 return dict(json.loads(rows[0][0]))
         return None
 
-    def put(self, replies: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    def put(
+        self, replies: Mapping[str, dict[str, Any]], *, stale: Container[str] = ()
+    ) -> dict[str, dict[str, Any]]:
         """Commits them, and gives what is now stored under those keys.
 
-        The first reply under a key stands. Use that one, so that a rerun gives the same log.
+        The first reply under a key stands, unless the key is among the `stale`. Use that one, so
+        that a rerun gives the same log.
         """
         if rows := [(key, json.dumps(reply)) for key, reply in replies.items()]:
             with self._forgiving(), self._db:
                 self._db.execute("BEGIN IMMEDIATE")
+                gone = [[key] for key in replies if key in stale]
+                self._db.executemany("DELETE FROM replies WHERE key = ?", gone)
                 self._db.executemany("INSERT OR IGNORE INTO replies VALUES (?, ?)", rows)
-        return {key: self.get(key) or reply for key, reply in replies.items()}
+        return {k: (k not in stale and self.get(k)) or reply for k, reply in replies.items()}
 
     def remove(self, key: str) -> None:
         with self._forgiving():

@@ -1,6 +1,7 @@
 """Single HTTP exchanges, bounded in time and size, that keep the key to themselves."""
 
 import contextlib
+import ipaddress
 import json
 import math
 import re
@@ -18,10 +19,19 @@ from mt_eval_harness.sharing import is_loopback
 if TYPE_CHECKING:  # every command loads every plugin, and these are slow to import
     import aiohttp
 
-__all__ = ["REDACTED", "Endpoint", "Response"]
+__all__ = ["REDACTED", "Endpoint", "Response", "is_nearby"]
 
 REDACTED = "[redacted]"
 _LARGEST_REPLY = 16 * 2**20
+
+
+def is_nearby(url: str) -> bool:
+    """Whether a server is on this machine or its network, and so may change with no notice."""
+    host = urlsplit(url if "//" in url else f"//{url}").hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_private
+    except ValueError:
+        return "." not in host or host.endswith((".local", ".lan", ".internal"))
 
 
 @attrs.frozen
@@ -85,7 +95,6 @@ class Endpoint:
 
     @property
     def host(self) -> str:
-        """For a fingerprint, which a change of port or path should leave alone."""
         return "localhost" if is_loopback(self.url) else str(urlsplit(self.url).hostname)
 
     async def exchange(self, path: str, body: Any, seconds: float) -> Response:

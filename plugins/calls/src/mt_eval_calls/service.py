@@ -5,23 +5,27 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import attrs
 
 from mt_eval_calls.faults import Fault, Remedy
-from mt_eval_calls.http import REDACTED
+from mt_eval_calls.http import REDACTED, is_nearby
 from mt_eval_calls.options import CallOptions
+from mt_eval_harness.code import content_hash, imported_files
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.files import hash_file, hash_value
 
+if TYPE_CHECKING:
+    from mt_eval_calls.cache import Cache
+
 __all__ = ["Service"]
 
 Entries = Sequence[Mapping[str, Any]]
 Answer = dict[str, Any]
-"""As the cache holds it: `text` and `date`."""
+"""As the cache holds it: `text`, `date` and the `stamp` of its run."""
 
 
 class Service:
@@ -31,7 +35,9 @@ class Service:
     name: str = ""
     """The method's name, which is its cache's too. By default it is the class's."""
     revision: str | None = None
-    """Change it to leave old replies behind. If it is None, any change to the class's file does."""
+    """While it stays the same, old replies outlast a change to the class's code."""
+    is_repeatable: bool = False
+    """Whether a text's translation depends neither on the others of its batch nor on chance."""
     price: float | None = None
     """US dollars for a million characters of source text; None if it is unknown."""
     most_texts: float = math.inf
@@ -53,11 +59,19 @@ class Service:
         """What decides the output, besides options and languages. It is asked often."""
         return {}
 
+    @property
+    def opaque(self) -> bool:
+        """Whether it may change unseen and is free to ask, so that stored replies are probed."""
+        places = self.__sends_to()
+        places = [places] if isinstance(places, str) else places
+        return not self.price and places is not None and all(map(is_nearby, places))
+
     async def __aenter__(self) -> Self:
         # Every command loads every plugin, and asyncio and sqlite3 are slow to import.
         from mt_eval_calls._sending import Sender
         from mt_eval_calls.cache import Cache
         from mt_eval_calls.caller import Caller
+        from mt_eval_calls.probe import Probe
 
         if self.__options.max_cost is not None and self.price is None:
             raise InputError(
@@ -69,7 +83,7 @@ class Service:
         timeout = self.__options.timeout
         self.__sender = Sender(self.name, self.send, self.__cost, self.__caller, timeout)
         self.__shape, self.__fingerprint = self.__request_shape(), self.fingerprint()
-        self.__cache = Cache(self.name, self.__context)
+        self.__cache, self.__probe = Cache(self.name, self.__context), Probe()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -77,16 +91,16 @@ class Service:
 
     async def translate(self, entries: Entries, config: RunConfig) -> list[dict[str, Any]]:
         sources = dict.fromkeys(entry["source"] for entry in entries if entry["source"].strip())
-        cached = {
-            source: found for source in sources if (found := self.__cache.get(self.__key(source)))
-        }
+        cached = {s: found for s in sources if (found := self.__cached(self.__cache, s))}
+        doubted = await self.__probe.doubted(cached, self.__ask_again) if self.opaque else set()
+        cached = {source: found for source, found in cached.items() if source not in doubted}
         settled: dict[str, Answer | Fault] = dict(cached)
         for request in self.__requests(source for source in sources if source not in cached):
             async for texts, outcome in self.__sender.outcomes(request):
                 if isinstance(outcome, Fault):
                     settled |= dict.fromkeys(texts, _with_advice(outcome, len(texts)))
                 else:
-                    settled |= self.__keep(outcome)
+                    settled |= self.__keep(outcome, doubted)
         results = [
             {
                 "id": e["id"],
@@ -97,6 +111,20 @@ class Service:
         if self.__caller.stopped and any("error" in result for result in results):
             raise StopRun(self.__caller.stopped, results)
         return results
+
+    def __cached(self, cache: "Cache", source: str) -> Answer | None:
+        return None if self.__samples else cache.get(self.__key(source))
+
+    @property
+    def __samples(self) -> bool:
+        return bool(self.__context.config.temperature) and not self.is_repeatable
+
+    async def __ask_again(self, sources: Sequence[str]) -> list[str | None]:
+        found: dict[str, str] = {}
+        for request in self.__requests(sources):
+            async for _, outcome in self.__sender.outcomes(request):
+                found |= {} if isinstance(outcome, Fault) else outcome
+        return [found.get(source) for source in sources]
 
     def resume_run(self, results: Entries) -> None:
         dates = [result["metadata"]["date"] for result in results if "date" in result["metadata"]]
@@ -117,7 +145,7 @@ class Service:
         self.__shape = self.__request_shape()
         cache = Cache(self.name, self.__context, create=False)
         sources = [[e["source"] for e in batch if e["source"].strip()] for batch in batches]
-        new = [[s for s in batch if not cache.get(self.__key(s))] for batch in sources]
+        new = [[s for s in batch if not self.__cached(cache, s)] for batch in sources]
         cache.close()
         requests = [texts for batch in new for texts in self.__requests(dict.fromkeys(batch))]
         characters = sum(len(text) for texts in requests for text in texts)
@@ -139,11 +167,20 @@ class Service:
             filter=lambda field, _: bool(field.metadata.get("fingerprint", True)),
             value_serializer=lambda _, __, v: hash_file(v) if isinstance(v, Path) else v,
         )
-        code = self.revision or hash_file(Path(inspect.getfile(type(self))))
+        languages, where = (config.source_locale, config.target_locale), self.__sends_to()
+        own = {k: v for k, v in self.fingerprint().items() if k != "address"}  # `where` has it
+        shape = [self.revision or self.__code(), chosen, own, languages, config.model, where]
+        is_usual = self.is_repeatable or config.batch_size == RunConfig().batch_size
+        return hash_value(shape if is_usual else [*shape, config.batch_size])
+
+    def __code(self) -> str:
+        file = Path(inspect.getfile(type(self)))
+        imported = list(map(content_hash, imported_files(file)))
+        return hash_value([hash_file(file), *sorted(imported)]) if imported else hash_file(file)
+
+    def __sends_to(self) -> Any:
         places = getattr(self, "sends_to", None)
-        languages = config.source_locale, config.target_locale
-        where = places() if callable(places) else places
-        return hash_value([code, chosen, self.fingerprint(), languages, config.model, where])
+        return places() if callable(places) else places
 
     def __requests(self, sources: Iterable[str]) -> Iterator[list[str]]:
         """A text that is over the limit by itself goes alone."""
@@ -160,26 +197,28 @@ class Service:
         if texts:
             yield texts
 
-    def __keep(self, translations: Mapping[str, str]) -> dict[str, Answer]:
-        date = datetime.now(UTC).date().isoformat()
-        fresh = {self.__key(s): {"text": text, "date": date} for s, text in translations.items()}
-        stored = fresh if self.__has_changed() else self.__cache.put(fresh)
-        return dict(zip(translations, stored.values(), strict=True))
+    def __keep(
+        self, translations: Mapping[str, str], doubted: Iterable[str]
+    ) -> Mapping[str, Answer | Fault]:
+        if self.__has_changed():
+            reason = (
+                f"A file of {self.name} changed while it was in use, so its outputs would come "
+                "from two versions. If it writes to that file itself, give the file a name that "
+                "ends in .log."
+            )
+            self.__caller.stop(reason)
+            return dict.fromkeys(translations, Fault(f"not translated: {reason}", Remedy.STOP))
+        about = {"date": datetime.now(UTC).date().isoformat(), "stamp": self.__probe.stamp}
+        fresh = {self.__key(s): {"text": text, **about} for s, text in translations.items()}
+        if not self.__samples:
+            fresh = self.__cache.put(fresh, stale=set(map(self.__key, doubted)))
+        return dict(zip(translations, fresh.values(), strict=True))
 
     def __has_changed(self) -> bool:
-        """What another version of the method wrote must not be cached as this one's."""
         try:
-            if self.fingerprint() == self.__fingerprint:
-                return False
+            return self.fingerprint() != self.__fingerprint
         except InputError:  # one of its files is gone
-            pass
-        self.__context.warn(
-            "method-changed",
-            f"A file of {self.name} changed while it was in use, so its outputs may come from two "
-            "versions. The later ones were not cached. Unless it only writes to that file, start "
-            "again with --no-cache.",
-        )
-        return True
+            return True
 
     def __result(
         self, source: str, answer: Answer | Fault | None, is_cached: bool

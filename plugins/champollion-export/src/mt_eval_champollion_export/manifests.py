@@ -3,6 +3,7 @@
 from typing import Any
 
 from mt_eval_champollion_export.plan import Plan
+from mt_eval_champollion_export.winner import has_warning
 from mt_eval_harness.language import language_code
 
 Json = dict[str, Any]
@@ -95,9 +96,12 @@ def _method_1(plan: Plan) -> Json:
 
 
 def _description(plan: Plan) -> str:
+    text = "Settings measured by MT Eval Arena under its prompt. Champollion runs its own prompt."
     if plan.options.type in _KINDS:
-        return f"{plan.pipeline}, as measured by MT Eval Arena."
-    return "Settings measured by MT Eval Arena under its prompt. Champollion runs its own prompt."
+        text = f"{plan.pipeline}, as measured by MT Eval Arena."
+    if has_warning(plan.log, "cross-validated"):
+        text += " Its scores are a cross-validated estimate: this model itself was not tested."
+    return text
 
 
 def _benchmarks(plan: Plan) -> Json | None:
@@ -119,6 +123,7 @@ def _benchmarks(plan: Plan) -> Json | None:
 
 def _provenance(plan: Plan) -> Json:
     flags = [] if plan.options.commercial_ready else ["license-unclear"]
+    flags += ["cross-validated-estimate"] if has_warning(plan.log, "cross-validated") else []
     return {"resources": resources(plan), "flags": flags}
 
 

@@ -46,7 +46,9 @@ class Plan:
     def model(self) -> str | None:
         """The model's id. One that is named by a path keeps only its last part."""
         model: str | None = self.log["model"]
-        if not model or (re.fullmatch(r"\w[\w.-]*/[^/\\]+", model) and not Path(model).exists()):
+        if model and " + " in model:
+            return " + ".join(name.rpartition("/")[2] for name in model.split(" + "))
+        if not model or (re.fullmatch(r"~?\w[\w.-]*/[^/\\]+", model) and not Path(model).exists()):
             return model
         return PureWindowsPath(model).name
 
@@ -193,6 +195,11 @@ def _check_llm(log: Log, kind: str) -> None:
         raise InputError(
             f"The run translates from {language_name(source)}, but champollion's own prompt says "
             f'"from English", so the type {kind} cannot carry it. {_USE_API}'
+        )
+    if " + " in (model := log["model"] or "") or model.startswith("~") or model.endswith("-latest"):
+        raise InputError(
+            f"Champollion needs one exact model, and {model} is none. Run again with -m and a "
+            "model's full name."
         )
     if not log["model"] or not 0 <= (log["config"]["temperature"] or 0) <= 2:
         raise InputError(f"Champollion needs a model and a temperature from 0 to 2. {_USE_API}")

@@ -9,6 +9,7 @@ from typing import Any
 from mt_eval_champollion_export.manifests import resources
 from mt_eval_champollion_export.plan import Plan
 from mt_eval_champollion_export.trial import without_folder
+from mt_eval_harness.comparison import compare
 from mt_eval_harness.composite import headline
 from mt_eval_harness.language import html_attributes, language_code
 from mt_eval_harness.sharing import is_loopback
@@ -59,6 +60,8 @@ def _measured(plan: Plan) -> Iterator[str]:
         f"- Corpus: {_plain(log['corpus']['id'])}, {len(log['entries']):,} entries\n"
         f"- Composite: {headline(log)}\n"
         f"- 95% interval: {interval}\n"
+        f"- Lead over chance: {_lead(log)}\n"
+        f"- chrF++: {_chrf(log)}\n"
         f"- Fingerprint: `{log['fingerprint']['hash']}`"
     )
     yield from map(_plain, filter(None, [plan.verdict, *plan.notes]))
@@ -66,11 +69,27 @@ def _measured(plan: Plan) -> Iterator[str]:
     yield from _review(log)
 
 
+def _lead(log: Mapping[str, Any]) -> str:
+    """As `compare` has it, which leaves out the metrics of an analyser that fits poorly."""
+    if log["chance"]["composite"] is None:
+        return "not computed"
+    lead = compare([log], ["lead", "composite"])["runs"][0]["scores"].get("lead")
+    level = f"the chance level is {log['chance']['composite']:.2f}"
+    return f"not computed; {level}" if lead is None else f"{lead:.2f}; {level}"
+
+
+def _chrf(log: Mapping[str, Any]) -> str:
+    if (score := log["scores"].get("chrf_plus_plus")) is None:
+        return "not computed"
+    low, high = log["intervals"]["chrf_plus_plus"]
+    return f"{score:.1f} of 100, with a 95% interval of {low:.1f} to {high:.1f}"
+
+
 def _review(log: Mapping[str, Any]) -> Iterator[str]:
     if log["scores"].get("speaker_meaning") is None:
         undecided = [w["message"] for w in log["warnings"] if w["code"] == "deciding-metric"]
         yield _plain(" ".join(undecided)) or (
-            "No speakers rated this run's translations, as far as its log shows. Every figure "
+            "No speakers rated this run's translations, as far as is known here. Every figure "
             "above is automatic. `mt-eval review` asks speakers."
         )
         return
@@ -78,8 +97,8 @@ def _review(log: Mapping[str, Any]) -> Iterator[str]:
     low, high = about["scale"]
     yield (
         f"{counted(about['speakers'], 'speaker')} rated {counted(about['entries'], 'entry')} of "
-        f"this run, which the review calls {_plain(about['name'])}. Its scores are on a scale from "
-        f"{low:g} to {high:g}:"
+        f"this run, which the review calls {_plain(about['name'])}. These are its scores as of "
+        f"{_plain(about['date'])}, on a scale from {low:g} to {high:g}:"
     )
     yield "\n".join(
         "- {}: {:.2f}, with a 95% interval of {:.2f} to {:.2f}".format(

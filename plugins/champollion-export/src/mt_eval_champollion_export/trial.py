@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from importlib import metadata
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 from mt_eval_champollion_export.winner import Log
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expanded
 from mt_eval_harness.rebuilding import Translator
 
 
@@ -63,4 +64,4 @@ def without_folder(method: str) -> str:
 
 def absolute(method: str) -> str:
     file, _, name = method.rpartition(":")
-    return f"{Path(file).expanduser().absolute()}:{name}" if file.endswith(".py") else method
+    return f"{expanded(file).absolute()}:{name}" if file.endswith(".py") else method

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from mt_eval_harness.comparison import WARNINGS, compare
 from mt_eval_harness.logs import require_sound
 
 Log = Mapping[str, Any]
 Say = Callable[[str], None]
+_SAID = ("not-above-chance", "leak", "cross-validated", "errors")
 
 
 def choose(logs: Sequence[Log], warn: Say, tell: Say) -> tuple[Log, str | None]:
@@ -15,13 +17,12 @@ def choose(logs: Sequence[Log], warn: Say, tell: Say) -> tuple[Log, str | None]:
     for log in logs:
         require_sound(log, allow_partial=bool(complete))
         if log["status"] != "complete":
-            warn(f"Left out {_name(log)}, which is of a partial run.")
+            warn(f"Left out {_name(log)}, which is of a {log['status']} run.")
     return (complete[0], None) if len(complete) == 1 else _best(complete, warn, tell)
 
 
 def _best(logs: Sequence[Log], warn: Say, tell: Say) -> tuple[Log, str]:
     """The winner that `compare` names, or else the first in its order that is fit to export."""
-    from mt_eval_harness.comparison import compare
 
     result = compare(logs)
     aside = [run["position"] for run in result["set_aside"]]
@@ -65,14 +66,14 @@ def caveats(log: Log) -> Iterator[str]:
         )
     if errors := log["scores"]["errors"]:
         yield f"{errors:,} of the run's {len(log['entries']):,} entries failed."
-    if has_warning(log, "added-source"):
-        yield "Many outputs hold their source beside a translation."
-    if has_warning(log, "placeholders"):
-        yield "Some of the run's outputs lost or changed their source's placeholders."
+    codes = dict.fromkeys(warning["code"] for warning in log["warnings"])
+    yield from (WARNINGS[code] for code in codes if code in WARNINGS and code not in _SAID)
     if _is_subset(log):
         yield f"The run covered only some of the corpus's {log['corpus']['entry_count']:,} entries."
     if log["config"]["fold_spelling"]:
         yield "Spelling variants were scored as equal (--fold-spelling)."
+    if "|conventions:" in "".join(log["signatures"].values()):
+        yield "The outputs were scored under the corpus's conventions, such as for punctuation."
     if log["scores"].get("exact_match_rate") is None:
         yield "The run has no exact match rate, so the manifest has no `benchmarks`."
 

@@ -8,7 +8,7 @@ import attrs
 import click
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import make_private_folder, write_text
+from mt_eval_harness.files import expanded, make_private_folder, write_text
 from mt_eval_harness.options import option
 from mt_eval_harness.terminal import echo, warn
 
@@ -54,7 +54,7 @@ def dashboard(logs: tuple[str, ...], output: Path, no_text: bool) -> None:
     """
     from mt_eval_harness.logs import read_logs
 
-    output = output.expanduser()
+    output = expanded(output)
     if output.exists() and output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{output} exists and is not a page. Give -o a name that ends in .html.")
     runs = read_logs(logs, warn)

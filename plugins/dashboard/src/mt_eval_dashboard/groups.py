@@ -7,7 +7,7 @@ from mt_eval_dashboard import entries, overview, runs
 from mt_eval_harness import comparison
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import html_attributes, language_name
-from mt_eval_harness.logs import is_intact
+from mt_eval_harness.logs import as_they_stand, is_intact
 
 Log = Mapping[str, Any]
 
@@ -16,6 +16,7 @@ _MOST_PARTS = 12
 
 def describe(logs: Sequence[Log], text: bool) -> dict[str, Any]:
     """All that the page shows. Without `text`, nothing in it comes from an entry but figures."""
+    logs = as_they_stand(logs)
     table = overview.table_of(logs)
     names = overview.corpus_names(table, logs)
     logs = [{**log, "intact": is_intact(log), "original": log} for log in logs]
@@ -59,7 +60,8 @@ def _compared(logs: list[Log], text: bool) -> Iterator[tuple[list[Log], Log | st
     else:
         aside = [run["position"] for run in result["set_aside"]]
         yield [log for n, log in enumerate(logs) if n not in aside], result
-        rest = [[logs[n] for n in aside]] if aside else []
+        parts = [run["position"] for run in result["set_aside"] if not run["is_repeat"]]
+        rest = [[logs[n] for n in parts]] if parts else []
     for part in rest:
         yield from _compared(part, text)
 
@@ -85,6 +87,8 @@ def _fields(log: Log) -> list[str]:
 def _group(
     logs: list[Log], result: Log | str, text: bool, corpora: Mapping[str, str]
 ) -> dict[str, Any]:
+    if not isinstance(result, str) and result["entries"] < len(logs[0]["entries"]):
+        logs = [_cut(log, result) for log in logs]
     corpus, own = logs[0]["corpus"], logs[0]["entries"]
     targets = [r for e in own for r in e["references"]] or [e["predicted"] for e in own]
     group: dict[str, Any] = {key: corpus.get(key) for key in ("license", "sharing", "credit")}
@@ -113,6 +117,13 @@ def _group(
     if text:
         group |= entries.table(logs, compared, group["metrics"])
     return group | {"runs": shown}
+
+
+def _cut(log: Log, result: Log) -> Log:
+    """Down to the entries that a stopped run reached. A page without text needs only as many."""
+    ids = set(result.get("entry_ids", ()))
+    entries = [entry for entry in log["entries"] if entry["id"] in ids]
+    return {**log, "entries": entries or log["entries"][: result["entries"]]}
 
 
 def _side(locale: str | None, texts: Sequence[str]) -> dict[str, str | None]:

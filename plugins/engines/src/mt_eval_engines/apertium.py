@@ -12,7 +12,7 @@ import attrs
 from mt_eval_engines.program import Program, ProgramOptions
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_value, read_text
+from mt_eval_harness.files import expanded, hash_value, read_text
 from mt_eval_harness.language import language_code
 from mt_eval_harness.options import option
 from mt_eval_harness.text import short_list
@@ -41,6 +41,7 @@ class Apertium(Program):
     name = "apertium"
     Options = _Options
     sends_to = ()
+    opaque = False  # its fingerprint has every file that it reads
     most_at_once = os.cpu_count() or 1
     # Words move across a single line break, but not across a blank line. U+FFFF ends its input.
     cut_at = re.compile(
@@ -55,7 +56,7 @@ class Apertium(Program):
                 "Apertium is not installed. On Debian or Ubuntu, run `sudo apt install apertium "
                 f"apertium-{options.pair or 'spa-arg'}`. {_HOW_TO_GET}."
             )
-        own = Path(options.folder).expanduser().absolute() if options.folder else None
+        own = expanded(options.folder).absolute() if options.folder else None
         self._modes = (own or _data_folder(Path(program))) / "modes"
         self.model = self._choose(options.pair, context)
         self._words = [program, *(("-d", str(own)) if own else ()), "-u", self.model]

@@ -5,16 +5,18 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from mt_eval_engines.program import Program, ProgramOptions
+from mt_eval_harness.code import imported_files
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expanded, hash_value
 from mt_eval_harness.options import option
-from mt_eval_harness.text import counted
 
 _FOR_A_SHELL = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
 
@@ -34,6 +36,7 @@ class Command(Program):
 
     name = "command"
     Options = _Options
+    opaque = True
     cut_at = re.compile(r"([\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+)")
     ending, unit = "\n", "line"
 
@@ -53,6 +56,7 @@ class Command(Program):
         program = Path(found).absolute()
         self._files = {program.name: program} | dict(self._named_files())
         self._files |= {f"files.{n}": path.absolute() for n, path in enumerate(options.files)}
+        self._modules = self._python_modules()
         self._words[0] = str(program)
 
     def parts_of(self, output: str) -> list[str]:
@@ -60,13 +64,29 @@ class Command(Program):
         return [line.removesuffix("\r") for line in lines]
 
     def fingerprint(self) -> dict[str, Any]:
-        return {"files": {name: self.hash_of(path) for name, path in self._files.items()}}
+        found = {"files": {name: self.hash_of(path) for name, path in self._files.items()}}
+        modules = sorted(map(self.hash_of, self._modules))
+        return found | ({"modules": hash_value(modules)[:16]} if modules else {})
+
+    def _python_modules(self) -> list[Path]:
+        """Those of the user's own that a script among its files imports, or that `-m` names."""
+        named = [name.replace(".", "/") for flag, name in pairwise(self._words) if flag == "-m"]
+        ends = ".py", "/__init__.py", "/__main__.py"
+        mains = [
+            path for n in named for end in ends if (path := self._folder / (n + end)).is_file()
+        ]
+        scripts = [path for path in self._files.values() if path.suffix == ".py"]
+        return [
+            *mains,
+            *(module for main in mains for module in imported_files(main, self._folder)),
+            *(module for script in scripts for module in imported_files(script)),
+        ]
 
     def _named_files(self) -> Iterator[tuple[str, Path]]:
         """A log changes with each run, and so does a folder that we or others write in."""
         config = self._context.config
         written = self._folder, config.cache_dir, config.output_dir, tempfile.gettempdir()
-        busy = [(self._folder / Path(place).expanduser()).resolve() for place in written]
+        busy = [(self._folder / expanded(place)).resolve() for place in written]
         for position, word in enumerate(self._words[1:], 1):
             for name in filter(None, dict.fromkeys([word, word.partition("=")[2]])):
                 path = self._folder / name
@@ -77,17 +97,6 @@ class Command(Program):
                 is_busy = is_folder and any(place.is_relative_to(path.resolve()) for place in busy)
                 if (is_file and path.suffix != ".log") or (is_folder and not is_busy):
                     yield f"{path.name} (argument {position})", path
-
-    def run_details(self) -> dict[str, Any]:
-        details = super().run_details()
-        if details["replayed"]:
-            self._context.warn(
-                "command-cached",
-                f"{counted(details['replayed'], 'output')} came from the cache, which notices a "
-                "change only to the program, the files in its arguments and command.files. If "
-                "anything else that it uses has changed, give --no-cache.",
-            )
-        return details
 
 
 def _words(run: str) -> list[str]:
@@ -103,4 +112,4 @@ def _words(run: str) -> list[str]:
             f"command.run has {signs[0]}, but no shell reads it. Put the steps in a script, and "
             "name that. To pass the sign on as it is, put it in quotes."
         )
-    return [str(Path(word).expanduser()) if word.startswith("~/") else word for word in words]
+    return [str(expanded(word)) if word.startswith("~/") else word for word in words]

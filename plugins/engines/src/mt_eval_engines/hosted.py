@@ -44,6 +44,7 @@ class HostedOptions(HostOptions):
 class Hosted(Service):
     Options = HostedOptions
     revision = "1"
+    is_repeatable = True
 
     url: str
     path: str
@@ -121,7 +122,11 @@ class Hosted(Service):
         await super().__aexit__()
 
     def fingerprint(self) -> dict[str, Any]:
-        return {"host": self._endpoint.host, **self._codes}
+        return {"host": self._endpoint.host, "address": self._endpoint.url, **self._codes}
+
+    def matches_fingerprint(self, key: str, earlier: object) -> bool:
+        """On its own host, a measured server may be given another port."""
+        return key == "address"
 
     def preview(self, batches: Sequence[Entries], config: RunConfig) -> dict[str, Any]:
         """It makes no request, so it goes by the codes of an earlier run, if there was one."""

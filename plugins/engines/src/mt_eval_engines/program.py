@@ -9,8 +9,8 @@ import attrs
 from mt_eval_calls.faults import Fault, Remedy
 from mt_eval_calls.options import CallOptions
 from mt_eval_calls.service import Service
+from mt_eval_harness.code import content_hash
 from mt_eval_harness.context import Context
-from mt_eval_harness.files import hash_file
 from mt_eval_harness.options import option
 from mt_eval_harness.terminal import echo
 from mt_eval_harness.text import counted
@@ -41,19 +41,13 @@ class Program(Service):
         super().__init__(options, context)
         self._seconds, self._folder = options.timeout, Path.cwd()
         self._words: list[str] = []
-        self._hashes: dict[object, str] = {}
         self._has_timed_out = False
 
     def parts_of(self, output: str) -> list[str]:
         raise NotImplementedError
 
     def hash_of(self, path: Path) -> str:
-        """A model may be large, so it is read again only if it has been touched."""
-        found = [file.stat() for file in (path, *path.rglob("*")) if file.is_file()]
-        state = path, *((info.st_size, info.st_mtime_ns, info.st_ctime_ns) for info in found)
-        if state not in self._hashes:
-            self._hashes[state] = hash_file(path)[:16]
-        return self._hashes[state]
+        return content_hash(path)[:16]
 
     async def send(self, texts: Sequence[str]) -> list[str]:
         from mt_eval_engines.process import run

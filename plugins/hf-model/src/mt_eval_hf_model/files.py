@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_file, hash_value
+from mt_eval_harness.files import expanded, hash_file, hash_value
 from mt_eval_harness.installation import install_command
 from mt_eval_hf_model.prompt import FILE
 
@@ -36,7 +36,7 @@ def silence() -> None:
 
 def local_folder(name: str) -> Path | None:
     """None for a hub's name. What can only be a path is never sent to the hub."""
-    path = Path(name).expanduser()
+    path = expanded(name)
     if (path / "config.json").is_file():
         return path
     if path.exists() or path.is_absolute() or name.startswith(".") or len(path.parts) > 2:

@@ -1,5 +1,6 @@
 """The method: its options, its checks before a run, and each entry's result."""
 
+import random
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
@@ -42,7 +43,9 @@ class HfModel:
         max_new_tokens: int = option(
             256, "the longest output, in tokens; an output that is cut off is an error", minimum=1
         )
-        seed: int = option(0, "the seed for sampling, at a temperature above 0")
+        seed: int | None = option(
+            None, "the seed for sampling, at a temperature above 0; by default each run has its own"
+        )
         device: Literal["auto", "cuda", "mps", "cpu"] = option(
             "auto",
             "where the model runs; auto takes the first of cuda, mps and cpu that is there",
@@ -56,6 +59,7 @@ class HfModel:
         self._options, self._context, self._name = options, context, context.config.model
         self._is_folder = files.local_folder(self._name) is not None
         self.model = self._name
+        self._seed = random.SystemRandom().getrandbits(31) if options.seed is None else options.seed
         pairs = context.training_pairs() if context.config.train else []
         self._letters = "".join({sign for pair in pairs for sign in "".join(pair.references)})
         self._source_letters: set[str] = set()
@@ -89,7 +93,7 @@ class HfModel:
         self._codec = self._read(weights=True)
         if "{hints}" not in self._codec.prompt.template:  # so that `translate` offers it none
             self.uses_hints = ()
-        self._engine = Engine(self._codec, self._device, options.max_new_tokens, options.seed)
+        self._engine = Engine(self._codec, self._device, options.max_new_tokens, self._seed)
         self._precision = str(self._engine.model.dtype).removeprefix("torch.")
         self._hashes = files.hashes(self._codec.folder)
         if self._is_folder:
@@ -194,7 +198,8 @@ class HfModel:
         from importlib.metadata import version
 
         versions = {name: version(name) for name in ("torch", "transformers")}
-        return {"device": self._device, "prompt": self._codec.prompt.template} | versions
+        seed = {"seed": self._seed} if self._context.config.temperature else {}
+        return {"device": self._device, "prompt": self._codec.prompt.template} | versions | seed
 
     def preview(self, batches: Sequence[Entries], config: RunConfig) -> dict[str, Any]:
         """Reads the config and the tokenizer, and neither fetches nor loads the weights."""

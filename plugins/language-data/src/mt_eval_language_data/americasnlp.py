@@ -67,7 +67,10 @@ class TaskSet(Download):
         return attrs.evolve(corpus, notes=(*corpus.notes, note))
 
     def recognise(self, corpus: Corpus) -> Corpus:
-        return attrs.evolve(corpus, train=self.train) if corpus.id == self.id else corpus
+        """The task hands its files to sacrebleu as they are."""
+        if corpus.id != self.id:
+            return corpus
+        return attrs.evolve(corpus, train=self.train, normalize=False)
 
 
 def _sets() -> dict[str, TaskSet]:

@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.config import Sharing
+from mt_eval_harness.conventions import Convention
 from mt_eval_harness.corpus import Corpus, read_corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_lines
@@ -61,7 +62,7 @@ class Download(ABC):
                 f"{self.id} is not in {self.path.parent}/ yet. To see its terms and download it, "
                 f"run: {self.command}"
             )
-        return read_corpus(self.path)
+        return read_corpus(self.path, normalize=False)  # that is for whoever asked to decide
 
     @property
     def dataset(self) -> dict[str, Any]:
@@ -101,6 +102,7 @@ class Benchmark(Download):
     """Ways to make an entry of two lines. The one that meets `check` is used."""
     check: str
     """The `content_check` of the entries."""
+    conventions: tuple[Convention, ...] = ()
 
     def is_saved(self) -> bool:
         try:
@@ -108,16 +110,19 @@ class Benchmark(Download):
         except InputError:
             return False
 
-    def is_content_of(self, corpus: Corpus) -> bool:
+    def is_content_of(self, corpus: Corpus, turned: bool = False) -> bool:
         pairs = (
             (nfc(entry.source).strip(), nfc("\t".join(entry.references)).strip())
             for entry in corpus.entries
         )
+        if turned:
+            pairs = ((reference, source) for source, reference in pairs)
         return len(corpus.entries) == len(self._rows()) and content_check(pairs) == self.check
 
     def recognise(self, corpus: Corpus) -> Corpus:
         """A copy, known by its name or its entries, with its gaps filled. No term is loosened."""
-        exact = self.is_content_of(corpus)
+        is_turned = self.is_content_of(corpus, turned=True)
+        exact = is_turned or self.is_content_of(corpus)
         if not exact and not re.search(self.names, corpus.id, re.IGNORECASE):
             return corpus
         corpus = attrs.evolve(
@@ -126,10 +131,12 @@ class Benchmark(Download):
             credit=corpus.credit or self.credit,
             sharing=strictest([corpus.sharing or self.sharing, self.sharing]),
         )
-        source = corpus.source_locale or self.source_language
-        target = corpus.target_locale or self.target_language
+        languages = [self.source_language, self.target_language][:: -1 if is_turned else 1]
+        source, target = corpus.source_locale or languages[0], corpus.target_locale or languages[1]
         if language_code(source) != language_code(target):  # else it was turned round
             corpus = attrs.evolve(corpus, source_locale=source, target_locale=target)
+        if corpus.target_locale and language_code(target) == self.target_language:
+            corpus = attrs.evolve(corpus, conventions=corpus.conventions or self.conventions)
         if exact:
             return attrs.evolve(corpus, version=corpus.version or self.version)
         note = (
@@ -151,7 +158,7 @@ class Benchmark(Download):
                 f"{self.id}, so nothing was saved. This is a fault in mt-eval: please report it."
             )
         return {
-            "dataset": self.dataset,
+            "dataset": self.dataset | {"conventions": list(self.conventions)},
             "entries": [
                 {"id": id_, "source": source, "reference": reference, "difficulty": difficulty}
                 for (id_, _, difficulty), (source, reference) in zip(rows, pairs, strict=True)

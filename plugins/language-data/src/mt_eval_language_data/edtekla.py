@@ -54,6 +54,8 @@ DEV = Benchmark(
     # opens with a bracket or a quotation mark. Its check settles which.
     tidyings=(partial(_as_entry, "^."), partial(_as_entry, r"[^\W\d_]")),
     check="3e0486dff2305803b123ed806af8fec3af4ed288e42d64c9823a00829c1ff250",
+    # Standard Cree has full stops, and joins its preverbs with hyphens.
+    conventions=("no-punctuation", "no-hyphens"),
 )
 
 BENCHMARKS = {DEV.id: DEV}

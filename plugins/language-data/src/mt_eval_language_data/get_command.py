@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expanded
 from mt_eval_harness.language import Language, language_code
 from mt_eval_harness.terminal import echo, warn
 from mt_eval_harness.text import short_list
@@ -32,7 +33,7 @@ def get(name: str, source: Path | None, accept_terms: bool) -> None:
       mt-eval data get americasnlp-aym --from americasnlp2025
       mt-eval data get crk --from giella-crk.deb
     """
-    source = source.expanduser() if source else None
+    source = expanded(source) if source else None
     languages = {language_code(code): read for code, read in profiles.offered().items()}
     plain = Path(name).name.lower().removesuffix(".json")
     if benchmark := (BENCHMARKS | americasnlp.SETS).get(plain):

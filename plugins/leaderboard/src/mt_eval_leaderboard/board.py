@@ -5,16 +5,19 @@ from pathlib import Path
 import attrs
 
 from mt_eval_harness.config import Sharing
+from mt_eval_harness.conventions import Convention
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, write_text
 from mt_eval_harness.metrics import tokenizers_in
 from mt_eval_leaderboard import stored
 
-FORMAT = "mt-eval-board/2"
+FORMAT = "mt-eval-board/3"
 FIRST_FORMAT = "mt-eval-board/1"
 """A board in this format ranks by the composite."""
 BOARD_FILE, CORPUS_FILE = "board.json", "corpus.json"
 RESOURCES, SUBMISSIONS = "resources", "submissions"
+_ADDED = {"metrics_off": False, "rules": 1, "conventions": [], "repeats": 0}
+"""What the fields that later formats added stand for in a board without them."""
 
 
 @attrs.frozen(kw_only=True)
@@ -63,6 +66,11 @@ class Board:
     resources: dict[str, PinnedResource]
     metrics_off: bool = False
     """Whether --metrics left out any of the composite's."""
+    rules: int = 1
+    """Core's scoring rules when the board was opened."""
+    conventions: list[Convention] = attrs.Factory(list)
+    repeats: int = 0
+    """How many entries repeat an earlier one. Their rows are added to that one's."""
     pin: str = ""
     """A hash of all the rest but the title and the format. Each submission names it."""
 
@@ -87,10 +95,11 @@ class Board:
         return tokenizers_in({key: metric.signature for key, metric in self.metrics.items()})
 
     def pinned(self) -> "Board":
-        """The pin is the same in both formats, so submissions outlast a move to the lead."""
+        """The pin is the same in every format, so submissions outlast a move to the lead."""
         content = stored.plain(attrs.evolve(self, format=FIRST_FORMAT, title="", pin=""))
-        if not self.metrics_off:
-            del content["metrics_off"]
+        for key, unsaid in _ADDED.items():
+            if content[key] == unsaid:
+                del content[key]
         return attrs.evolve(self, pin=hash_value(content))
 
 
@@ -105,7 +114,7 @@ def read_board(folder: Path) -> Board:
             f"{folder} is not a board: it has no {BOARD_FILE}. Make one with: "
             f"mt-eval leaderboard {folder} --create --corpus FILE"
         )
-    board = stored.load(path, Board, FORMAT, FIRST_FORMAT)
+    board = stored.load(path, Board, FORMAT, "mt-eval-board/2", FIRST_FORMAT)
     if board != board.pinned():
         raise InputError(
             f"{path} was edited, and only its title may be. Restore it from git, or create a new "

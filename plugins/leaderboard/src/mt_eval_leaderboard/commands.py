@@ -8,6 +8,7 @@ import click
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expanded
 from mt_eval_harness.terminal import corpus_options, echo, echo_json, stdout_to_stderr, warn
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ _AT_CREATION = {
     "metrics": "--metrics",
     "sharing": "--sharing",
     "fold_spelling": "--fold-spelling",
+    "conventions": "--conventions",
     "normalize": "--no-normalize",
     "keep_empty": "--keep-empty",
 }
@@ -66,11 +68,16 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
     help="With --create: score the language's spelling variants as the same.",
 )
 @click.option(
+    "--conventions",
+    metavar="NAME,NAME",
+    help="With --create: score outputs as the references are written, as `run` does.",
+)
+@click.option(
     "--no-normalize",
     "normalize",
     flag_value=False,
     default=None,
-    help="With --create: score composed and decomposed accents as different.",
+    help="With --create: score the text exactly as it is, as sacrebleu does.",
 )
 @click.option(
     "--keep-empty",
@@ -112,8 +119,8 @@ def leaderboard(
         raise InputError(
             f"{logs[0]} is one argument too many. To enter a run, use `mt-eval submit`."
         )
-    if "metrics" in given:
-        given["metrics"] = given["metrics"].replace(",", " ").split()
+    for name in given.keys() & {"metrics", "conventions"}:
+        given[name] = [item for item in given[name].replace(",", " ").split() if item != "none"]
     with stdout_to_stderr():
         if create:
             copy, warnings = creating.create(folder, given)
@@ -134,7 +141,7 @@ def leaderboard(
                 )
         judge, other_version = _judge(board, folder, {} if create else given)
         found = standings(board, folder, judge, other_version, warn)
-    page = build_site(found, output.expanduser() if output else folder / "site")
+    page = build_site(found, expanded(output) if output else folder / "site")
     if as_json:
         echo_json(found | {"site": str(page)})
     else:

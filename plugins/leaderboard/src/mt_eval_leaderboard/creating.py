@@ -21,9 +21,16 @@ from mt_eval_leaderboard.board import (
     PinnedResource,
     write_board,
 )
-from mt_eval_leaderboard.judge import FILE_SETTINGS, ROLES, fields_hash, scorable, score
+from mt_eval_leaderboard.judge import (
+    FILE_SETTINGS,
+    ROLES,
+    fields_hash,
+    repeats_together,
+    scorable,
+    score,
+)
 
-_SCORING = (*FILE_SETTINGS, "metrics", "normalize", "fold_spelling")
+_SCORING = (*FILE_SETTINGS, "metrics", "normalize", "fold_spelling", "conventions")
 # A built site would make every two pull requests conflict; changed line ends would change a hash.
 _GIT_FILES = {".gitignore": "/site/\n/eval/\n.env\n", ".gitattributes": f"/{RESOURCES}/* -text\n"}
 
@@ -35,6 +42,8 @@ def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
             f"{folder} is a board already. Leave out --create, or choose a new folder."
         )
     corpus = scorable(given)
+    if not corpus.normalize:
+        corpus = scorable({**given, "normalize": False})
     # Scoring the references shows which metrics can run here, and under what signatures.
     settings = {key: value for key, value in given.items() if key in _SCORING}
     log = score([entry.references[0] for entry in corpus.entries], corpus, **settings)
@@ -130,6 +139,9 @@ def _board(corpus: Corpus, log: Mapping[str, Any], used: Mapping[str, Any]) -> B
             for role, r in used.items()
         },
         metrics_off=any(warning["code"] == "metric-off" for warning in log["warnings"]),
+        rules=log["scoring"]["rules"],
+        conventions=log["config"]["conventions"],
+        repeats=len(corpus.entries) - len(repeats_together(corpus)),
     ).pinned()
 
 
@@ -144,6 +156,7 @@ def _corpus_text(corpus: Corpus, board: Board) -> str:
         "credit": corpus.credit,
         "sharing": board.corpus.sharing,
         "keep_empty": corpus.keep_empty,
+        "conventions": board.conventions,
     }
     entries = [
         {"id": entry.id, "source": entry.source}

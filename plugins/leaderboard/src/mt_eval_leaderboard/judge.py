@@ -1,8 +1,9 @@
 """Scoring outputs with the board's own references and resources."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.metrics import unversioned
 from mt_eval_harness.runner import score_outputs
-from mt_eval_harness.text import tidy
+from mt_eval_harness.text import repeat_key, tidy
 from mt_eval_leaderboard import places
 from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
 from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, SourceWords, Submission
@@ -88,6 +89,8 @@ class Judge:
         settings: dict[str, Any] = {
             "normalize": board.normalize,
             "fold_spelling": board.fold_spelling,
+            "conventions": board.conventions,
+            "rules": board.rules,
         }
         settings |= {"metrics": list(board.metrics), "options": board.tokenizers}
         log = score(outputs, self.corpus, **settings, **self.files)
@@ -131,22 +134,28 @@ class Judge:
         return hash_value(["board key", [entry.references for entry in self.corpus.entries]])
 
     def _rows(self, log: Mapping[str, Any], kind: str) -> dict[str, Any]:
-        entries = log["entries"]
-        rows = {key: [entry[kind][key] for entry in entries] for key in entries[0][kind]}
-        return rows if self.board.is_open else self._pooled(rows)
-
-    def _pooled(self, rows: Mapping[str, Sequence[Sequence[float]]]) -> dict[str, Any]:
-        """Rows summed over secret groups of entries, which are the same for every submission.
-
-        A single entry's row would tell an entrant how near each guess is to its reference.
-        """
-        size, key = len(self.corpus.entries), self._key()
-        order = sorted(range(size), key=lambda position: hash_value([key, position]))
-        pools = [order[start :: row_count(self.board)] for start in range(row_count(self.board))]
+        entries, pools = log["entries"], self._pools()
         return {
-            metric: [list(map(sum, zip(*(own[n] for n in pool), strict=True))) for pool in pools]
-            for metric, own in rows.items()
+            key: [
+                list(map(sum, zip(*(entries[n][kind][key] for n in pool), strict=True)))
+                for pool in pools
+            ]
+            for key in entries[0][kind]
         }
+
+    def _pools(self) -> list[list[int]]:
+        """The entries that each stored row is the sum of. They are the same for every submission.
+
+        Unless the board is open, they are secret groups: a single entry's row would tell an
+        entrant how near each guess is to its reference.
+        """
+        groups = [[position] for position in range(len(self.corpus.entries))]
+        groups = repeats_together(self.corpus) if self.board.repeats else groups
+        if self.board.is_open:
+            return groups
+        key, count = self._key(), row_count(self.board)
+        groups.sort(key=lambda group: hash_value([key, group[0]]))
+        return [list(chain(*groups[start::count])) for start in range(count)]
 
     def _check_pins(self, log: Mapping[str, Any]) -> None:
         used = {r["role"]: r["hash"] for r in log["resources"] if r["role"] in ROLES}
@@ -168,8 +177,15 @@ class Judge:
                 )
 
 
+def repeats_together(corpus: Corpus) -> list[list[int]]:
+    groups: dict[str, list[int]] = {}
+    for position, entry in enumerate(corpus.entries):
+        groups.setdefault(repeat_key(entry.source, entry.references), []).append(position)
+    return list(groups.values())
+
+
 def row_count(board: Board) -> int:
-    size = board.corpus.entry_count
+    size = board.corpus.entry_count - board.repeats
     return size if board.is_open else min(size, max(_FEWEST_POOLS, size // _POOLED))
 
 

@@ -92,7 +92,8 @@ def _on_text(board: Board, keys: Iterable[str], files: Mapping[str, Any]) -> Tot
         sharing=board.corpus.sharing,
     )
     outputs, options = [output for output, _ in _TEXT], board.tokenizers
-    return totals(score_outputs(outputs, corpus, metrics=list(keys), options=options, **files))
+    settings: dict[str, Any] = {"metrics": list(keys), "options": options, "rules": board.rules}
+    return totals(score_outputs(outputs, corpus, **settings, **files))
 
 
 def _read(board: Board, folder: Path) -> Probe:

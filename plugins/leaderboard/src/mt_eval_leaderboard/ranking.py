@@ -53,9 +53,10 @@ def alone(submission: Submission, board: Board) -> Json | None:
     if not scores.keys() >= {"composite", *board.metrics} or not 0 <= scores["composite"] <= _TOP:
         return None
     warnings = [{"code": "metric-off"}] if board.has_metrics_off else []
-    marked = marked_tier({"scores": scores, "chance": chance(submission), "warnings": warnings})
+    level = chance(submission) | {"lead": scores.get("lead")}
+    marked = marked_tier({"scores": scores, "chance": level, "warnings": warnings})
     return {
-        "scores": scores | {"quality_tier": tier(scores["composite"])},
+        "scores": scores | {"quality_tier": tier(scores["composite"], level)},
         "intervals": run["intervals"],
         "tier": marked,
         "unranked": run["cannot_win"],

@@ -152,7 +152,7 @@ def _fits_the_lead(
     whole = {key: shape for key, shape in wanted.items() if key in WEIGHTS}
     may_lack = (
         not board.ranks_by_lead
-        or board.corpus.entry_count == 1
+        or row_count(board) == 1
         or ("fst" in board.resources and "fst-poor-fit" in submission.result.notes)
     )
     return shapes == whole or (may_lack and all(whole.get(k) == s for k, s in shapes.items()))

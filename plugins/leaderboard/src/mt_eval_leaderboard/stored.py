@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import cattrs
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_json, structure
+from mt_eval_harness.files import expanded, read_json, structure
 
 T = TypeVar("T")
 
@@ -54,4 +54,4 @@ def make_folder(folder: Path) -> None:
 
 
 def is_inside(path: str | Path, folder: Path) -> bool:
-    return Path(path).expanduser().resolve().is_relative_to(folder.resolve())
+    return expanded(path).resolve().is_relative_to(folder.resolve())

@@ -1,10 +1,10 @@
 """The statistical model as a method."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expanded
 
 if TYPE_CHECKING:
     from mt_eval_learned_lexicon.training import Learnt
@@ -35,9 +35,7 @@ class LearnedLexicon:
         from mt_eval_learned_lexicon.training import learn
 
         config = self._context.config
-        stored = StoredModel(
-            Path(config.cache_dir).expanduser(), self._pairs, self._context.sharing
-        )
+        stored = StoredModel(expanded(config.cache_dir), self._pairs, self._context.sharing)
         if config.cache and (learnt := stored.read()):
             return learnt
         try:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from mt_eval_harness.text import counted
+from mt_eval_llm_openrouter.catalogue import Model
 from mt_eval_llm_openrouter.options import setting
 from mt_eval_llm_openrouter.parameters import Changes
 
@@ -17,46 +18,50 @@ _WITHOUT = {
 
 class Account:
     def __init__(self) -> None:
-        self._origins: dict[str, set[tuple[str | None, str | None]]] = {}
+        self._answered: dict[str, set[str]] = {}
+        self._providers: dict[str, set[str]] = {}
         self._changes: dict[str, Changes] = {}
         self._shortened = 0
         self.unchecked = 0
         """Ollama's replies that were cached when nothing looked for a cut prompt."""
 
-    def add(self, model: str, metadata: Mapping[str, Any]) -> None:
-        self._origins.setdefault(model, set()).add(
-            (metadata.get("model"), metadata.get("provider"))
-        )
+    def add(self, asked: Model, metadata: Mapping[str, Any]) -> None:
+        model, name = asked.id, metadata.get("model")
+        self._answered.setdefault(model, set()).add(model if asked.answers_as(name) else str(name))
+        self._providers.setdefault(model, set()).update(filter(None, [metadata.get("provider")]))
         if changes := metadata.get("adapted"):
             self._changes.setdefault(model, {}).update(changes)
         self._shortened += "examples_left_out" in metadata
 
     @property
     def details(self) -> dict[str, Any]:
-        providers = {provider for found in self._origins.values() for _, provider in found}
-        return {"providers": sorted(filter(None, providers)), "adapted": self._changes}
+        return {
+            "providers": sorted(set().union(*self._providers.values())),
+            "adapted": self._changes,
+        }
+
+    def answered(self, model: str) -> str:
+        """The model that answered to that name, or all those that did."""
+        return " + ".join(sorted(self._answered.get(model, [model])))
+
+    def ignored(self, model: str) -> list[str]:
+        return [name for name in _WITHOUT if self._changes.get(model, {}).get(name, name) is None]
 
     def went_without(self, parameter: str) -> bool:
         return any(parameter in changes for changes in self._changes.values())
 
     def warn(self, warn: Callable[[str, str], None]) -> None:
-        for model, origins in self._origins.items():
-            answered, served = (
-                sorted(set(filter(None, side))) for side in zip(*origins, strict=True)
-            )
-            if len(served) > 1:
+        for model, providers in self._providers.items():
+            if len(served := sorted(providers)) > 1:
                 warn(
                     "providers",
                     f"{model} was served by several providers ({', '.join(served)}), whose output "
                     "can differ. Each entry's metadata names its own. See the option `provider`.",
                 )
-            asked = model.partition(":")[0]
-            if len(answered) > 1 or (answered and not answered[0].startswith(asked)):
-                warn("other-model", f"{model} was asked for, and {', '.join(answered)} answered.")
-        for model, changes in self._changes.items():
-            for name, effect in _WITHOUT.items():
-                if changes.get(name, name) is None:
-                    warn("parameter", f"{model} does not take `{name}`. {effect}")
+            if (answered := self.answered(model)) != model:
+                warn("other-model", f"{model} was asked for, and {answered} answered.")
+            for name in self.ignored(model):
+                warn("parameter", f"{model} does not take `{name}`. {_WITHOUT[name]}")
         if self._shortened:
             warn(
                 "examples-left-out",

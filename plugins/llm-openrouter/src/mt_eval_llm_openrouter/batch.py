@@ -20,7 +20,10 @@ _LEAST_ROOM = 1 / 8  # of the reply's limit, where a server asks for a lower one
 
 
 class Batch:
-    def __init__(self, client: Client, requests: Requests, cache: Cache, retries: int) -> None:
+    def __init__(
+        self, client: Client, requests: Requests, retries: int, cache: Cache | None, stamp: str = ""
+    ) -> None:
+        self._stamp = stamp
         self._client, self._requests, self._cache = client, requests, cache
         self._retries, self._window = retries, client.window(requests.model)
 
@@ -104,12 +107,14 @@ class Batch:
 
     def _keep(self, texts: dict[Job, str], reply: Reply) -> None:
         origin = {"model": reply.model, "provider": reply.provider, "adapted": reply.changes}
+        origin["stamp"] = self._stamp
         fresh = {
             job.key: {"text": text, "usage": job.usage, "examples_left_out": job.examples_left_out}
             | origin
             for job, text in texts.items()
         }
-        stored = self._cache.put(fresh)
+        stale = {job.key for job in texts if job.is_stale}
+        stored = self._cache.put(fresh, stale=stale) if self._cache else fresh
         for job in texts:
             job.answer = stored[job.key]
 

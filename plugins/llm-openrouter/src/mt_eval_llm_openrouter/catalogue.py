@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import attrs
 
+from mt_eval_calls.http import is_nearby
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, read_json, user_folder, write_text
 from mt_eval_harness.terminal import money
@@ -20,7 +21,15 @@ DEFAULT_MODEL = "google/gemini-2.5-flash"
 _BUILT_IN = (DEFAULT_MODEL, "anthropic/claude-sonnet-4", "openai/gpt-4.1")
 _FORMAT = "mt-eval-catalogue/1"
 _HASHED = ("id", "pricing", "context_length", "top_provider", "meta")  # cache keys cover these
-_KEPT = (*_HASHED, "expiration_date", "max_model_len", "owned_by")
+_KEPT: tuple[str, ...] = (
+    *_HASHED,
+    "expiration_date",
+    "max_model_len",
+    "owned_by",
+    "supported_parameters",
+)
+_KEPT += ("canonical_slug", "created", "root", "digest")
+_TESTED = ("llamacpp", "vllm")
 _OFFERS = 6
 _ROUTING = re.compile(r"(:(nitro|floor|exacto|online))*$")  # these work on any model, unlisted
 
@@ -48,9 +57,34 @@ class Model:
     served: str | None = None
     """Tells apart the weights that a local server may hold under one name."""
     served_before: tuple[str, ...] = ()
-    """What `served` may have been in 0.1.0, which hashed the whole list for an untagged name."""
+    """What `served` may have been in earlier releases, which hashed less, or the whole list."""
+    test_answer: str | None = None
+    """A hash of what it answers to a fixed request, for a server that does not hash its weights."""
+    can_be_tested: bool = False
+    is_self_hosted: bool = False
+    is_seen: bool = False
+    """Whether any change to its weights shows in `served` or `test_answer`."""
+    parameters: tuple[str, ...] | None = None
+    """Those that it takes, if the server says."""
+    full_name: str | None = None
     is_routed: bool = False
     is_ollamas: bool = False
+
+    def answers_as(self, name: str | None) -> bool:
+        """Whether a reply that gives that name is this model's. It may add a date or a tag."""
+        if not name or name == self.full_name:
+            return True
+        own, given = (
+            re.sub(":latest$", "", text.lower().rpartition("/")[2]) for text in (self.id, name)
+        )
+        if self.is_routed:  # what follows a colon chooses a provider, and no other weights
+            own, given = own.partition(":")[0], given.partition(":")[0]
+        return bool(re.fullmatch(rf"{re.escape(own)}(-\d{{4}}-\d\d-\d\d|-\d{{3,8}})?", given))
+
+    @property
+    def is_alias(self) -> bool:
+        """Whether the server chooses which model answers."""
+        return self.id.startswith("~") or self.id.endswith(("-latest", "/auto"))
 
 
 @attrs.frozen
@@ -59,6 +93,7 @@ class Catalogue:
     items: dict[str, dict[str, Any]]
     seen: str | None = None
     """The day it was fetched; None for the built-in list."""
+    test_answers: dict[str, str] = attrs.Factory(dict)
 
     @classmethod
     def parse(cls, url: str, body: Any) -> Self | None:
@@ -68,7 +103,10 @@ class Catalogue:
             for item in (listed if isinstance(listed, list) else ())
             if isinstance(item, dict) and isinstance(item.get("id"), str)
         }
-        return cls(url, items, body.get("seen") or date.today().isoformat()) if items else None
+        if not items:
+            return None
+        seen = body.get("seen") or date.today().isoformat()
+        return cls(url, items, seen, as_dict(body.get("test_answers")))
 
     @classmethod
     def remembered(cls, url: str) -> Self:
@@ -92,7 +130,8 @@ class Catalogue:
         return None
 
     def remember(self) -> None:
-        stored = {"format": _FORMAT, "url": self.url, "seen": self.seen}
+        stored: dict[str, Any] = {"format": _FORMAT, "url": self.url, "seen": self.seen}
+        stored["test_answers"] = self.test_answers
         with contextlib.suppress(InputError, OSError):  # a convenience, never worth a run
             _file(self.url).parent.mkdir(parents=True, exist_ok=True)
             write_text(_file(self.url), json.dumps(stored | {"data": list(self.items.values())}))
@@ -135,17 +174,29 @@ class Catalogue:
             highest = _price(
                 tiers, ["prompt", "input_cache_write"], ["completion", "internal_reasoning"]
             )
-        loaded = [item] if item else list(self.items.values())
+        loaded = [] if self.is_router else [item] if item else list(self.items.values())
+        weights = list(filter(None, map(_weights, loaded)))
+        served = _hash(loaded) if loaded else None
+        before = self._earlier_lists(tagged) if tagged else ()
+        can_be_tested = any(own.get("owned_by") in _TESTED for own in loaded)
+        parameters = item.get("supported_parameters")
         return Model(
             name,
             price,
             highest,
             _whole(item.get("context_length")) or _whole(item.get("max_model_len")),
             _whole(provider.get("max_completion_tokens")),
-            None if self.is_router or not loaded else _hash(loaded),
-            self._earlier_lists(tagged) if tagged else (),
-            self.is_router,
-            item.get("owned_by") == "library",
+            served=hash_value([served, weights])[:16] if weights else served,
+            served_before=(served, *before) if served and weights else before,
+            test_answer=self.test_answers.get(name),
+            can_be_tested=can_be_tested,
+            is_self_hosted=not self.is_router
+            and bool(weights or can_be_tested or is_nearby(self.url)),
+            is_seen=name in self.test_answers or bool(weights and is_ollamas(item)),
+            parameters=tuple(parameters) if parameters and isinstance(parameters, list) else None,
+            full_name=item.get("canonical_slug"),
+            is_routed=self.is_router,
+            is_ollamas=is_ollamas(item),
         )
 
     def _tagged(self, name: str) -> str | None:
@@ -208,6 +259,19 @@ def _shown(price: Price | None) -> str:
         return ""
     prompt, completion = money(price.prompt * 1e6), money(price.completion * 1e6)
     return f"  ({prompt} in and {completion} out, for a million tokens)"
+
+
+def is_ollamas(item: dict[str, Any]) -> bool:
+    """Ollama lists NAME:TAG as the library's, and USER/NAME:TAG as that user's."""
+    *users, name = str(item.get("id")).split("/")
+    return item.get("owned_by") == "library" or (":" in name and item.get("owned_by") in users)
+
+
+def _weights(item: dict[str, Any]) -> object:
+    """What the server says of them. Only Ollama's `created` is theirs, and not the request's."""
+    if is_ollamas(item):
+        return item.get("digest") or item.get("created")
+    return item.get("root") if item.get("root") != item["id"] else None
 
 
 def _hash(items: list[dict[str, Any]]) -> str:

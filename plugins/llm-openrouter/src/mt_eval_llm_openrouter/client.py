@@ -34,6 +34,7 @@ class Client:
         """The parameters that each model does not take."""
         self.windows: dict[str, Window] = {}
         self._first = asyncio.Lock()
+        self._has_worked, self._refusals = False, 0
         self._takes_terms = server.url == OPENROUTER or options.trusts(server.url)
 
     def window(self, model: Model) -> Window:
@@ -58,10 +59,19 @@ class Client:
             except faults.Fault as fault:
                 return Reply(str(fault), Remedy.FAIL, lost=fault.is_lost)
             if reply.remedy is not Remedy.ADAPT:
+                self._count(reply)
                 return reply
 
+    def _count(self, reply: Reply) -> None:
+        """An error of which we know nothing stops the run too, if every request gets it."""
+        self._has_worked |= reply.remedy is None
+        self._refusals += reply.remedy is Remedy.FAIL
+        if not self._has_worked and 0 < self._options.stop_after == self._refusals:
+            self.caller.stop(f"The server refuses every request ({reply.text}).")
+
     async def _send(self, model: Model, body: Body, charge: Charge, bill: Bill) -> Reply:
-        sent, changes = parameters.adapt(body, self.refused[model.id])
+        known = parameters.not_taken(self._server.url, model.parameters, model.is_routed)
+        sent, changes = parameters.adapt(body, self.refused[model.id] | known)
         reply = interpret(
             await self._server.exchange("chat/completions", sent, self._options.timeout)
         )
@@ -76,7 +86,7 @@ class Client:
             remedy = _PASSING[reply.remedy]
             raise faults.Fault(reply.text, remedy, wait=reply.wait, is_lost=reply.lost)
         if reply.remedy is Remedy.ADAPT:
-            refused = sent.keys() & reply.refused
+            refused = {*sent, *(message["role"] for message in sent["messages"])} & {*reply.refused}
             self.refused[model.id] |= refused
             return reply if refused else attrs.evolve(reply, remedy=Remedy.FAIL)
         return await self._checked(attrs.evolve(reply, changes=changes), model, body)

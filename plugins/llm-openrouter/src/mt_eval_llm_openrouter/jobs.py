@@ -28,6 +28,11 @@ class Job:
     doubted: str | None = None
     """Its text in a first reply that may have been misnumbered; empty after that."""
     examples_left_out: int = 0
+    is_stale: bool = False
+    """Whether the cache holds a reply for it that this model may not have written."""
+
+    def forget(self) -> None:
+        self.answer, self.is_stale = None, True
 
     def drop_examples(self) -> bool:
         """Leave out the last third, if there are some to spare."""
@@ -54,6 +59,8 @@ def look_up(segment: Segment, requests: Requests, cache: "Cache", tidy: bool) ->
         job.answer = answer if answer and answer["text"].strip() else None
     except CutOff:
         pass
+    if job.answer and "reasoning" in requests.changes.keys() - job.answer.get("adapted", {}).keys():
+        job.answer = None  # it was sent under a name that this server ignores
     if answer and tidy and not job.answer:
         cache.remove(job.key)
     return job

@@ -1,8 +1,11 @@
 """The method: its checks before a run, and its account after one."""
 
+import secrets
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
+
+import attrs
 
 from mt_eval_calls.http import REDACTED
 from mt_eval_harness.config import RunConfig
@@ -20,6 +23,7 @@ from mt_eval_llm_openrouter.request import Requests, no_price
 
 if TYPE_CHECKING:
     from mt_eval_llm_openrouter.jobs import Job
+    from mt_eval_llm_openrouter.reuse import Reuse
 
 Entries = Sequence[dict[str, Any]]
 
@@ -38,14 +42,19 @@ class LlmOpenRouter:
         self._coaching = (
             Coaching.read(options.coaching_file, context) if options.coaching_file else Coaching()
         )
-        if context.config.temperature > 2:
-            raise InputError("An LLM's --temperature goes from 0 to 2.")
+        # Anthropic takes any higher one for 1.
+        highest = 1 if self._endpoint.host == "api.anthropic.com" else 2
+        if context.config.temperature > highest:
+            raise InputError(f"This LLM's --temperature goes from 0 to {highest}.")
         self._catalogue = Catalogue.remembered(self._endpoint.url)
         self.model: str | None = None
         self._counted: set[str] = set()
         self._resumed: set[str] = set()
         self._replayed = 0
         self._account = Account()
+        self._reuse: dict[str, Reuse] = {}
+        self._shared = context.shared.setdefault(__name__, {"draw": secrets.token_hex(8)})
+        self.ignored: list[str] = []
 
     @cached_property
     def _prompt(self) -> Prompt:
@@ -71,8 +80,8 @@ class LlmOpenRouter:
 
     def _requests(self, config: RunConfig) -> Requests:
         model = self._catalogue.resolve(config.model)
-        url = self._endpoint.url
-        return Requests(url, model, self._prompt, self._options, config, self._denies_training)
+        url, deny, draw = self._endpoint.url, self._denies_training, self._shared["draw"]
+        return Requests(url, model, self._prompt, self._options, config, deny, draw)
 
     async def __aenter__(self) -> Self:
         import asyncio
@@ -82,12 +91,12 @@ class LlmOpenRouter:
         from mt_eval_llm_openrouter.client import Client
 
         self._endpoint.require_key()
-        options, context = self._options, self._context
-        shared = context.shared.setdefault(__name__, {})
+        options, context, shared = self._options, self._context, self._shared
         if self._endpoint.url not in shared:
             shared[self._endpoint.url] = asyncio.create_task(self._endpoint.catalogue())
         if is_live := isinstance(live := await shared[self._endpoint.url], Catalogue):
             self._catalogue = live
+            await self._test(live.resolve(context.config.model))
         self._model = self._requests(context.config).model
         self.model = self._model.id
         if is_live and context.config.model is None:
@@ -102,6 +111,24 @@ class LlmOpenRouter:
             self._cache.replace(key, REDACTED)
         self._client = Client(self._endpoint, options, self._catalogue, caller)
         return self
+
+    async def _test(self, model: Model) -> None:
+        import asyncio
+
+        if not model.can_be_tested:
+            return
+        if (key := f"{self._endpoint.url} {model.id}") not in self._shared:
+            self._shared[key] = asyncio.create_task(self._endpoint.test_answer(model.id))
+        if answer := await self._shared[key]:
+            self._catalogue = attrs.evolve(self._catalogue, test_answers={model.id: answer})
+            self._catalogue.remember()
+
+    @property
+    def opaque(self) -> bool:
+        """A sample cannot be asked for again."""
+        model = self._model
+        is_hidden = model.is_alias or (model.is_self_hosted and not model.is_seen)
+        return is_hidden and not self._context.config.temperature
 
     async def __aexit__(self, *_: object) -> None:
         await self._endpoint.close()
@@ -124,11 +151,14 @@ class LlmOpenRouter:
         self._context.warn("training", message)
 
     def fingerprint(self) -> dict[str, Any]:
-        prompt = hash_value(self._prompt.template)
-        return {"prompt": prompt, "host": self._endpoint.host, "served": self._model.served}
+        prompt, model, server = hash_value(self._prompt.template), self._model, self._endpoint
+        found = {"prompt": prompt, "host": server.host, "address": server.url}
+        return found | {"served": model.served, "test_answer": model.test_answer}
 
     def matches_fingerprint(self, key: str, earlier: object) -> bool:
-        return key == "served" and earlier in self._model.served_before
+        """A measured server may be given another port, or hardware that rounds otherwise."""
+        is_older = key == "served" and earlier in self._model.served_before
+        return is_older or key in ("address", "test_answer")
 
     def resume_run(self, results: Entries) -> None:
         """Their cost is in the run's totals already, and their providers in none of ours yet."""
@@ -136,11 +166,12 @@ class LlmOpenRouter:
             about = result["metadata"]
             if "cached" in about:  # or else a stage gave the answer
                 self._resumed.add(result["source"])
-                self._account.add(self._model.id, about)
+                self._account.add(self._model, about)
 
     async def translate(self, entries: Entries, config: RunConfig) -> list[dict[str, Any]]:
         from mt_eval_llm_openrouter.batch import Batch
         from mt_eval_llm_openrouter.jobs import look_up
+        from mt_eval_llm_openrouter.reuse import Reuse
 
         try:
             requests = self._requests(config)  # a stage may ask for another model
@@ -150,19 +181,23 @@ class LlmOpenRouter:
             look_up(self._prompt.segment(e), requests, self._cache, tidy=True) for e in entries
         ]
         jobs = {job.key: job for job in asked}
+        batch = partial(Batch, self._client, requests, self._options.retries)
+        reuse = self._reuse.setdefault(requests.shape, Reuse(requests.model, batch(None)))
+        if not config.temperature:  # or else only this command's own replies are found
+            await reuse.check(list(jobs.values()))
         new = [job for job in jobs.values() if job.answer is None]
-        await Batch(self._client, requests, self._cache, self._options.retries).translate(new)
+        await batch(self._cache, reuse.stamp).translate(new)
         results = [
-            {"id": entry["id"]} | self._result(jobs[job.key], jobs[job.key] in new, requests.model)
+            {"id": entry["id"]} | self._result(jobs[job.key], jobs[job.key] in new, requests)
             for entry, job in zip(entries, asked, strict=True)
         ]
         if (stopped := self._client.caller.stopped) and any(job.error for job in new):
             raise StopRun(stopped, results)
         return results
 
-    def _result(self, job: "Job", is_new: bool, model: Model) -> dict[str, Any]:
+    def _result(self, job: "Job", is_new: bool, requests: Requests) -> dict[str, Any]:
         """A reply's cost is counted once a run, however many entries share it."""
-        usage, job.usage = job.usage, {"cost_usd": 0.0}
+        model, usage, job.usage = requests.model, job.usage, {"cost_usd": 0.0}
         if job.answer is None:
             return {"error": job.error, "usage": usage}
         if job.answer["text"].count(REDACTED) > job.segment["source"].count(REDACTED):
@@ -179,7 +214,9 @@ class LlmOpenRouter:
         self._account.unchecked += replayed and model.is_ollamas and "adapted" not in job.answer
         about = {name: job.answer[name] for name in ("model", "provider")} | {"cached": not is_new}
         about |= {k: job.answer[k] for k in ("adapted", "examples_left_out") if job.answer.get(k)}
-        self._account.add(model.id, about)
+        if requests.changes:
+            about["adapted"] = requests.changes | job.answer.get("adapted", {})
+        self._account.add(model, about)
         return {
             "predicted": job.answer["text"],
             "usage": job.answer["usage"] if replayed else usage,
@@ -192,6 +229,7 @@ class LlmOpenRouter:
         account.warn(self._context.warn)
         if day := self._catalogue.expired(self._model.id):
             self._context.warn("retired-model", f"{self.model} is listed as retired on {day}.")
+        self.model, self.ignored = account.answered(self._model.id), account.ignored(self._model.id)
         asked = "refused" if account.went_without("provider") else "deny"
         return {
             **client.caller.details(),

@@ -19,7 +19,7 @@ def setting(name: str, value: object) -> str:
 
 @attrs.frozen(kw_only=True)
 class Options(HostOptions):
-    # The fingerprint takes the server's host, which a change of port or path leaves alone.
+    # The method's own fingerprint has the address, in its usual spelling.
     base_url: str = option(
         OPENROUTER,
         "the server's address; for an LLM, that of any OpenAI-compatible server",
@@ -44,7 +44,7 @@ class Options(HostOptions):
     seed: int | None = option(None, "passed to the model, which may ignore it")
     sample: int = option(
         0,
-        "change this number to draw new replies, while the cache keeps the earlier ones",
+        "change this number to ask again at temperature 0, while the cache keeps earlier replies",
         minimum=0,
     )
     provider: dict[str, Any] | None = option(None, "OpenRouter's routing preferences")

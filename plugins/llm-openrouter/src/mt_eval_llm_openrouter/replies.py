@@ -77,6 +77,8 @@ _NO_MODEL = re.compile(
     r"not a valid model|(invalid|unknown|no such) model|model_not_found|no endpoints found for|"
     r"model.{,80}(not found|does not exist|not available|retired|deprecated)"
 )
+_BAD_KEY = re.compile(r"api.key.(is )?(not valid|invalid|expired)|(valid|incorrect).api.key")
+_NO_CREDIT = re.compile(r"credit balance|insufficient[ _](balance|credit|funds)|billing[ _]hard")
 _POLICY = re.compile(r"data[ _](policy|collection)|privacy")
 _TYPES = {
     "authentication": 401,
@@ -179,10 +181,14 @@ def _remedy(code: int, about: str, may_wait: bool) -> Remedy:
     spent = re.search("openrouter_credits|openrouter_key_limit|insufficient_quota", about)
     if code == 402:
         return Remedy.SLOW_DOWN if may_wait and not spent else Remedy.NO_CREDIT
+    if code == 429 and "request too large" in about:  # for a whole minute's tokens, so never sent
+        return Remedy.FEWER_TOKENS
     if code == 429:
         return Remedy.NO_CREDIT if spent else Remedy.SLOW_DOWN
-    if code == 401:
+    if code == 401 or (code in (400, 403) and _BAD_KEY.search(about)):
         return Remedy.BAD_KEY
+    if code == 400 and (spent or _NO_CREDIT.search(about)):
+        return Remedy.NO_CREDIT
     if code in (400, 403) and _CONTENT.search(about):
         return Remedy.SPLIT
     if code == 403:

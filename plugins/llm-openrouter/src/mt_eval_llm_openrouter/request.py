@@ -7,6 +7,7 @@ from typing import Any
 
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.files import hash_value
+from mt_eval_llm_openrouter import parameters
 from mt_eval_llm_openrouter.catalogue import Model
 from mt_eval_llm_openrouter.options import Options
 from mt_eval_llm_openrouter.prompt import RESPONSE_FORMAT, Prompt, Segment
@@ -28,7 +29,9 @@ class Requests:
         options: Options,
         config: RunConfig,
         deny: bool,
+        draw: str,
     ) -> None:
+        """`draw` is new for each command, so that no other's replies stand in for a sample."""
         self.model, self.prompt, self._options = model, prompt, options
         provider = (options.provider or {}) | ({"data_collection": "deny"} if deny else {})
         optional = {
@@ -40,14 +43,28 @@ class Requests:
         self._settings = {"model": model.id, "temperature": config.temperature}
         self._settings |= {key: value for key, value in optional.items() if value is not None}
         batch_size = 1 if prompt.plain else config.batch_size
-        rest = [batch_size, options.max_tokens, options.sample, self._settings, prompt.template]
-        self._shape, *self._earlier_shapes = (
-            hash_value([url, served, *rest]) for served in (model.served, *model.served_before)
+        refused = parameters.not_taken(url, model.parameters, model.is_routed)
+        self.changes = parameters.adapt(self._settings, refused)[1]
+        """Those that every request goes with."""
+        dropped = [name for name, other in self.changes.items() if other is None]
+        taken = {"temperature": 0.0} | {k: v for k, v in self._settings.items() if k not in dropped}
+        rest: list[object] = [
+            batch_size,
+            options.max_tokens,
+            options.sample,
+            taken,
+            prompt.template,
+        ]
+        rest += [draw] if config.temperature else []
+        tested = [[model.served, model.test_answer]] if model.test_answer else []
+        self.shape, *self._earlier_shapes = (
+            hash_value([url, served, *rest])
+            for served in (*tested, model.served, *model.served_before)
         )
 
     def key(self, segment: Segment) -> str:
         """Covers all that shapes this entry's request, and none of its neighbours in a batch."""
-        return hash_value([self._shape, segment])
+        return hash_value([self.shape, segment])
 
     def earlier_keys(self, segment: Segment) -> Iterator[str]:
         """Those under which an earlier release may have stored the same request."""

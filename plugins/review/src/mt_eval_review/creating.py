@@ -10,15 +10,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness.comparison import run_names
+from mt_eval_harness.comparison import run_names, without_repeats
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, make_private_folder, write_text
 from mt_eval_harness.language import html_attributes, language_code
-from mt_eval_harness.logs import require_sound, sharing_terms
+from mt_eval_harness.logs import as_they_stand, require_sound, sharing_terms
 from mt_eval_harness.sharing import strictest
 from mt_eval_harness.text import counted, nfc, pattern, tidy
 from mt_eval_review import store, wording
+from mt_eval_review.finding import remember
 from mt_eval_review.plan import CORPUS, PLAN, WORDING, Automatic, Item, Output, Plan, Run
 
 Log = Mapping[str, Any]
@@ -40,7 +41,10 @@ def create(
     warn: Callable[[str], None],
 ) -> Plan:
     _check_folder(folder)
-    logs = _on_the_same_entries(logs, warn)
+    logs = _on_the_same_entries(as_they_stand(logs), warn)
+    if len(distinct := without_repeats(logs)) < len(logs):
+        warn(f"Left out {counted(len(logs) - len(distinct), 'repeat')} of another run.")
+        logs = distinct
     first, words = logs[0], wording.template(wording_name)
     names = list(map(store.checked_name, reviewers))
     sources = [entry["source"] for entry in first["entries"]]
@@ -73,6 +77,7 @@ def create(
     write_text(folder / WORDING, words)
     store.create(folder, names)
     plan.write(folder)
+    remember(folder)
     return plan
 
 
@@ -121,7 +126,7 @@ def _on_the_same_entries(logs: Sequence[Log], warn: Callable[[str], None]) -> li
                 "Give only runs on the same ones."
             )
         if log["status"] != "complete":
-            warn(f"Left out {log['log_path']}, which is of a partial run.")
+            warn(f"Left out {log['log_path']}, which is of a {log['status']} run.")
         elif own != wanted:
             extent = f"{len(own):,} of the {counted(len(wanted), 'entry')}"
             warn(f"Left out {log['log_path']}, which has {extent}, or has them in another order.")

@@ -27,7 +27,6 @@ class Import:
     sheet: str | None
     encoding: str | None
     warnings: list[str] = attrs.Factory(list)
-    is_new: bool = False
     """Whether any of the files had not been imported before."""
     _workbooks: dict[str, Path] = attrs.Factory(dict)
 
@@ -53,7 +52,6 @@ class Import:
         key = hash_value([sha256(content).hexdigest(), self.scale, self.sheet, self.encoding])
         if not opened.note_import(hash_value(str(path.resolve())), key):
             return ["This was imported before, so nothing changed."]
-        self.is_new = True
         # Phones rename files. Without its zero bytes, UTF-16 is found too.
         if b'"mt-eval-answers/' in content.replace(b"\0", b""):
             reviewers = [self._message(opened, path)]

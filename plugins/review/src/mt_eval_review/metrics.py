@@ -1,6 +1,7 @@
 """The speakers' ratings as metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -37,21 +38,24 @@ class SpeakerScore:
     class Options:
         review: Path | None = option(
             None,
-            "the folder of a review, whose speakers' ratings are added to the scores",
+            "the folder of a review; by default the runs' own review is found",
             flag="--review",
             fingerprint=False,
         )
 
+    @staticmethod
+    def find(logs: Sequence[Mapping[str, Any]]) -> list[dict[str, Any] | None]:
+        from mt_eval_review.finding import find
+
+        return find(logs)
+
     def __init__(self, options: Options, context: Context) -> None:
         if options.review is None:
-            raise Unavailable("it needs speakers' ratings: --review DIR")
+            raise Unavailable("it needs speakers' ratings, from `mt-eval review`")
         from mt_eval_review.results import Results, not_to_be_shared
 
         if not options.review.exists():
-            raise InputError(
-                f"There is no review in {options.review}. Give its folder with --review DIR, or "
-                'score without it: --review "".'
-            )
+            raise InputError(f"There is no review in {options.review}. Check --review.")
         self._folder, key = options.review, f"review {options.review.resolve()}"
         if key not in context.shared:
             context.shared[key] = Results(options.review)
@@ -75,6 +79,7 @@ class SpeakerScore:
         figures = results.figures(run := self._run(segments))
         speakers, entries = results.raters(self.question), self._scores.rated[run]
         summary: dict[str, Any] = {"speakers": speakers, "entries": entries, "scale": [low, high]}
+        summary["date"] = datetime.now(UTC).date().isoformat()
         summary["interval"] = figures["intervals"][f"speaker_{self.question}"]
         if self.question == "meaning":
             summary |= {"name": figures["name"], "verdict": " ".join(results.verdict)}
@@ -102,13 +107,13 @@ class SpeakerScore:
         """The run of the review that gave these outputs: a rating is of a text, not of a name."""
         plan = self._results.plan
         if hash_value([tidy(segment.source) for segment in segments]) != plan.sources_hash:
-            raise Unavailable(f"the review in {self._folder} is of other entries")
+            raise Unavailable(f"the review {self._folder.name} is of other entries")
         runs = set(range(len(plan.runs)))
         for item in plan.items:
             text = tidy(segments[item.position].predicted)
             runs &= {r for output in item.outputs if tidy(output.text) == text for r in output.runs}
         if not runs:
-            raise Unavailable(f"this run is not in the review in {self._folder}")
+            raise Unavailable(f"this run is not in the review {self._folder.name}")
         if self._scores.is_confounded:
             if self.question == "meaning":
                 self._warn(_CAVEAT, _NO_VERDICT)

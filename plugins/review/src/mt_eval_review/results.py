@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.comparison import rank_rows
-from mt_eval_harness.text import counted, short_list
+from mt_eval_harness.text import counted, repeat_key, short_list
 from mt_eval_review import agreement, store
 from mt_eval_review.plan import Plan
 from mt_eval_review.progress import Progress
@@ -80,12 +80,15 @@ class Results:
     def _ranked(self) -> dict[str, Data]:
         """By question, what `compare` would say of the runs that have ratings."""
         ranked: dict[str, Data] = {}
+        by_position = {item.position: item for item in self.plan.items}
         for question, key in KEYS.items():
             runs = [
                 attrs.asdict(self.plan.runs[run]) | {"rows": {key: rows}, "chance_rows": {}}
                 for run, rows in self.scores[question].rows.items()
             ]
-            ranked[question] = rank_rows(runs, [key]) if runs else {}
+            items = (by_position[position] for position in self.scores[question].positions)
+            repeats = [repeat_key(item.source, item.references) for item in items]
+            ranked[question] = rank_rows(runs, [key], repeat_keys=repeats) if runs else {}
         return ranked
 
     def figures(self, number: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_text, read_toml
+from mt_eval_harness.files import expanded, read_text, read_toml
 
 BUILT_IN = "en", "es"
 
@@ -17,14 +17,14 @@ _SLOT = re.compile(r"\{\w*\}")
 def template(name: str) -> str:
     """The text of a built-in wording or of a file, once it is known to be sound."""
     load(name)
-    return _built_in(name) if name in BUILT_IN else read_text(Path(name).expanduser())
+    return _built_in(name) if name in BUILT_IN else read_text(expanded(name))
 
 
 def load(name: str | Path) -> dict[str, Any]:
     """What a file leaves out is taken from the built-in wording that its `base` names."""
     if name in BUILT_IN:
         return tomllib.loads(_built_in(str(name)))
-    path = Path(name).expanduser()
+    path = expanded(name)
     if not path.exists():
         raise InputError(f"There is no wording {path}. Give --wording en, es or a TOML file.")
     own = read_toml(path)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import attrs
 
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expanded
 from mt_eval_harness.runner import plan_runs
 from mt_eval_harness.sharing import is_loopback
 from mt_eval_harness.text import counted, short_list
@@ -32,7 +32,7 @@ class Plan:
         return self.about["state"] in ("new", "retry")
 
 
-def check(cells: Sequence[Cell], jobs: int, metric: str, preview: bool) -> list[Plan]:
+def check(cells: Sequence[Cell], jobs: int, metric: str | None, preview: bool) -> list[Plan]:
     """An InputError lists the problems of all the cells."""
     earlier = logs_beside(cells)
     processes, size = Processes(jobs), min(_CHUNK, -(-len(cells) // jobs))
@@ -58,7 +58,7 @@ def check(cells: Sequence[Cell], jobs: int, metric: str, preview: bool) -> list[
     if problems:
         raise InputError(_refusal(problems, len(cells)))
     known = {key: None for plan in plans for key in plan.about["metrics"]}
-    if known and metric not in (*known, "composite", "lead"):
+    if known and metric not in (*known, "composite", "lead", None):
         raise InputError(
             f"No cell has the metric '{metric}' for the table. Give --metric with one of these: "
             f"{', '.join(known)}."
@@ -67,7 +67,7 @@ def check(cells: Sequence[Cell], jobs: int, metric: str, preview: bool) -> list[
 
 
 def logs_beside(cells: Sequence[Cell]) -> list[str]:
-    folders = dict.fromkeys(Path(cell.config.output_dir).expanduser() for cell in cells)
+    folders = dict.fromkeys(expanded(cell.config.output_dir) for cell in cells)
     return [str(path) for folder in folders for path in sorted(folder.glob("*.json"))]
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import make_private_folder, write_text
+from mt_eval_harness.files import expanded, make_private_folder, write_text
 from mt_eval_harness.installation import install_command
 from mt_eval_harness.runner import plan_runs
 from mt_eval_harness.terminal import echo
@@ -90,7 +90,7 @@ def _collected(plan: Plan, future: Any) -> Outcome:
     assert isinstance(outcome, Outcome)
     if outcome.log_path is None:
         return outcome
-    path = Path(plan.cell.config.output_dir).expanduser() / Path(outcome.log_path).name
+    path = expanded(plan.cell.config.output_dir) / Path(outcome.log_path).name
     try:
         make_private_folder(path.parent)
         write_text(path, content)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mt_eval_harness.files import expand
+from mt_eval_harness.files import expand, expanded
 from mt_eval_harness.terminal import echo, echo_json, stdout_to_stderr, warn
 
 _PATH = click.Path(path_type=Path)
@@ -24,10 +24,8 @@ def _table_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option(
             "--metric",
-            default="chrf_plus_plus",
             metavar="KEY",
-            show_default=True,
-            help="The score in the table.",
+            help="The score in the table.  [default: the speakers', or else chrf_plus_plus]",
         ),
     ):
         command = option(command)
@@ -37,7 +35,7 @@ def _table_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True)
 @_table_options
-def table(logs: tuple[str, ...], metric: str, style: str, as_json: bool) -> None:
+def table(logs: tuple[str, ...], metric: str | None, style: str, as_json: bool) -> None:
     """Show systems by corpora, with each system's mean and rank.
 
     A LOG may also be a folder of logs.
@@ -84,7 +82,7 @@ def suite(
     max_cost: float | None,
     jobs: int,
     scheduler: str | None,
-    metric: str,
+    metric: str | None,
     style: str,
     as_json: bool,
 ) -> None:
@@ -101,7 +99,7 @@ def suite(
     from mt_eval_suite.cells import read_suite
 
     with stdout_to_stderr():
-        cells = read_suite(file.expanduser(), output_dir, max_cost)
+        cells = read_suite(expanded(file), output_dir, max_cost)
         plans = checking.check(cells, jobs, metric, preview=dry_run)
     for message in checking.doubts(plans, max_cost):
         warn(message)
@@ -112,6 +110,7 @@ def suite(
         return
     with stdout_to_stderr():
         outcomes = running.run(plans, jobs, scheduler)
+        running.mark_current(plans, outcomes)
         result = comparison.table(
             [outcome.log_path for outcome in outcomes if outcome.log_path],
             metric,

@@ -11,12 +11,14 @@ from collections.abc import Generator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
+from mt_eval_harness import comparison
 from mt_eval_harness.errors import StopRun
-from mt_eval_harness.terminal import echo, money, warn
+from mt_eval_harness.files import expanded
+from mt_eval_harness.terminal import echo, money
 from mt_eval_harness.text import counted, short_list
 from mt_eval_suite import cluster
 from mt_eval_suite.cells import Cell
-from mt_eval_suite.checking import Plan, logs_beside
+from mt_eval_suite.checking import Plan
 from mt_eval_suite.outcomes import Outcome, run_cell, warn_once
 from mt_eval_suite.processes import Died, Processes
 
@@ -100,7 +102,6 @@ def report(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> bool:
     """Warn of what the cells' logs do, once for each kind. Returns whether anything failed."""
     pairs = list(zip(cells, outcomes, strict=True))
     warn_once([(cell, outcome.warnings) for cell, outcome in pairs])
-    _warn_of_other_logs(cells, outcomes)
     if any(outcome.spent_usd for outcome in outcomes):
         echo(f"Spent now: {money(sum(outcome.spent_usd or 0 for outcome in outcomes))}", err=True)
     failures = defaultdict(list)
@@ -118,12 +119,12 @@ def report(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> bool:
     return bool(failed)
 
 
-def _warn_of_other_logs(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> None:
-    """A log's name ends with a part of its run's id, which stays when it is scored again."""
-    ours = {Path(outcome.log_path).stem[-6:] for outcome in outcomes if outcome.log_path}
-    if others := [path for path in logs_beside(cells) if Path(path).stem[-6:] not in ours]:
-        warn(
-            f"{Path(others[0]).parent} also holds {counted(len(others), 'log')} of other runs or "
-            "earlier tries. This table leaves those out, but `table` and `dashboard` use all that "
-            "they are given. To print this table again, repeat this command."
-        )
+def mark_current(plans: Sequence[Plan], outcomes: Sequence[Outcome]) -> None:
+    """So that `table` shows these logs too, and not those of earlier tries."""
+    by_folder: dict[Path, dict[tuple[str, str], str | None]] = defaultdict(dict)
+    for plan, outcome in zip(plans, outcomes, strict=True):
+        cell = plan.cell
+        by_folder[expanded(cell.config.output_dir)][cell.system, cell.corpus] = outcome.log_path
+    earlier = [plan.about["log_path"] for plan in plans if plan.about["state"] == "rescore"]
+    for folder in filter(Path.is_dir, by_folder):
+        comparison.mark_current(folder, by_folder[folder], earlier)

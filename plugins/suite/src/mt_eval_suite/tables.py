@@ -74,6 +74,10 @@ def _method(result: Data) -> str:
     text = "The mean gives each corpus the same weight."
     if any(own["rank"] and own["rank"][0] != own["rank"][1] for own in result["systems"]):
         text += " A rank such as 1–2 means that luck could explain the difference."
+    if any(
+        own["mean"] is not None and own["marks"] and not own["rank"] for own in result["systems"]
+    ):
+        text += " A system that cannot win is never ranked first."
     if any(None in own["scores"].values() for own in result["systems"]):
         text += f" {_GAP} is a gap, and a system with a gap has no mean."
     return wrapped(text, "", "")

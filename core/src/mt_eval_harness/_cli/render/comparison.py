@@ -24,6 +24,11 @@ _OVERLAP = (
 def render(result: Data, style: str, by: str | None) -> str:
     """With more than two runs, the details are for the best two."""
     runs = sorted(result["runs"], key=lambda run: result["order"].index(run["run_id"]))
+    if len(runs) == 1:  # the others were set aside
+        ranking = _ranking(result, runs)
+        if style != "text":
+            return document_table(*ranking, style)
+        return f"{wrapped(result['verdict'], '', '')}\n\n{table(*ranking)}"
     tables = [_ranking(result, runs), _by_metric(result, runs[0], runs[1])]
     if len(runs) > 2:
         tables.append(_by_pair(result, runs))

@@ -1,5 +1,6 @@
 """What a run prints at its end."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -65,12 +66,18 @@ def _summary(log: Log) -> list[str]:
         "═" * _WIDTH,
         wrapped(f"{name(log)} on {corpus['id']}", "  ", "  "),
         f"  Entries: {scores['total']:,}{subset} · Errors: {scores['errors']:,} · Cost: {cost}",
+        *_conventions(log),
         *(
             "  Dictionary: has a headword for {:,} of {:,} sources".format(*resource["coverage"])
             for resource in log["resources"]
             if resource.get("coverage")
         ),
     ]
+
+
+def _conventions(log: Log) -> list[str]:
+    used = re.search(r"\|conventions:([^|]+)", "|".join(log["signatures"].values()))
+    return [f"  Scored as the references are written: {used[1].replace(',', ', ')}"] if used else []
 
 
 def _lead(log: Log) -> float | None:

@@ -28,7 +28,8 @@ def entry_details(session: Session, log: RunLog, entries: Sequence[LogEntry]) ->
     for key in analyser_metrics(log.resources) & found.keys():
         try:
             metrics = rebuilt(session, log, key, [log])
-            again = metrics and metrics.metrics[key].details(list(map(segment_of, entries)))
+            segments = list(map(segment_of, entries))
+            again = metrics and metrics.metrics[key].details(metrics.given(key, segments))
         except Exception:  # a plugin's code; what the log holds will do
             continue
         for part in found[key] if again else ():

@@ -45,7 +45,8 @@ def _settings(log: RunLog) -> dict[str, Any]:
     for layer in parts["pipeline"]:
         own = layer["fingerprint"]
         own = own if isinstance(own, dict) else {"fingerprint": own}
-        values = {"version": layer["version"][:15], **layer["options"], **own}
+        values = {"version": layer["version"][:15], "code": layer.get("code")}
+        values |= {"files": layer.get("files"), **layer["options"], **own}
         settings |= {f"{layer['name']}:{k}": v for k, v in values.items() if k != "prompt"}
     return settings | {f"{r.role} file": r.hash[:8] for r in log.resources}
 

@@ -12,6 +12,7 @@ from mt_eval_harness._scoring.chance import analyser_metrics, chance_rows, unfit
 from mt_eval_harness._scoring.scorer import segment_of
 from mt_eval_harness._stats.matrix import Floats
 from mt_eval_harness.composite import LABELS
+from mt_eval_harness.text import repeat_key
 
 
 @attrs.frozen
@@ -29,7 +30,7 @@ def lead_rows(
 ) -> LeadRows:
     """`entries` are each run's that are compared, and `keys` the composite's metrics."""
     unfit = {key for log in logs for key in unfit_metrics(log.warnings, log.resources)}
-    wanted = [key for key in keys if key not in unfit and len(entries[0]) > 1]
+    wanted = [key for key in keys if key not in unfit and _has_partners(entries[0])]
     found = {key: rows for key in wanted if (rows := _of_metric(session, logs, entries, key))}
     by_run = [{key: rows[n] for key, rows in found.items()} for n in range(len(logs))]
     if not (lost := [key for key in wanted if key not in found]):
@@ -42,6 +43,11 @@ def lead_rows(
     return LeadRows(by_run, f"{why}, so all the runs are ranked without these metrics: {labels}.")
 
 
+def _has_partners(entries: Sequence[LogEntry]) -> bool:
+    first = repeat_key(entries[0].source, entries[0].references)
+    return any(repeat_key(entry.source, entry.references) != first for entry in entries)
+
+
 def _of_metric(
     session: Session, logs: Sequence[RunLog], entries: Sequence[Sequence[LogEntry]], key: str
 ) -> list[Floats] | None:
@@ -52,7 +58,8 @@ def _of_metric(
         if metrics is None:
             return None
         for n in lacking:
-            found[n] = chance_rows([key], list(map(segment_of, entries[n])), metrics).get(key)
+            segments = list(map(segment_of, entries[n]))
+            found[n] = chance_rows([key], segments, metrics.repeat_keys(segments), metrics).get(key)
     rows = [own for own in found if own is not None]
     return rows if len(rows) == len(logs) else None
 

@@ -16,7 +16,7 @@ Log = Mapping[str, Any]
 _SHORT = 20  # characters
 _PIECE = re.compile(r"[^._/-]+(?:(?<=\d)\.\d+)*[._/-]*|[._/-]+")  # a version stays whole
 _FOLDER = re.compile(r"^(?:[.~/\\]|\w:|.*[/\\].*[/\\]).*?(?=[^/\\]+$)")
-_WORD = re.compile(r"[\w.+-]{1,24}", re.ASCII)
+_WORD = re.compile(r"[\w.:+-]{1,24}", re.ASCII)
 _MOST_SETTINGS = 3
 
 
@@ -31,6 +31,7 @@ def run_names(logs: Sequence[Log]) -> list[str]:
     ]
     settings = [
         settings_of(log.get("fingerprint", {}).get("components", {}), log.get("resources", ()))
+        | servers_of(layer.get("sends_to") for layer in log.get("pipeline", ()))
         for log in logs
     ]
     return distinct(with_settings(names, settings, logs[:1]))
@@ -51,6 +52,13 @@ def settings_of(components: Log, resources: Iterable[Log]) -> dict[str, Any]:
     files = {r["role"]: r["path"] or r["name"] for r in used}
     files |= {"train": "+".join(texts)} if texts[1:] else {}
     return settings | {role: PurePosixPath(path) for role, path in files.items()}
+
+
+def servers_of(places: Iterable[Sequence[str] | None]) -> dict[str, str]:
+    """From where each part of a pipeline sends text."""
+    addresses = [address for own in places for address in own or ()]
+    hosts = [address.split("//")[-1].split("/")[0] for address in addresses]
+    return {"server": "+".join(hosts), "address": " ".join(addresses)} if addresses else {}
 
 
 def with_settings(

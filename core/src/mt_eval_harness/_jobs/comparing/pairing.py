@@ -11,19 +11,22 @@ import numpy as np
 
 from mt_eval_harness._base.messages import choices
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.comparing.alike import Basis
 from mt_eval_harness._jobs.comparing.lead import lead_rows
 from mt_eval_harness._jobs.comparing.names import corpus_names
 from mt_eval_harness._jobs.comparing.signatures import settled
+from mt_eval_harness._jobs.comparing.taking_part import reached
 from mt_eval_harness._jobs.comparing.verdict import lead_basis
-from mt_eval_harness._jobs.rescore import rescore
+from mt_eval_harness._jobs.live import OF_A_DECISION, find, with_live
+from mt_eval_harness._jobs.rescore import live_metrics, rescore
 from mt_eval_harness._log.model import LogEntry, RunLog
 from mt_eval_harness._log.store import is_as_written
 from mt_eval_harness._plugins.traits import MetricTraits
-from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._stats.matrix import Floats, RowMatrix
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code
-from mt_eval_harness.text import counted, short_list
+from mt_eval_harness.text import counted, repeat_key, short_list
 
 # What bears on a comparison, among a run's own warnings.
 _CARRIED = (
@@ -40,8 +43,10 @@ _CARRIED = (
     "not-above-chance",
     "shared-analyser",
     "spelling",
+    "resource-missing",
+    "metric-failed",
 )
-_OF_A_DECISION = "deciding-metric"
+_OF_ALL_ENTRIES = ("partial", "errors", "not-above-chance")
 
 
 @attrs.frozen
@@ -62,20 +67,23 @@ def pair(
     names: Sequence[str],
     session: Session,
     asked: Sequence[str] | None,
-    only_finished: bool,
 ) -> Paired:
-    """With `only_finished`, an entry that a partial run did not translate is not a shared one."""
     # Stored rows are trusted only while the log is as it was written.
-    logs = [log if is_as_written(log) else rescore(session, log) for log in logs]
+    logs = [log if is_as_written(log) else _scored_again(session, log) for log in logs]
     notes: list[str] = []
+    if _are_unlike(session, logs, asked):
+        basis = Basis(session, logs, asked or ())
+        logs = list(map(basis.score, logs))
+        notes.append(basis.note)
     keys = _shared_metrics(logs, names, session, asked, notes)
-    entries = _shared_entries(logs, names, notes, only_finished)
+    entries = _shared_entries(logs, names, notes)
+    repeat_keys = [repeat_key(entry.source, entry.references) for entry in entries[0]]
     metrics = {
         key: MetricTraits.of(key, session.registry.get("metrics", key).factory) for key in keys
     }
     lead = lead_rows(session, logs, entries, [key for key in keys if key in _blended(asked)])
     matrices = [
-        RowMatrix(metrics, {k: np.array([e.rows[k] for e in own], np.float64) for k in keys}, rows)
+        RowMatrix(metrics, {key: _rows(own, key) for key in keys}, rows, repeat_keys)
         for own, rows in zip(entries, lead.by_run, strict=True)
     ]
     composites = {log.signatures.get("composite") for log in logs}
@@ -83,17 +91,18 @@ def pair(
     caveats = [lead.caveat] if lead.caveat else []
     if len(composites) > 1:
         notes.append("The composites are over different metrics, so they are not compared.")
-        basis = lead_basis(matrices[0])
-        caveats.append(f"Only the metrics that all the runs have count in the lead: {basis}.")
+        shared = lead_basis(matrices[0])
+        caveats.append(f"Only the metrics that all the runs have count in the lead: {shared}.")
     for log, name in zip(logs, names, strict=True):
-        edited = "edited" in log.warning_codes
-        carried = (*_CARRIED, "metric-undeclared") if edited else _CARRIED  # it was scored again
+        carried = {*_CARRIED} - {*(_OF_ALL_ENTRIES if log.status == "partial" else ())}
+        if "edited" in log.warning_codes:  # it was scored again
+            carried.add("metric-undeclared")
         notes += [f"{name}: {w.message}" for w in log.warnings if w.code in carried]
     has_composite = len(composites) == 1 and in_composite <= set(keys)
     deciding = [
         key for key in (asked[:1] if asked else keys) if key in keys and metrics[key].decides
     ]
-    doubts = {w.message: None for log in logs for w in log.warnings if w.code == _OF_A_DECISION}
+    doubts = {w.message: None for log in logs for w in log.warnings if w.code == OF_A_DECISION}
     if deciding:
         caveats = list(doubts)
     elif not asked:
@@ -101,6 +110,27 @@ def pair(
     elif asked[0] != "lead":
         caveats = []
     return Paired(logs, entries, matrices, has_composite, notes, caveats)
+
+
+def _rows(entries: Sequence[LogEntry], key: str) -> Floats:
+    return np.array([entry.rows[key] for entry in entries], np.float64)
+
+
+def _scored_again(session: Session, log: RunLog) -> RunLog:
+    (found,) = find(session, [log])
+    return with_live(session, rescore(session, log), found)
+
+
+def _are_unlike(session: Session, logs: Sequence[RunLog], asked: Sequence[str] | None) -> bool:
+    """Whether scoring them again would change what can be compared."""
+    known = set(session.registry.names("metrics")) - live_metrics(session).keys()
+    wanted = known & {*(asked or known), *_blended(asked)}
+    having = Counter(key for log in logs for key in log.scoring.metrics if key in wanted)
+    if any(having[key] < len(logs) for key in having if key in WEIGHTS or asked):
+        return True
+    shared = [key for key in having if having[key] == len(logs)]
+    first, *others = settled(logs, shared, session)
+    return any(own != first for own in others)
 
 
 def _undecided(logs: Sequence[RunLog], names: Sequence[str], session: Session) -> Iterator[str]:
@@ -113,8 +143,8 @@ def _undecided(logs: Sequence[RunLog], names: Sequence[str], session: Session) -
         if traits.decides and having:
             yield (
                 f"The {traits.label} score decides nothing here, since it is given only for "
-                f"{short_list(having, 3)}. Score the others with it too, using `mt-eval test`, or "
-                "compare only runs that have it."
+                f"{short_list(having, 3)}. Have the others judged too, or compare only the runs "
+                "that have it."
             )
 
 
@@ -139,29 +169,27 @@ def _shared_metrics(
                 f"Not all of these runs can be compared on '{key}'. {choices(key, usable)}"
             )
     keys = [key for key in usable if not asked or key in asked or key in _blended(asked)]
-    if not asked and (left := [key for key in anywhere if key not in usable]):
-        notes.append(
-            f"Left out, as not every run has it or its plugin is missing: {short_list(left)}."
-        )
     signatures = settled(logs, keys, session)
     for log, name, own in zip(logs, names, signatures, strict=True):
-        for key in keys:
-            if own[key] != signatures[0][key]:
+        for key in [key for key in keys if own[key] != signatures[0][key]]:
+            if asked or key in WEIGHTS or key in live_metrics(session):
                 raise InputError(
-                    f"These runs have unlike signatures for {key}. It was computed with other "
-                    f"settings in each, so their scores cannot be compared:\n  {names[0]}: "
+                    f"These runs have unlike signatures for {key}, and it cannot be computed again "
+                    f"here, so their scores cannot be compared:\n  {names[0]}: "
                     f"{logs[0].signatures[key]}\n"
                     f"  {name}: {log.signatures[key]}\n"
-                    "Score them alike with `mt-eval test LOG`, giving each the same --fst, "
-                    "--dictionary and --set; or compare other --metrics."
+                    "Score them together with `mt-eval test`, or compare other --metrics."
                 )
+            keys.remove(key)
+    if not asked and (left := [key for key in anywhere if key not in keys]):
+        notes.append(f"Left out, as not every run has it alike: {short_list(left)}.")
     if not keys:
         raise InputError("These runs share no metric. Score them alike with `mt-eval test LOG`.")
     return keys
 
 
 def _shared_entries(
-    logs: Sequence[RunLog], names: Sequence[str], notes: list[str], only_finished: bool
+    logs: Sequence[RunLog], names: Sequence[str], notes: list[str]
 ) -> list[list[LogEntry]]:
     by_index = [{entry.index: entry for entry in log.entries} for log in logs]
     if any(log.imported for log in logs):
@@ -172,8 +200,8 @@ def _shared_entries(
                 _check_imported(logs[a], logs[b], f"{names[a]} and {names[b]}")
     shared = [index for index in by_index[0] if all(index in own for own in by_index)]
     for log, entry_at in zip(logs, by_index, strict=True):
-        if only_finished and log.status != "complete":
-            shared = [index for index in shared if not entry_at[index].error]
+        done = {entry.index for entry in reached(log)}
+        shared = [index for index in shared if entry_at[index].index in done]
     if not shared:
         raise InputError("These runs have no entry in common. Run them with the same --ids.")
     entries = [[own[index] for index in shared] for own in by_index]
@@ -236,15 +264,17 @@ def check_corpus(logs: Sequence[RunLog], names: Sequence[str]) -> None:
     logs = [log for log in logs if not log.imported]
     for log, name in zip(logs, names, strict=True):
         first = logs[0].corpus
-        if (corpus := log.corpus).hash != first.hash:
+        # Text in two Unicode forms is brought into one, and then checked entry by entry.
+        may_be_same = log.config.normalize != logs[0].config.normalize
+        may_be_same &= log.corpus.entry_count == first.entry_count
+        if (corpus := log.corpus).hash != first.hash and not may_be_same:
             one, other = (
                 f"{label} ({counted(c.entry_count, 'entry')}, hash {c.hash[:8]})"
                 for label, c in zip(corpus_names([logs[0], log]), (first, corpus), strict=True)
             )
             advice = "Run both on one file. For several corpora side by side, use `mt-eval table`."
-            for setting, flag in (("normalize", "--no-normalize"), ("keep_empty", "--keep-empty")):
-                if getattr(log.config, setting) != getattr(logs[0].config, setting):
-                    advice = f"Only one used {flag}; run them alike."
+            if log.config.keep_empty != logs[0].config.keep_empty:
+                advice = "Only one used --keep-empty; run them alike."
             raise InputError(
                 f"These runs are on different corpora: {names[0]} on {one}, {name} on {other}. "
                 + advice

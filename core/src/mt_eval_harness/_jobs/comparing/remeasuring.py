@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.rescore import is_local, scoring_builder
 from mt_eval_harness._log.model import RunLog
-from mt_eval_harness._plugins.traits import destinations
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.scorer import segment_of
 from mt_eval_harness.metrics import unversioned
@@ -18,11 +17,7 @@ def rebuilt(session: Session, log: RunLog, key: str, readers: Sequence[RunLog]) 
     """
     try:
         builder = scoring_builder(session, log, False, {"metrics": [key]})
-        metrics = MetricSet(builder, (), any(map(is_local, readers)))
-        places = destinations(metrics.metrics[key])
-        is_private = any(warning.code == "metric-undeclared" for warning in metrics.warnings.items)
-        if places or (places is None and is_private):
-            return None
+        metrics = MetricSet(builder, (), any(map(is_local, readers)), offline=True)
         signature = metrics.signature(key, list(map(segment_of, log.entries)))
     except Exception:  # a missing file, or a plugin's code; `mt-eval test` gives the reason
         return None

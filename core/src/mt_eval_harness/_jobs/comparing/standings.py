@@ -1,7 +1,9 @@
 """Ranking entrants: their figures, every test between them, and the verdict."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+import attrs
 
 from mt_eval_harness._jobs.comparing.verdict import Entrant, Verdict, best_first
 from mt_eval_harness._stats.matrix import RowMatrix, covered
@@ -16,9 +18,9 @@ TERMS = {
     "sentence. Anyone can earn that much without translating. It is a score, not a probability.",
     "lead": "The lead over chance is the composite less its chance level: the part that a run "
     "earns by translating the right sentence. 0 means that nothing was translated.",
-    "tier": "A name for a range of the composite: Baseline, Emerging (from 0.30, not yet usable), "
-    "Functional (0.50, usable with editing), Deployable (0.70) and Fluent (0.85). It is an "
-    "automatic estimate: only speakers can approve a method.",
+    "tier": "A name for a range of the composite: Baseline, Emerging (from 0.30), Functional "
+    "(0.50), Deployable (0.70) and Fluent (0.85). A run that is not above chance is Baseline. A "
+    "tier says how close a run comes to the references: only speakers can say that it is usable.",
     "analyser": "A program that knows the words of the language and their grammar, also called an "
     "FST. It can reject a good word that it has not been taught.",
     "reference": "A person's translation of the sentence, against which the runs are checked.",
@@ -26,6 +28,27 @@ TERMS = {
     "interval). Two ranges can overlap although one run is clearly ahead, because the runs are "
     "compared sentence by sentence, and a hard sentence is hard for both.",
 }
+
+
+class Ratings(NamedTuple):
+    key: str
+    signature: str
+    matrix: RowMatrix
+
+
+def with_ratings(entrants: Sequence[Entrant], ratings: Sequence[Ratings | None]) -> list[Entrant]:
+    """Where only some runs were rated, one that was rated clearly lower still cannot win."""
+    found = list(entrants)
+    for signature in {own.signature for own in ratings if own and None in ratings}:
+        rated = {n: own for n, own in enumerate(ratings) if own and own.signature == signature}
+        key, _, matrix = next(iter(rated.values()))
+        figures, _ = rank(covered([own.matrix for own in rated.values()], key), [key])
+        by_run, sign = dict(zip(rated, figures, strict=True)), matrix.direction(key)
+        best = entrants[max(by_run, key=lambda n: sign * by_run[n]["scores"][key])]
+        why = f"behind {best.name} by the {matrix.metrics[key].label} score"
+        for n in (n for n, own in by_run.items() if own["ranks"][key][0] > 1):
+            found[n] = attrs.evolve(found[n], rated_lower=why)
+    return found
 
 
 def standings(

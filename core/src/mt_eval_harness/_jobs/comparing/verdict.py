@@ -3,7 +3,7 @@
 Every place that names a winner shows what is decided here.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, islice
 from typing import Any
 
@@ -18,10 +18,11 @@ from mt_eval_harness.text import short_list
 
 _COIN_TOSS = 2  # chrF++ points; see "How far to trust a verdict" in docs/reference/comparing.md
 _MOSTLY, _MANY, _SOME = 0.5, 0.25, 0.1
+NOT_ABOVE_CHANCE = "not above chance"
 _DOUBTS = {
     "leak": "{} had the references to hand, so its scores are too high.",
     "edited": "The log of {} was edited.",
-    "partial": "{} stopped early, and scores nothing for the entries that it did not reach.",
+    "partial": "{} stopped early, so only the entries that it reached are compared.",
 }
 
 
@@ -37,6 +38,9 @@ class Entrant:
     source_words: SourceWords | None
     warnings: Collection[str]
     """Their codes."""
+    cost_of_marks: float | None = None
+    """In points of chrF++, if it is known."""
+    rated_lower: str | None = None
     scores: Mapping[str, float | None] = attrs.field(init=False)
 
     @scores.default
@@ -45,11 +49,18 @@ class Entrant:
 
     @property
     def cannot_win(self) -> str | None:
+        if self.rated_lower:
+            return self.rated_lower
         if self.copied_source > _MOSTLY:
             return "mostly copies the source"
         if "added-source" in self.warnings:
             return "adds the source to its outputs"
-        return "not above chance" if self.chance.above_chance is False else None
+        return NOT_ABOVE_CHANCE if self.chance.above_chance is False else None
+
+    def plainer_among(self, others: Iterable["Entrant"]) -> "Entrant | None":
+        """A run that it beats, if at all, with nothing but words of the source."""
+        plainer = (r for r in others if self.only_adds_to(r) or self.only_copies_more_than(r))
+        return next(plainer, None)
 
     def only_adds_to(self, other: "Entrant") -> bool:
         """Whether its outputs are the other's with more words of the source, many of them wrong."""
@@ -108,10 +119,7 @@ class Verdict:
         return run.cannot_win
 
     def _plainer(self) -> Entrant | None:
-        """A run that the first beats with nothing but words of the source."""
-        first, *others = self.order
-        plainer = (r for r in others if first.only_adds_to(r) or first.only_copies_more_than(r))
-        return None if self._is_decided else next(plainer, None)
+        return None if self._is_decided else self.order[0].plainer_among(self.order[1:])
 
     @property
     def first_by_lead(self) -> Entrant:
@@ -163,7 +171,11 @@ class Verdict:
         for code, doubt in _DOUBTS.items():
             runs = self.order if code == "partial" else [first]
             yield from (doubt.format(run.name) for run in runs if code in run.warnings)
-        if trained := [run.name for run in self.order if "cross-validated" in run.warnings]:
+        # It can have moved the order only if it is ahead of a run that had no such help.
+        helped = ["cross-validated" in run.warnings for run in self.order]
+        if trained := [
+            r.name for n, r in enumerate(self.order) if helped[n] and not all(helped[n:])
+        ]:
             yield (
                 f"Cross-validated, and so trained on the rest of this corpus: "
                 f"{short_list(trained, 3)}. Such a score is an estimate, and favours a run over "
@@ -187,14 +199,22 @@ class Verdict:
         first, *others = self.order
         yield from self._other_order()
         yield from self._by_chrf()
-        if adding := [run.name for run in others if "added-source" in run.warnings]:
+        close = [run for run in others if self._could_pass(run, 0)]
+        if adding := [run.name for run in close if "added-source" in run.warnings]:
             yield f"A run that adds the source to its outputs cannot win: {short_list(adding, 3)}."
-        if marked := [run.name for run in others if not MARK_CODES.isdisjoint(run.warnings)]:
+        marked = [
+            run.name
+            for run in others
+            if not MARK_CODES.isdisjoint(run.warnings) and self._could_pass(run, run.cost_of_marks)
+        ]
+        if marked:
             yield (
-                "Another tool's marks or invisible characters lower the scores of "
+                "Another tool's marks lower the scores of "
                 f"{short_list(marked, 3)}. Remove them and compare again: the order may change."
             )
-        if _SOME <= first.copied_source <= _MOSTLY:
+        by_copies = first.copied_source * (first.scores.get("chrf_plus_plus") or 0)
+        is_close = any(self._could_pass(run, by_copies) for run in others)
+        if _SOME <= first.copied_source <= _MOSTLY and is_close:
             yield (
                 f"{first.copied_source:.0%} of the outputs of {first.name} only copy the source, "
                 "which earns points for names and loans."
@@ -205,6 +225,11 @@ class Verdict:
                 yield f"{poor} decide nothing: the lead is over {lead_basis(first.matrix)} alone."
             else:
                 yield f"{poor} say little."
+
+    def _could_pass(self, run: Entrant, points: float | None) -> bool:
+        """Whether so many more points of chrF++ might put it level with the first."""
+        own, best = (each.scores.get("chrf_plus_plus") for each in (run, self.order[0]))
+        return own is None or best is None or points is None or own + points > best - _COIN_TOSS
 
     def _other_order(self) -> Iterator[str]:
         """Where the composite and the lead disagree."""
@@ -250,7 +275,7 @@ class Verdict:
 
 def _fault(run: Entrant) -> str:
     reason = str(run.cannot_win)
-    return f"is {reason}" if reason.startswith("not") else reason
+    return f"is {reason}" if reason.startswith(("not", "behind")) else reason
 
 
 def _composite(run: Entrant) -> float:

@@ -41,7 +41,7 @@ def allowed_differences(log: RunLog, pipeline: Pipeline, builder: Builder) -> li
     # What has learnt from all of the folds is another model than any that the run had.
     retrained = builder.resources.folds.learners if builder.resources.folds else set()
     is_own_model = pipeline.names[0] in retrained and not log.config.model
-    if log.model != pipeline.model and not is_own_model:
+    if pipeline.model not in (log.model, log.asked_model) and not is_own_model:
         advice = "Give -m with the model that was measured, or run again and give the new log."
         raise NotMeasured("the model", log.model, pipeline.model, advice)
     rules, target = log.scoring.spelling, builder.resources.target
@@ -52,6 +52,12 @@ def allowed_differences(log: RunLog, pipeline: Pipeline, builder: Builder) -> li
     for then, now, part in zip(log.pipeline, pipeline.layers(), pipeline.parts, strict=True):
         if is_newer := _is_newer(then, now):
             upgrades.setdefault((then.version, now.version), []).append(then.name)
+        elif then.code not in (None, now.code):
+            if not part.component.is_bundled:
+                advice = f"A file that it is made of has changed. {_RESTORE}"
+                raise NotMeasured(f"the code of {then.name}", then.code, now.code, advice)
+            is_newer = True
+            notes.append(f"The code of {then.name} has changed since the run.")
         notes += _options(then, now, builder)
         if then.fingerprint != now.fingerprint and then.name not in retrained:
             notes += _fingerprint(then, now, part.instance, is_newer)
@@ -113,14 +119,16 @@ def _fingerprint(then: Layer, now: Layer, built: Any, is_newer: bool) -> Iterato
     name, was, own = then.name, then.fingerprint, now.fingerprint
     if is_newer and was is None:
         return
-    if is_newer and isinstance(was, dict) and isinstance(own, dict):
+    if isinstance(was, dict) and isinstance(own, dict) and (is_newer or was.keys() == own.keys()):
         matches = getattr(built, "matches_fingerprint", lambda key, value: False)
-        changed = {
-            k for k in was.keys() & own.keys() if was[k] != own[k] and not matches(k, was[k])
-        }
-        if "prompt" in changed:
+        differing = {key for key in was.keys() & own.keys() if was[key] != own[key]}
+        changed = {key for key in differing if not matches(key, was[key])}
+        if is_newer and "prompt" in changed:
+            changed.remove("prompt")
             yield f"{name} words its prompt differently now, so the run's scores may not hold."
-        if not changed - {"prompt"}:
+        if not changed:
+            for key in () if is_newer else sorted(differing):
+                yield f"{name} has another {key.replace('_', ' ')} than in the run."
             return
     raise NotMeasured(f"the fingerprint of {name}", was, own)
 

@@ -18,11 +18,12 @@ from mt_eval_harness._jobs.rebuilding.differences import same_option
 from mt_eval_harness._jobs.rescore import is_local
 from mt_eval_harness._jobs.restore import FILES, MORE_FILES, config_of, is_cap
 from mt_eval_harness._log.model import Layer, Resource, RunLog
-from mt_eval_harness._log.paths import located, relocated
-from mt_eval_harness._plugins.loading import is_ready
+from mt_eval_harness._log.paths import locate, located, relocated
+from mt_eval_harness._plugins.code import content_hash
+from mt_eval_harness._plugins.loading import code_of, is_ready
 from mt_eval_harness._plugins.registry import Component
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_file
+from mt_eval_harness.files import expanded, hash_file
 from mt_eval_harness.sharing import strictest
 
 
@@ -82,6 +83,7 @@ def checked_files(
 ) -> dict[str, Path | None]:
     """Where each of the pipeline's resources is, once it is known to be unchanged."""
     builder = pipeline_builder(session, log, changes)
+    _check_code(session, log, is_method_given=bool(changes.get("method")))
     files: dict[str, Path | None] = {}
     for resource in log.pipeline_resources:
         role = resource.role
@@ -102,7 +104,7 @@ def checked_files(
         else:
             given, flag = getattr(builder.config, role), f"--{role} FILE"
         is_file = given and (resource.path or Path(given).exists())
-        path = Path(given).expanduser() if is_file else None
+        path = expanded(given) if is_file else None
         if path and not path.exists():
             raise InputError(
                 f"The run used {resource.name}, but there is no file {path} now. Give {flag}."
@@ -114,6 +116,25 @@ def checked_files(
             )
         files[role] = path
     return files
+
+
+def _check_code(session: Session, log: RunLog, is_method_given: bool) -> None:
+    """As far as that can be done without running it."""
+    for layer in log.pipeline[is_method_given:]:
+        found = ((locate(log, name), own) for name, own in layer.files.items())
+        changed = [str(p) for p, own in found if p and not content_hash(p).startswith(own)]
+        changed += [
+            f"The code of {layer.name}"
+            for part in session.registry.all(f"{layer.kind}s")
+            if (part.name, part.version) == (layer.name, layer.version)
+            and not part.is_bundled
+            and layer.code not in (None, code_of(part).hash())
+        ]
+        if changed:
+            raise InputError(
+                f"This is not the pipeline that {log.name} measured. {changed[0]} has changed "
+                "since the run. Restore it, or run again and give the new log."
+            )
 
 
 def _file_in(value: Any, option: str, place: str) -> Any:

@@ -177,8 +177,9 @@ class Translator:
                 f"trained on all {len(log.entries):,} of its entries. The run's scores are an "
                 "estimate for this model, which has not been tested itself.",
             )
-        if notes:
+        if notes or (pipeline.is_opaque and not any(self.sends_to.values())):
             self._differs, outcome = await replay(log, pipeline, builder.config)
+        if notes or self._differs:
             builder.warnings.add("rebuilt", " ".join([*notes, outcome]))
 
     async def translate(self, sources: Sequence[str]) -> list[dict[str, Any]]:

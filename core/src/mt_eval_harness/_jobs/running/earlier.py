@@ -1,17 +1,19 @@
 """Finding the log of an earlier run that a new one would only repeat."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AsyncExitStack
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from mt_eval_harness._base.json_values import to_json_value
+from mt_eval_harness._engine.identity import are_unchanged
 from mt_eval_harness._jobs.reading import open_log
 from mt_eval_harness._jobs.running.run import Run
 from mt_eval_harness._log.fingerprint import fingerprint, require_sound
 from mt_eval_harness._log.heads import Head, corpus_hash, read_head
-from mt_eval_harness._log.model import Facts, RunLog
+from mt_eval_harness._log.model import SCORING_RULES, Facts, RunLog
 from mt_eval_harness._plugins.traits import destinations
 from mt_eval_harness._scoring.scorer import score, segment_of
 from mt_eval_harness.errors import InputError, StopRun, Unavailable
@@ -29,33 +31,39 @@ class Earlier:
             found[corpus_hash(path)].append(path)
         return found
 
-    async def match(self, run: Run) -> RunLog | None:
+    async def match(self, run: Run, may_probe: bool = True) -> RunLog | None:
         """The sound and complete log whose outputs the run would make again, if there is one.
 
         It may open the run's pipeline, so that run is never executed.
         """
-        facts, chosen = run.facts(), list(run.selection.chosen)
+        facts = run.facts()
         if (key := facts.corpus.hash) not in self._heads:
             self._heads[key] = list(filter(None, map(read_head, self._by_corpus.get(key, ()))))
-        wanted = _setup(
-            facts, fingerprint(facts, chosen, run.metrics.spelling.signature).components
-        )
+        # Under another label, a run that samples is another sample.
+        takes_any_label = run.config.cache and not run.config.temperature
+        wanted = cache(partial(_wanted, run, facts))
         heads = [
             head
             for head in self._heads[key]
-            if _setup(head, head.fingerprint.components) == wanted
-            and (run.config.cache or head.labels == facts.labels)
+            if _setup(head, head.fingerprint.components) == wanted(*head.pipeline[0].ignored)
+            and (takes_any_label or head.labels == facts.labels)
             and "edited" not in {warning.code for warning in head.warnings}
             and _has_the_same_files(run, head)
         ]
         heads.sort(key=lambda h: (h.labels == facts.labels, h.scoring.at), reverse=True)
-        for head in await _of_the_same_model(run, heads) if heads else ():
-            try:
-                require_sound(log := open_log(Path(head.log_path or "")))
-            except InputError:
-                continue
-            return log
-        return None
+        try:
+            return await _of_the_same_system(run, heads, may_probe) if heads else None
+        except (InputError, StopRun) as error:
+            run.builder.warnings.add(
+                "unchecked",
+                f"An earlier log is used, with no check that the model is still the same: {error}",
+            )
+            return next(_sound(heads), None)
+
+
+def _wanted(run: Run, facts: Facts, *ignored: str) -> list[Any]:
+    facts, chosen = facts.without(ignored), list(run.selection.chosen)
+    return _setup(facts, fingerprint(facts, chosen, run.metrics.spelling.signature).components)
 
 
 def _setup(facts: Facts, components: Mapping[str, Any]) -> list[Any]:
@@ -63,7 +71,7 @@ def _setup(facts: Facts, components: Mapping[str, Any]) -> list[Any]:
     return [
         *(components[key] for key in ("corpus", "ids", "normalize", "sampling")),
         components["spelling"]["rules"],
-        [{**layer, "fingerprint": None} for layer in components["pipeline"]],
+        [{**layer, "fingerprint": None, "files": None} for layer in components["pipeline"]],
         facts.corpus.source_locale,  # as given, since a method may tell es-MX from es
         facts.corpus.target_locale,
         facts.config.model,
@@ -75,6 +83,8 @@ def _setup(facts: Facts, components: Mapping[str, Any]) -> list[Any]:
 
 def _has_the_same_files(run: Run, head: Head) -> bool:
     """The earlier run may have asked for some only once it was under way."""
+    if not all(are_unchanged(layer.files, run.builder.session.folder) for layer in head.pipeline):
+        return False
     names, resources = set(run.pipeline.names), run.builder.resources
     then = {r.role: r for r in head.resources if names & set(r.used_by)}
     now = {r.role: r.hash for r in resources.ledger.used_by(names)}
@@ -86,22 +96,46 @@ def _has_the_same_files(run: Run, head: Head) -> bool:
     return now == {role: resource.hash for role, resource in then.items()}
 
 
-async def _of_the_same_model(run: Run, heads: list[Head]) -> list[Head]:
-    """A part that has no fingerprint is not opened if it can be helped: it may train for hours."""
+async def _of_the_same_system(run: Run, heads: list[Head], may_probe: bool) -> RunLog | None:
+    """A part with nothing to tell is not opened if it can be helped: it may train for hours."""
     pipeline = run.pipeline
     asked = [part for part in pipeline.parts if hasattr(part.instance, "fingerprint")]
-    if pipeline.parts[0] not in asked and all(head.model != pipeline.model for head in heads):
+    if pipeline.parts[0] not in asked and all(h.asked_model != pipeline.model for h in heads):
         asked.insert(0, pipeline.parts[0])
-    try:
-        async with pipeline.opened(asked):
-            now = pipeline.model, [layer.fingerprint for layer in pipeline.layers()]
-    except (InputError, StopRun) as error:
-        run.builder.warnings.add(
-            "unchecked",
-            f"An earlier log is used, with no check that the model is still the same: {error}",
-        )
-        return heads
-    return [h for h in heads if (h.model, [layer.fingerprint for layer in h.pipeline]) == now]
+    async with AsyncExitStack() as stack:
+        await stack.enter_async_context(pipeline.opened(asked))
+        now = pipeline.model, [layer.fingerprint for layer in pipeline.layers()]
+        same = [h for h in heads if (h.asked_model, [p.fingerprint for p in h.pipeline]) == now]
+        for log in _sound(same):
+            if not (may_probe and (pipeline.is_opaque or log.model != log.asked_model)):
+                return log
+            closed = [part for part in pipeline.parts if part not in asked]
+            await stack.enter_async_context(pipeline.opened(closed))
+            asked += closed
+            if await _still_gives(run, log):
+                return log
+    return None
+
+
+async def _still_gives(run: Run, log: RunLog) -> bool:
+    pairs = zip(run.selection.chosen.values(), log.entries, strict=True)
+    outputs = {str(entry.id): old.predicted for entry, old in pairs if not old.error}
+    entries = run.progress.sample(outputs, run.rounds.folds[0])
+    stored = [outputs[str(entry["id"])] for entry in entries]
+    is_same = not entries or await run.pipeline.still_gives(entries, stored)
+    if is_same is None and any(part.traits.sends_to for part in run.pipeline.parts):
+        # A server that is down has not changed for that.
+        raise StopRun(str(run.pipeline.stopped or run.pipeline.failure))
+    return bool(is_same)
+
+
+def _sound(heads: Iterable[Head]) -> Iterator[RunLog]:
+    for head in heads:
+        try:
+            require_sound(log := open_log(Path(head.log_path or "")))
+        except InputError:
+            continue
+        yield log
 
 
 def state_of(run: Run, log: RunLog | None) -> str:
@@ -115,7 +149,7 @@ def state_of(run: Run, log: RunLog | None) -> str:
     is_same = (
         facts.labels == log.labels
         and facts.corpus == log.corpus
-        and facts.config.fold_spelling == log.config.fold_spelling
+        and log.scoring.rules == SCORING_RULES
         and entries == [(entry.id, entry.extra) for entry in log.entries]
         and {(r.role, r.hash) for r in facts.resources} <= {(r.role, r.hash) for r in log.resources}
     )

@@ -47,7 +47,7 @@ def _what_is_left(run: Run, known: Earlier, preview: bool) -> dict[str, Any]:
     check_files_are_used(run.builder)
     facts, builder = run.facts(), run.builder
     setup = fingerprint(facts, list(run.selection.chosen), run.metrics.spelling.signature)
-    log = asyncio.run(known.match(run))
+    log = asyncio.run(known.match(run, may_probe=not preview))
     state, shown = state_of(run, log), {}
     for warning in log.warnings if log and state == "done" else ():
         builder.warnings.add(warning.code, warning.message)

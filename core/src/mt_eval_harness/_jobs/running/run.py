@@ -46,8 +46,10 @@ class Run:
         method: object = None,
         dry_run: bool = False,
     ) -> None:
-        self.config, self._session, self._object = config, session, method
         self.selection = select(config, session.registry)
+        if not self.selection.corpus.normalize:
+            config = attrs.evolve(config, normalize=False)
+        self.config, self._session, self._object = config, session, method
         self.builder = Builder.start(session, config, self.selection.corpus)
         for problem in session.registry.problems:
             self.builder.warnings.add("plugin", problem)
@@ -113,6 +115,7 @@ class Run:
             await self._workers.translate(lambda: self._begin(resume), report)
         self.rounds.warn_if_unused()
         facts, entries = self.facts(), self.progress.finish()
+        facts = facts.without(facts.pipeline[0].ignored)
         if self._finished:
             facts = _as_made_before(facts, self._finished)
         self._scoring = asyncio.get_running_loop().run_in_executor(
@@ -124,17 +127,20 @@ class Run:
         if self._scoring.cancelled():
             raise StopRun(f"The scoring was interrupted. {self.progress.save()}".strip())
         log = await asyncio.to_thread(self._write, self._scoring.result())
-        if log["status"] == "complete":
+        if log["status"] != "partial":
             self.progress.discard()
         return log
 
-    def _begin(self, resume: bool) -> None:
+    async def _begin(self, resume: bool) -> None:
         """Once the pipeline is open, since only then is its fingerprint known."""
         make_private_folder(self._session.path(self.config.output_dir))
         if self.config.hypotheses:  # they are in a file already
             return
         corpus, chosen = self.selection.corpus, self.selection.chosen
-        known = fingerprint(self.facts(), list(chosen), self.metrics.spelling.signature)
+        facts = self.facts()
+        # The journal itself names the files, since some are opened only on the way.
+        facts = attrs.evolve(facts, pipeline=[attrs.evolve(p, files={}) for p in facts.pipeline])
+        known = fingerprint(facts, list(chosen), self.metrics.spelling.signature)
         # A method also sees the ids, and the locales as they were given, such as es-MX.
         seen = [entry.id for entry in chosen.values()], corpus.source_locale, corpus.target_locale
         # No fingerprint covers an object's arguments, so only its label tells two of them apart.
@@ -145,7 +151,7 @@ class Run:
             next_step = "the same call with resume=True"
         else:
             next_step = "the same command" + ("" if self.config.cache else " without --no-cache")
-        self.progress.keep_in(journal, resume, next_step)
+        await self.progress.keep_in(journal, resume, next_step, self.rounds.folds[0])
 
     def facts(self) -> Facts:
         cannot_rebuild = None
@@ -197,6 +203,7 @@ class Run:
 
 def _as_made_before(facts: Facts, log: RunLog) -> Facts:
     """Under its old label it is the same run, scored again. Under another, it cost nothing more."""
+    facts = facts.without(log.pipeline[0].ignored)
     facts = attrs.evolve(facts, model=log.model, pipeline=log.pipeline, totals=log.totals)
     if facts.labels == log.labels:
         return attrs.evolve(facts, run_id=log.run_id, created=log.created)

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -15,6 +15,7 @@ from mt_eval_harness.errors import InputError, StopRun
 _INTERRUPTED = "The run was interrupted."
 _SECONDS_TO_CLOSE, _SECONDS_TO_CANCEL = 1.5, 0.5
 
+Begin = Callable[[], Awaitable[None]]
 IN_PIPELINE = ContextVar("in_pipeline", default=False)
 """True in the tasks that run components' code, where a KeyboardInterrupt is safe to raise."""
 
@@ -35,7 +36,7 @@ class Workers:
         if self._task and not self._task.done():
             self._task.get_loop().call_soon_threadsafe(self._interrupted.set)
 
-    async def translate(self, begin: Callable[[], None], report: Callable[[int], None]) -> None:
+    async def translate(self, begin: Begin, report: Callable[[int], None]) -> None:
         """`begin` is called once the pipeline is open. A stop before that raises StopRun."""
         if not self._pipeline.stopped:
             self._task = asyncio.create_task(self._each_round(begin, report))
@@ -43,35 +44,36 @@ class Workers:
         if not self._has_begun:
             raise StopRun(self._pipeline.stopped or _INTERRUPTED)
 
-    async def _each_round(self, begin: Callable[[], None], report: Callable[[int], None]) -> None:
+    async def _each_round(self, begin: Begin, report: Callable[[int], None]) -> None:
         IN_PIPELINE.set(True)
         rounds, pipeline = self._rounds, self._pipeline
 
-        def begin_first() -> None:
+        async def begin_round() -> None:
             rounds.check_learners()
-            begin()
+            if not self._has_begun:
+                await begin()
             self._has_begun = True
 
         with self._ending_on_ctrl_c():
             first, *later = rounds.folds
-            await self._open_work_close(first, begin_first, report)
+            await self._open_work_close(first, begin_round, report)
             for fold in later:
                 if pipeline.stopped or not self._progress.batches(fold):
                     continue
                 try:
                     rounds.turn_to(fold)
                     pipeline.build_again()
-                    await self._open_work_close(fold, rounds.check_learners, report)
+                    await self._open_work_close(fold, begin_round, report)
                 except (InputError, StopRun) as error:  # what is translated must not be lost
                     pipeline.stop(f"A later fold could not start: {error}")
 
     async def _open_work_close(
-        self, fold: Fold, begin: Callable[[], None], report: Callable[[int], None]
+        self, fold: Fold, begin: Begin, report: Callable[[int], None]
     ) -> None:
         async with self._pipeline.opened():
             if self._pipeline.stopped:
                 return
-            begin()
+            await begin()
             report(len(self._progress.results))
             batches = self._progress.batches(fold)
             queue, count = iter(batches), min(self._concurrency, len(batches))
@@ -85,7 +87,10 @@ class Workers:
                 if self._pipeline.stopped:
                     return
                 TALLY.set(tally := Tally({str(entry["id"]) for entry in batch}))
-                self._progress.add(await self._pipeline.translate(batch), tally)
+                results = await self._pipeline.translate(batch)
+                if self._pipeline.has_changed():
+                    return
+                self._progress.add(results, tally)
                 report(len(self._progress.results))
                 await asyncio.sleep(0)  # lets a cancellation in, if the method never waits
 

@@ -10,6 +10,7 @@ from mt_eval_harness._base.messages import full_name
 from mt_eval_harness._jobs.comparing import names
 from mt_eval_harness._log.convert import unstructure
 from mt_eval_harness._log.heads import Head
+from mt_eval_harness.files import hash_value
 
 _WORD = re.compile(r"[^\W_]+")
 _ANY = "*"
@@ -44,7 +45,8 @@ def rows(heads: Sequence[Head], corpora: Sequence[str], logs: Sequence[names.Log
     """Each run's system by name. `corpora` has each run's column. No name quotes the `logs`.
 
     Runs are of one system if they have one label. They are split by any setting that differs on
-    one corpus; those that nobody labelled, also by their models and their numbers.
+    one corpus; those that nobody labelled, also by their models and their numbers. A system that
+    was changed in any other way has a row for each of its versions.
     """
     own_words = _words_of_corpora(heads, corpora)
     words = [own_words[corpus] for corpus in corpora]
@@ -60,6 +62,10 @@ def rows(heads: Sequence[Head], corpora: Sequence[str], logs: Sequence[names.Log
                 "model",
                 *(k for k, v in own.items() if isinstance(v, int | float)),
             }
+    for label in _with_mixed_code(heads, labels, corpora):
+        splitting[label].add("code")
+    for head, own in zip(heads, settings, strict=True):
+        own["code"] = _code(head)
     systems: dict[str, tuple[str, dict[str, Any]]] = {}
     keys = []
     for label, own in zip(labels, settings, strict=True):
@@ -69,7 +75,56 @@ def rows(heads: Sequence[Head], corpora: Sequence[str], logs: Sequence[names.Log
     order = sorted(systems)
     told = names.with_settings([systems[k][0] for k in order], [systems[k][1] for k in order], logs)
     name_of = dict(zip(order, names.distinct(told), strict=True))
-    return [name_of[key] for key in keys]
+    ages = _ages(heads, list(zip(keys, corpora, strict=True)))
+    ends = ["" if age == 0 else f" (earlier{f' {age}' * (age > 1)})" for age in ages]
+    return [name_of[key] + end for key, end in zip(keys, ends, strict=True)]
+
+
+def _code(head: Head) -> str:
+    layers = () if head.config.hypotheses else head.pipeline
+    return hash_value([[layer.version, layer.code] for layer in layers])[:6]
+
+
+def _with_mixed_code(
+    heads: Sequence[Head], labels: Sequence[str], corpora: Sequence[str]
+) -> set[str]:
+    """The labels whose mean might be over several versions of one method's code."""
+    found = defaultdict(set)
+    for head, label, corpus in zip(heads, labels, corpora, strict=True):
+        found[label, head.config.method, tuple(head.config.stages)].add((corpus, _code(head)))
+    return {
+        label
+        for (label, *_), pairs in found.items()
+        if all(len(set(side)) > 1 for side in zip(*pairs, strict=True))
+    }
+
+
+def _ages(heads: Sequence[Head], cells: Sequence[object]) -> list[int]:
+    """For each run: how many other systems have stood in its cell since. Samples are of one."""
+    systems: dict[object, list[Head]] = defaultdict(list)
+    age_of: dict[tuple[object, str], int] = {}
+    by_age = sorted(zip(cells, heads, strict=True), key=lambda p: (p[1].created, p[1].scoring.at))
+    for cell, head in reversed(by_age):
+        if (cell, head.run_id) in age_of or not _is_whole(head):
+            continue
+        known = systems[cell]
+        age = next((n for n, other in enumerate(known) if _is_same(head, other)), len(known))
+        known += [head] * (age == len(known))
+        age_of[cell, head.run_id] = age
+    return [age_of.get((cell, head.run_id), 0) for cell, head in zip(cells, heads, strict=True)]
+
+
+def _is_whole(head: Head) -> bool:
+    return head.status == "complete" and head.scores["total"] == head.corpus.entry_count
+
+
+def _is_same(head: Head, other: Head) -> bool:
+    """By their outputs; or by their fingerprints, where one system's outputs can differ."""
+    if any(own.config.temperature != 0 or own.scores["errors"] for own in (head, other)):
+        return head.fingerprint == other.fingerprint
+    if head.checks.outputs and other.checks.outputs:
+        return head.checks.outputs == other.checks.outputs
+    return head.scores.get("chrf_plus_plus") == other.scores.get("chrf_plus_plus")
 
 
 def _words_of_corpora(heads: Sequence[Head], corpora: Sequence[str]) -> Mapping[str, set[str]]:
@@ -113,6 +168,7 @@ def _settings(head: Head, words: Collection[str]) -> dict[str, Any]:
         "model": head.model,
         "pipeline": "+".join(layer.name for layer in head.pipeline),
         **names.settings_of(head.fingerprint.components, unstructure(head.resources)),
+        **names.servers_of(layer.sends_to for layer in head.pipeline),
     }
     return {
         key: type(value)(_masked(str(value), words))

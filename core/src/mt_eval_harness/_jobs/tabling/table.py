@@ -8,29 +8,32 @@ from typing import Any
 import attrs
 
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.comparing.verdict import NOT_ABOVE_CHANCE
+from mt_eval_harness._jobs.live import find
 from mt_eval_harness._jobs.reading import open_log
+from mt_eval_harness._jobs.rescore import live_metrics
 from mt_eval_harness._jobs.tabling import layout
-from mt_eval_harness._jobs.tabling.cells import Cell, fill, label_of, measure
+from mt_eval_harness._jobs.tabling.cells import Cell, Measuring, fill, label_of
+from mt_eval_harness._jobs.tabling.replaced import current
 from mt_eval_harness._log.convert import from_dict
 from mt_eval_harness._log.heads import Head, head_of, read_head
-from mt_eval_harness._log.model import RunLog
+from mt_eval_harness._log.model import MetricLabel, RunLog
 from mt_eval_harness._stats.matrix import RowMatrix
 from mt_eval_harness._stats.means import Means
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.text import short_list
+from mt_eval_harness.text import counted, short_list
 
 Source = Mapping[str, Any] | str | Path
 Column = dict[str, Cell]
 """By system."""
 
-_MIXED = "mixes versions of its code"
 _MOST_RANKED = 200  # systems; every pair of them is tested
 
 
 def table(
     session: Session,
     logs: Iterable[Source],
-    metric: str,
+    metric: str | None,
     corpora: Iterable[str] = (),
     systems: Iterable[str] = (),
 ) -> dict[str, Any]:
@@ -38,28 +41,66 @@ def table(
     notes: list[str] = []
     sources = list(logs)
     heads, reopen = _heads(sources, notes)
-    about = label_of(heads, metric)
+    if len(kept := current(heads)) < len(heads):
+        notes.append(
+            f"Left out {counted(len(heads) - len(kept), 'log')} that a suite has replaced."
+        )
+        heads = kept
     placed = [pair for pair in zip(heads, layout.columns(heads, notes), strict=True) if pair[1]]
     whole_logs = [source for source in sources if isinstance(source, Mapping)]
     names = layout.rows([h for h, _ in placed], [str(c) for _, c in placed], whole_logs)
     runs: dict[str, dict[str, list[Head]]] = {corpus: {} for corpus in corpora}
     for (head, corpus), system in zip(placed, names, strict=True):
         runs.setdefault(str(corpus), {}).setdefault(system, []).append(head)
-    columns = {corpus: fill(runs[corpus], metric, notes) for corpus in sorted(runs)}
-    everyone = sorted({*systems, *names})
+    everyone, live = sorted({*systems, *names}), live_metrics(session)
+
+    def by(key: str) -> tuple[dict[str, Any], bool]:
+        """The table, and whether every finished run has a score in it."""
+        own = live.get(key)
+        about = (
+            MetricLabel(own.label, own.scale, own.higher_is_better) if own else label_of(heads, key)
+        )
+        said = list(notes)
+        columns = {corpus: fill(runs[corpus], key, said) for corpus in sorted(runs)}
+        cells = [cell for column in columns.values() for cell in column.values() if not cell.gap]
+        measuring = Measuring(session, reopen, key, metric is None, said)
+        rows = _rows(columns, everyone, measuring, 1 if about.higher_is_better else -1)
+        said = list(dict.fromkeys([*said, *_row_notes(columns, rows)]))
+        result = {"metric": key, **attrs.asdict(about), "corpora": list(columns)}
+        return result | {"systems": rows, "notes": said}, not any(cell.gap for cell in cells)
+
+    for key in () if metric else _deciding(session, heads):
+        result, is_whole = by(key)
+        if is_whole:
+            return result
+        if any(score is not None for row in result["systems"] for score in row["scores"].values()):
+            notes.append(f"Only some runs have the {result['label']} score: see --metric {key}.")
+    return by(metric or "chrf_plus_plus")[0]
+
+
+def _deciding(session: Session, heads: Sequence[Head]) -> list[str]:
+    """The live metrics that decide, and that some of the runs may have."""
+    had = {key for head in heads for key in head.signatures}
+    had |= {key for found in find(session, heads) for key in found.options}
+    return [key for key, traits in live_metrics(session).items() if traits.decides and key in had]
+
+
+def _rows(
+    columns: Mapping[str, Column], systems: Sequence[str], measuring: Measuring, sign: int
+) -> list[dict[str, Any]]:
+    """Best first, and then those that have no rank."""
     figures = None
     while figures is None:  # a second time, if a log turned out to be unusable
-        figures = _figures(columns, everyone, metric, reopen, session, notes)
-    rows = [_row(system, columns, figures.get(system, {})) for system in everyone]
-    sign = -1 if about.higher_is_better else 1
-    rows.sort(key=lambda row: (row["mean"] is None, sign * (row["mean"] or 0)))
-    return {
-        "metric": metric,
-        **attrs.asdict(about),
-        "corpora": list(columns),
-        "systems": rows,
-        "notes": list(dict.fromkeys([*notes, *_row_notes(columns, rows)])),
-    }
+        figures = _figures(columns, systems, measuring)
+    rows = [_row(system, columns, figures.get(system, {})) for system in systems]
+    rows.sort(key=lambda row: (row["mean"] is None, not row["rank"], -sign * (row["mean"] or 0)))
+    return rows
+
+
+def _barred(columns: Mapping[str, Column], systems: Sequence[str]) -> set[str]:
+    """A trick on any corpus bars a system. Being at chance on only some of them does not."""
+    reasons = {s: {column[s].barred for column in columns.values()} for s in systems}
+    return {s for s, own in reasons.items() if None not in own or own - {None, NOT_ABOVE_CHANCE}}
 
 
 def _heads(
@@ -94,12 +135,10 @@ def _heads(
 def _figures(
     columns: Mapping[str, Column],
     systems: Sequence[str],
-    metric: str,
-    reopen: Callable[[Head], RunLog],
-    session: Session,
-    notes: list[str],
+    measuring: Measuring,
 ) -> dict[str, dict[str, Any]] | None:
     """The mean, interval and rank of each system that has no gap."""
+    metric, notes = measuring.metric, measuring.notes
     whole = [s for s in systems if all(s in own and not own[s].gap for own in columns.values())]
     is_ranked = len(whole) <= _MOST_RANKED
     means, is_sound = Means(metric, len(columns), is_ranked), True
@@ -107,14 +146,9 @@ def _figures(
     all_bases: set[tuple[str, ...]] = set()
     hashes = sorted({cell.head.corpus.hash for own in columns.values() for cell in own.values()})
     for column in columns.values():
-        matrices = {}
-        for system, cell in column.items():
-            try:
-                if not cell.gap:
-                    matrices[system] = measure(cell, reopen(cell.head), metric, session)
-            except InputError as error:
-                cell.gap, cell.score, is_sound = str(error).rstrip("."), None, False
+        matrices = measuring.column(column)
         own = [matrices[system] for system in whole if system in matrices]
+        is_sound &= len(own) == len(whole)
         bases |= {_basis(matrix, metric) for matrix in own}
         all_bases |= {_basis(matrix, metric) for matrix in matrices.values()}
         if own and is_sound and len(bases) == 1:
@@ -129,7 +163,10 @@ def _figures(
         )
     if not is_ranked:
         notes.append(f"There are more than {_MOST_RANKED} systems, so no ranks were worked out.")
-    return dict(zip(whole, means.figures(), strict=True)) if len(bases) == 1 else {}
+    if len(bases) != 1:
+        return {}
+    barred = _barred(columns, whole)
+    return dict(zip(whole, means.figures([s in barred for s in whole]), strict=True))
 
 
 def _basis(matrix: RowMatrix, metric: str) -> tuple[str, ...]:
@@ -142,13 +179,6 @@ def _row(system: str, columns: Mapping[str, Column], figures: Mapping[str, Any])
     for corpus, cell in cells.items():
         for mark in cell.marks:
             marked[mark].append(corpus)
-    versions = {
-        (layer.name, layer.version)
-        for cell in cells.values()
-        for layer in (() if cell.gap or cell.head.config.hypotheses else cell.head.pipeline)
-    }
-    if len(versions) > len(dict(versions)):
-        marked[_MIXED] = list(columns)
     return {
         "name": system,
         "scores": {corpus: cells[corpus].score if corpus in cells else None for corpus in columns},
@@ -163,11 +193,6 @@ def _row(system: str, columns: Mapping[str, Column], figures: Mapping[str, Any])
 
 def _row_notes(columns: Mapping[str, Column], rows: Sequence[Mapping[str, Any]]) -> Iterable[str]:
     for row in rows:
-        if _MIXED in row["marks"]:
-            yield (
-                f"{row['name']} was run with different versions of its code on different corpora, "
-                "so its row mixes the scores of those versions. Run it again on all of them."
-            )
         reasons = defaultdict(list)
         for corpus, own in columns.items():
             if row["scores"][corpus] is None:

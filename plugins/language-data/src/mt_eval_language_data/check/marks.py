@@ -31,7 +31,7 @@ def invisible(entries: Sequence[Entry]) -> Iterator[Finding]:
             "invisible-characters",
             f"The text holds invisible characters ({short_list(names, 3)})",
             [entry for entry, _ in hits],
-            "Remove them, unless the spelling needs them: scores count them as letters.",
+            "They cost no points here, but a method and other tools take them for letters.",
             quote(shown[max(0, shown.index("<U+") - 20) :], 60),
         )
 

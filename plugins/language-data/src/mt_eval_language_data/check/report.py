@@ -10,6 +10,7 @@ from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import Unavailable
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.text import counted
+from mt_eval_language_data.check.conventions import undeclared
 from mt_eval_language_data.check.encoding import garbled
 from mt_eval_language_data.check.entries import duplicates, empty, overlap
 from mt_eval_language_data.check.finding import Finding, reference
@@ -50,9 +51,8 @@ def examine(corpus: Corpus, context: Context, train: Sequence[Entry] | None) -> 
     not_checked = {"overlap": "give --train FILE"} if train is None else {}
     covered = None
     if has_references:
-        findings += mixed_spelling(
-            entries, context.target.spelling if context.target else Spelling()
-        )
+        spelling = context.target.spelling if context.target else Spelling()
+        findings += [*mixed_spelling(entries, spelling), *undeclared(corpus, spelling)]
         try:
             covered, low = coverage(entries, context.analyser())
             findings += low

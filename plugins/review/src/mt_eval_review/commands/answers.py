@@ -59,8 +59,6 @@ def import_(folder: Path, files: Sequence[str], **reading: Any) -> None:
         raise InputError(f"{error}\nNothing was imported.") from None
     for line in lines:
         echo(line)
-    if job.is_new:
-        echo("If you have scored logs with `mt-eval test --review`, do that again for all of them.")
     for message in job.warnings:
         warn(message)
 

@@ -1,0 +1,2 @@
+def says(text):
+    return text.upper()
