@@ -166,3 +166,21 @@ def test_review_1_with_its_answers_1_and_workbook_1(cli):
     entries = {entry["id"]: entry for entry in load("c.json")["entries"]}
     assert 8 not in entries and entries[5]["corrections"][0]["credit"] == "model-in-workbook"
     cli("review", "pack", "review", "--reviewer=new", "-o", "new.html")
+
+
+def test_suite_logs_1(cli):
+    (system,) = json.loads(cli("table", HERE / "suite-logs-1", "--json").stdout)["systems"]
+    assert system["run_ids"] == {"dev": "20270101-004339-b11931ff0815"}
+
+
+def test_review_place_1(cli, tmp_path):
+    far = shutil.copytree(HERE / "project-0.2.0/review", tmp_path / "a/b/c/d/review")
+    logs = [shutil.copy(HERE / f"project-0.2.0/logs/{n}.json", ".") for n in ("close", "free")]
+
+    def ranked_by():
+        return json.loads(cli("compare", *logs, "--json").stdout)["ranked_by"]
+
+    assert ranked_by() == "lead"
+    note = load(HERE / "review-place-1/place.json")
+    write(".home/reviews/place.json", json.dumps(note | {"folder": str(far)}))
+    assert ranked_by() == "speaker_meaning"

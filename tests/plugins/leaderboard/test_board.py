@@ -266,12 +266,13 @@ def test_an_edited_corpus_scores_nothing(contest):
     assert "references differ" in contest.refused(log)
 
 
-@pytest.mark.parametrize("name", ["open-1", "secret-1", "open-2", "secret-2"])
+@pytest.mark.parametrize("name", ["open-1", "secret-1", "open-2", "secret-2", "open-3", "secret-3"])
 def test_stored_boards_still_open(contest, name):
     """Made from the model-written sample corpus. Never make these again: users have their like."""
     samples = Path(__file__).parent / "boards"
     shutil.copytree(samples / name, "board")
-    found = contest.standings(*(["--corpus", samples / "open-1/corpus.json"] * ("secret" in name)))
+    corpus = samples / name.replace("secret", "open") / "corpus.json"
+    found = contest.standings(*(["--corpus", corpus] * ("secret" in name)))
     (run,) = found["runs"]
     assert (run["submitter"], run["scores"]["exact_match_rate"]) == ("Sample team", 0.75)
     assert found["checked"]
