@@ -175,10 +175,11 @@ def test_suite_logs_1(cli):
 
 def test_review_place_1(cli, tmp_path):
     far = shutil.copytree(HERE / "project-0.2.0/review", tmp_path / "a/b/c/d/review")
-    logs = [shutil.copy(HERE / f"project-0.2.0/logs/{n}.json", ".") for n in ("close", "free")]
+    shutil.copytree(HERE / "project-0.2.0/logs", "logs")
 
     def ranked_by():
-        return json.loads(cli("compare", *logs, "--json").stdout)["ranked_by"]
+        done = cli("compare", "logs/close.json", "logs/free.json", "--json")
+        return json.loads(done.stdout)["ranked_by"]
 
     assert ranked_by() == "lead"
     note = load(HERE / "review-place-1/place.json")
