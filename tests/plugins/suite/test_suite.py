@@ -49,14 +49,14 @@ def test_cells_are_ordinary_runs_and_the_table_follows_from_their_logs(cli, run,
     project(SWEEP)
     done = cli("suite", "suite.toml", "--json", "--jobs=2")
     result = json.loads(done.stdout)
-    assert [system["name"] for system in result["systems"]] == ["theirs", "own k=2", "own k=50"]
+    assert [system["name"] for system in result["systems"]] == ["theirs", "own k=50", "own k=2"]
     assert result == json.loads(cli("table", "eval/logs/*.json", "--json").stdout)
     assert "[5/6]" in done.stderr
     assert " left." in done.stderr
     assert len({call[4] for call in calls()}) == 4  # a process each
     files = "--source-file=two/dev.es", "--reference-file=two/dev.xx", "--metrics=chrf_plus_plus"
     alone = run(*files, "--method=own.py:Noted", "--set=Noted.k=2", "-o", "alone")
-    assert result["systems"][1]["scores"]["two"] == alone["scores"]["chrf_plus_plus"]
+    assert result["systems"][2]["scores"]["two"] == alone["scores"]["chrf_plus_plus"]
     assert alone["fingerprint"] in [load(path)["fingerprint"] for path in logs()]
 
 
