@@ -132,7 +132,7 @@ def test_an_importer_gives_a_whole_log(install, cli):
     log = read_log(file)
     assert is_intact(log)
     assert (log["scores"]["exact_match_rate"], log["corpus"]["sharing"]) == (0.5, "local-only")
-    assert json.loads(cli("test", file, "--json").stdout)["imported"]["tool"] == "lab"
+    assert json.loads(cli("test", file, "--json", "-o=out").stdout)["imported"]["tool"] == "lab"
     assert "importer lab failed" in cli("test", write(file, {"lab": [[]]}), code=2).stderr
 
 

@@ -264,7 +264,7 @@ BOMB = '<!DOCTYPE tmx [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><tmx>&b;</tmx>'
         ("c.json", "[" * 100_000, "nested"),
         ("c.tsv", "a b\t" + "x" * 100_001, "100,000 characters"),
         ("c.csv", "source,reference\na," + "x" * 200_000, "100,000 characters"),
-        ("c.tsv", "aa\tbb\n" * 1_000_200, "1,000,000 entries"),
+        ("c.tsv", "aa\tbb\n" * 500_200, "500,000 entries"),
     ],
     ids=lambda value: value[:20],
 )
@@ -281,7 +281,7 @@ def test_huge_files_are_refused_unread():
         packed.writestr("xl/sharedStrings.xml", "")
         packed.infolist()[0].file_size = limits.FILE_BYTES + 1  # as its table of contents says
     for name in ("c.tsv", "c.xlsx"):
-        with pytest.raises(InputError, match="256 MiB"):
+        with pytest.raises(InputError, match="160 MiB"):
             read_corpus(name)
 
 

@@ -1,12 +1,11 @@
 """Local-only marks hold on every path, and keys are hidden without changing scores in silence."""
 
 import json
-import shlex
 from pathlib import Path
 
 import pytest
 
-from support import codes, load, sentences, warning, write, write_corpus
+from support import sentences, warning, write, write_corpus
 
 PLUGIN = """
 from pathlib import Path
@@ -128,16 +127,16 @@ def test_a_mark_holds_inside_a_folder_and_through_a_link(cli, refused, marked):
     cli("terms", marked, "--sharing=local-only")
     refused("--dictionary=ours/deep/d.tsv")
     refused("--dictionary=link.tsv")
-    assert "is a link" in cli("terms", "link.tsv", "--sharing=local-only").stderr
 
 
 def test_compare_never_hands_local_text_to_a_metric_that_declares_nothing(cli, run):
-    flags = "--corpus=dev.tsv", "--method=local", "--metrics=default,silent", "--sharing=local-only"
+    flags = "--corpus=dev.tsv", "--method=local", "--metrics=default,silent"
     old = run(*flags)
     write(".site/private-1.2.dist-info/METADATA", "Name: private\nVersion: 1.3\n")
     Path(".site").touch()  # as an upgrade does
     new = run(*flags)
     Path("seen").unlink()
+    cli("terms", "dev.tsv", "--sharing=local-only")
     result = json.loads(cli("compare", old["log_path"], new["log_path"], "--json").stdout)
     assert "silent" not in result["metrics"]
     assert not Path("seen").exists()
@@ -163,13 +162,11 @@ def test_files_inside_a_table_are_recorded_checked_and_found_again(run, cli, ref
     refused(f"--set=remote.files={table}")
 
 
-def test_a_metric_that_declares_nothing_is_named_once(cli, run):
-    flags = "--corpus=dev.tsv", "--method=local", "--metrics=default,silent"
-    assert "metric-undeclared" not in codes(run(*flags))
+def test_a_metric_that_declares_nothing_gets_no_local_text(run):
     write("dev.tsv.terms.json", LOCAL)
-    said = cli("run", *flags, "-m", "a,b").stderr
-    assert (said.count("gets local-only text"), "The metric silent" in said) == (1, True)
-    assert "metric-undeclared" in codes(run(*flags, "--vouch-local"))  # that is for the method
+    log = run("--corpus=dev.tsv", "--method=local", "--metrics=default,silent", "--vouch-local")
+    assert "sends_to = ()" in log["missing"]["silent"]
+    assert not Path("seen").exists()
 
 
 @pytest.mark.parametrize("marked", ["dev.tsv", "d.tsv"])
@@ -183,29 +180,24 @@ def test_a_remote_metric_never_sees_local_text_or_outputs_made_from_it(cli, run,
     Path(f"{marked}.terms.json").unlink()
     cli("test", log["log_path"])
     assert not Path("seen").exists()
+    cli("terms", marked, "--sharing=no-training", "--loosen")
     cli("test", earlier["log_path"], "--metrics=default,sending")
     assert Path("seen").exists()
 
 
-def test_the_flag_names_the_command_that_makes_it_last(cli, refused):
+def test_the_flag_lasts(cli, refused):
     files = "--source-file", write("my dev.en", "a\n"), "--reference-file", write("dev.es", "b\n")
     flags = "run", *files, "--method=remote"
-    said = cli(*flags, "--sharing=local-only", code=2).stderr
-    cli(*flags)
-    (command,) = [shlex.split(line) for line in said.splitlines() if "mt-eval terms" in line]
-    write("dev.es.terms.json", {"license": "CC0-1.0"})
-    cli(*command[1:])
-    assert load("dev.es.terms.json") == {"license": "CC0-1.0"} | LOCAL
+    cli(*flags, "--sharing=local-only", code=2)
     assert "is local-only" in cli(*flags, code=2).stderr
-    assert "mt-eval terms" not in cli(*flags, "--sharing=local-only", code=2).stderr
 
 
-def test_terms_are_shown_and_never_loosened(cli):
+def test_terms_are_shown_and_loosened_only_on_purpose(cli):
     assert cli("terms", "dev.tsv").stdout == "dev.tsv: no terms stated, so no-training\n"
     assert "no file" in cli("terms", "dev.tsv", "typo.tsv", "--sharing=open", code=2).stderr
     assert not Path("dev.tsv.terms.json").exists()
     cli("terms", "dev.tsv", "--sharing=local-only", "--license=CC-BY-4.0")
-    assert "never loosens" in cli("terms", "dev.tsv", "--sharing=open", code=2).stderr
+    assert "--loosen" in cli("terms", "dev.tsv", "--sharing=open", code=2).stderr
     assert cli("terms", "dev.*").stdout == "dev.tsv: local-only, licence CC-BY-4.0\n"
 
 

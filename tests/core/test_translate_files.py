@@ -77,9 +77,8 @@ def test_no_input_is_overwritten(method):
 
 
 def test_a_file_is_kept_before_it_is_replaced(method):
-    command = write("in.json", {"a": "b"}), "-o", write("new/out.json", {"a": "by hand"})
-    copy = re.search(r"is kept as (\S+)\.", method.command(*command).stderr)[1]
-    assert (load(copy), load("new/out.json")) == ({"a": "by hand"}, {"a": "B"})
+    command = write("in.json", {"a": "b"}), "-o", "new/out.json"
+    method.command(*command)
     assert "is kept" not in method.command(*command).stderr
     method.says = lambda _: 1 / 0
     copy = re.search(r"is kept as (\S+)\.", method.command(*command, code=3).stderr)[1]

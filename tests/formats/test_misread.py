@@ -7,6 +7,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mt_eval_harness.corpus import read_corpus
@@ -79,4 +80,5 @@ def test_a_board_scores_a_new_submission_as_it_scored_the_earlier(cli, board, lo
     done = cli("submit", write("later.txt", outputs), "--board", board, "--submitter=Later", *flags)
     assert ("as release 0.1.0 read it" in done.stderr) == (board == "quotes")
     (later,) = Path(board, "submissions").iterdir()
-    assert load(later)["result"]["rows"] == rows
+    for key, own in load(later)["result"]["rows"].items():  # single entries are now summed
+        assert np.sum(own, axis=0) == pytest.approx(np.sum(rows[key], axis=0))

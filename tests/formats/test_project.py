@@ -18,6 +18,7 @@ from support import call, codes, load, upgrade_sacrebleu, write
 
 PROJECT = Path(__file__).parent / "project-0.1.0"
 LOGS = sorted(path.name for path in PROJECT.glob("logs/*.json"))
+VOUCH = "--set=llm-openrouter.vouch_host=models.example"
 LLM = "--base-url", "http://models.example/v1"  # a part of the cache's keys; see `ollama`
 SAME = "got the same translations"
 
@@ -95,18 +96,18 @@ def test_the_cache_answers_and_the_llm_is_rebuilt_after_other_models_are_pulled(
     cli, run, ollama, pulled
 ):
     ollama.catalogue = [*pulled, *ollama.catalogue]
-    assert "was not checked" in translated(cli, "llm", "--trust")
+    assert "was not checked" in translated(cli, "llm", "--trust", VOUCH)
     ollama.catalogue.pop()  # what was found once no longer depends on the others
     flags = "--with=few-shot", "--set=few-shot.k=2", "--train=train.tsv", "--cache-dir=cache"
-    log = run("--corpus=dev.json", *LLM, "-m", "smol", *flags)
+    log = run("--corpus=dev.json", *LLM, "-m", "smol", *flags, VOUCH)
     assert (ollama.bodies, log["totals"]["replayed"]) == ([], 12)
-    new = cli("translate", "--report", log["log_path"], *LLM, input="New")
+    new = cli("translate", "--report", log["log_path"], *LLM, VOUCH, input="New")
     assert new.stdout == f"{translation('New')}\n"
 
 
 def test_other_weights_under_the_llms_name_are_still_refused(cli, ollama):
     ollama.catalogue[0] |= {"meta": {"size": 7}}
-    refusal = cli("translate", "--report=logs/llm.json", "--trust", code=2).stderr
+    refusal = cli("translate", "--report=logs/llm.json", "--trust", VOUCH, code=2).stderr
     assert "the fingerprint of llm-openrouter" in refusal
 
 

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 from mt_eval_champollion_export.mt_eval_method import MeasuredMethod
+from mt_eval_harness.files import hash_value
 from mt_eval_harness.logs import is_intact, read_log
 from mt_eval_hf_model.prompt import Prompt
 from mt_eval_language_data.profiles import analyser_origin, offered
@@ -185,3 +186,19 @@ def test_review_place_1(cli, tmp_path):
     note = load(HERE / "review-place-1/place.json")
     write(".home/reviews/place.json", json.dumps(note | {"folder": str(far)}))
     assert ranked_by() == "speaker_meaning"
+
+
+def test_local_only_1(cli):
+    write(".home/terms/local-only.sqlite", (HERE / "local-only-1.sqlite").read_bytes())
+    copy = write("copy.txt", "La nieve cae de noche en invierno.\n")
+    assert "local-only" in cli("terms", copy).stdout
+
+
+def test_written_1(cli):
+    """It wrote "dog" and "cat", and a person has since changed the second."""
+    output = write("es.json", {"a": "dog", "b": "gato"})
+    name = f"of-{hash_value(str(Path(output).resolve()))[:32]}.json"
+    write(f"cache/translations/{name}", (HERE / "written-1/note.json").read_bytes())
+    source = write("en.json", {"a": "big dog", "b": "cat"})
+    cli("translate", "--report", HERE / "run-log-1.json", source, "-o", output, "--cache-dir=cache")
+    assert load(output) == {"a": "big dog", "b": "gato"}

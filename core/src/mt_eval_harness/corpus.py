@@ -1,13 +1,22 @@
 """Corpora: sources with their references."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from mt_eval_harness._corpora.corpus import Corpus, Entry, NamedCorpus
-from mt_eval_harness.config import RunConfig
+from mt_eval_harness.config import RunConfig, Sharing
 
-__all__ = ["Corpus", "Entry", "NamedCorpus", "read_corpus", "read_outputs", "without_overlap"]
+__all__ = [
+    "Corpus",
+    "Entry",
+    "NamedCorpus",
+    "read_corpus",
+    "read_outputs",
+    "terms_of",
+    "withhold",
+    "without_overlap",
+]
 
 
 def read_corpus(name: str | Path | None = None, **settings: Any) -> Corpus:
@@ -28,9 +37,24 @@ def read_outputs(
     outputs = Outputs(Path(path), corpus.entries, RunConfig(**settings), Registry())
     for note in outputs.notes:
         warn(note)
-    if outputs.terms.sharing == "local-only":
-        warn(f"{path} is marked local-only: check before you publish anything made from it.")
     return outputs.texts()
+
+
+def terms_of(path: str | Path, *, withheld: bool = True) -> Sharing | None:
+    """The sharing terms of a file of any kind. `withheld` is as for `logs.sharing_terms`."""
+    from mt_eval_harness._corpora.marking import terms_of_file
+    from mt_eval_harness._corpora.terms import stated_terms
+    from mt_eval_harness._plugins.registry import Registry
+
+    found = terms_of_file(Path(path), Registry())
+    return stated_terms(Path(path)).sharing if found.is_withheld and not withheld else found.sharing
+
+
+def withhold(review: Path, entries: Iterable[Entry]) -> None:
+    """Make these entries local-only on this machine, in place of any that this review had."""
+    from mt_eval_harness._corpora import memory
+
+    memory.withhold(review.resolve(), [[entry.source, *entry.references] for entry in entries])
 
 
 def without_overlap(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Reading and writing users' files, with errors that say what to do next."""
 
+import contextlib
 import glob
 import gzip
 import hashlib
@@ -35,6 +36,7 @@ __all__ = [
 T = TypeVar("T")
 
 _GZIP = b"\x1f\x8b"
+_IGNORE_ALL, _CLOSED = "# Holds corpus text.\n*\n", 0o700
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES, *, unpack: bool = False) -> bytes:
@@ -48,6 +50,7 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES, *, unpack: bool = Fal
         raise _unreadable(path, error) from None
     limits.check_size(path, len(data), limit)
     if unpack and data.startswith(_GZIP):
+        limit = min(limit, limits.FILE_BYTES)
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
         except (OSError, EOFError, zlib.error):
@@ -85,7 +88,9 @@ def read_text(path: Path, encoding: str | None = None, *, keep_line_ends: bool =
     `encoding` is for a file that is neither UTF-8 nor marked as UTF-16. Nothing is guessed. A
     gzipped file is unpacked. Among LF lines, a stray CR is no line end, and stays as it is.
     """
-    return decode(read_bytes(path, unpack=True), path, encoding, keep_line_ends)
+    data = read_bytes(path, unpack=True)
+    limits.check_parts(path, max(data.count(b"\n"), data.count(b"\r")), "lines")
+    return decode(data, path, encoding, keep_line_ends)
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
@@ -147,18 +152,32 @@ def write_bytes(path: Path, *parts: bytes) -> None:
             temporary.unlink()
 
 
-def make_private_folder(folder: Path) -> None:
-    """Make sure a writable folder exists. A new or empty one tells git to ignore it."""
+def make_private_folder(folder: Path, *, whatever_it_holds: bool = False) -> None:
+    """Make sure a writable folder exists. One that is new or empty becomes private.
+
+    Git then ignores it, and other accounts cannot open it.
+    """
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if not any(folder.iterdir()):
-            (folder / ".gitignore").write_text("# Holds corpus text.\n*\n", encoding="utf-8")
+        for own in reversed([folder, *folder.parents]):
+            if not own.is_dir():
+                own.mkdir(_CLOSED, exist_ok=True)
+        is_private = is_private_folder(folder)
+        if not is_private and (whatever_it_holds or not any(folder.iterdir())):
+            (folder / ".gitignore").write_text(_IGNORE_ALL, encoding="utf-8")
+            is_private = True
     except OSError as error:
         raise InputError(
             f"Cannot make the folder {folder}: {error.strerror}. Choose another."
         ) from None
     if not os.access(folder, os.W_OK):
         raise InputError(f"Cannot write in the folder {folder}. Choose another.")
+    if is_private:
+        with contextlib.suppress(OSError):  # some disks have no permissions
+            folder.chmod(folder.stat().st_mode & _CLOSED)
+
+
+def is_private_folder(folder: Path) -> bool:
+    return read_start(folder / ".gitignore", 100).split() == _IGNORE_ALL.encode().split()
 
 
 def user_folder() -> Path:

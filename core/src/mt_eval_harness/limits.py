@@ -1,16 +1,23 @@
-"""Bounds on users' files, far above real use. docs/reference/files.md states them."""
+"""Bounds on users' files, so that they fit in memory. docs/reference/files.md states them."""
 
 import gc
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mt_eval_harness.errors import InputError
 
-__all__ = ["check_count", "check_depth", "check_size"]
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from zipfile import ZipFile, ZipInfo
 
-FILE_BYTES = 256 * 2**20
+__all__ = ["check_count", "check_depth", "check_parts", "check_size", "unzipped"]
+
+FILE_BYTES = 160 * 2**20
+DOCUMENT_BYTES = 16 * 2**20
 LOG_BYTES = 2 * 2**30
-ENTRIES = 1_000_000
+ENTRIES = 500_000
+PARTS = 5_000_000
+COLUMNS = 16_384
 TEXT_LENGTH = 100_000
 NESTING = 64
 OPTION_NESTING = 32  # a log holds options some levels down, and must itself stay readable
@@ -27,6 +34,29 @@ def check_count(path: Path, rows: int) -> None:
     """Refuse a file with that many rows. Core does so too, but only once all are read."""
     if rows > ENTRIES + 100:  # room for titles and a header
         raise InputError(f"{path} has more than the limit of {ENTRIES:,} entries. Split it.")
+
+
+def check_parts(path: Path, count: int, what: str, limit: int = PARTS) -> None:
+    """Refuse a file with that many cells, tags or the like. Count them before you build any."""
+    if count > limit:
+        raise InputError(f"{path} has more than the limit of {limit:,} {what}. Split it.")
+
+
+def check_values(path: Path, json_text: str, limit: int = PARTS) -> None:
+    if len(json_text) > limit:
+        check_parts(path, sum(map(json_text.count, ",[{")), "values", limit)
+
+
+def unzipped(path: Path, archive: "ZipFile") -> "Iterator[tuple[ZipInfo, bytes]]":
+    """Each member. None is unpacked past the size that it states."""
+    from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile
+
+    check_size(path, sum(member.file_size for member in archive.infolist()), what="unpacks to")
+    for member in archive.infolist():
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others take no bound
+            raise BadZipFile
+        with archive.open(member) as stream:
+            yield member, stream.read(member.file_size + 1)
 
 
 def check_length(path: Path, place: str, text: str) -> str:

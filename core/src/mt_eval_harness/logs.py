@@ -18,6 +18,7 @@ __all__ = [
     "read_logs",
     "require_sound",
     "sharing_terms",
+    "without_keys",
 ]
 
 
@@ -52,9 +53,27 @@ def require_sound(log: Mapping[str, Any], *, allow_partial: bool = False) -> Non
     fingerprint.require_sound(from_dict(log), allow_partial)
 
 
-def sharing_terms(log: Mapping[str, Any]) -> Sharing:
-    """The corpus's; or local-only if any file behind the log's text was, or is marked so now."""
-    from mt_eval_harness._jobs.rescore import is_local
+def without_keys(data: Any, logs: Iterable[Mapping[str, Any]]) -> Any:
+    """JSON-like data, less any key that an older release left in those logs' options."""
+    from mt_eval_harness._engine.secrets import Secrets
+
+    secrets, options = Secrets(), [log["config"]["options"] for log in logs]
+    for own in options:
+        secrets.note(own)
+    return secrets.scrub(data) if secrets.found_in(repr(options)) else data
+
+
+def sharing_terms(log: Mapping[str, Any], *, withheld: bool = True) -> Sharing:
+    """The strictest of all the files behind the log's text, as they were and as they are now.
+
+    An entry that a speaker keeps from being shared makes it local-only. If you leave such entries
+    out yourself, give `withheld=False`.
+    """
+    from mt_eval_harness._engine.session import Session
+    from mt_eval_harness._jobs.live import find
+    from mt_eval_harness._jobs.log_terms import terms_of_log
 
     run = from_dict(log)
-    return "local-only" if is_local(run) else run.corpus.sharing
+    if withheld:
+        find(Session(), [run])  # its review may have come from another machine
+    return terms_of_log(run, withheld)

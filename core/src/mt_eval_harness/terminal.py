@@ -16,6 +16,7 @@ import click
 from mt_eval_harness.errors import StopRun
 
 __all__ = [
+    "allow_local_only",
     "corpus_options",
     "document_table",
     "echo",
@@ -32,6 +33,15 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _ASCII = str.maketrans({"═": "=", "─": "-", "–": "-", "−": "-", "→": "->", "·": "|", "…": "..."})
+
+
+def allow_local_only(command: Command) -> Command:
+    """Give a click command the flag with which the user lets local-only text out."""
+    return click.option(
+        "--allow-local-only",
+        is_flag=True,
+        help="Let local-only text go there. Give this only if its owners agree.",
+    )(command)
 
 
 def corpus_options(command: Command) -> Command:

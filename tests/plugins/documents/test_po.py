@@ -105,7 +105,7 @@ def test_an_output_that_a_person_has_edited_is_not_replaced(method):
     method.command(*command)
     method.command(*command)
     write("crk.po", edited := Path("crk.po").read_text().replace("ONE FILE", "pêyak"))
-    assert "a person's translations" in method.command(*command, code=2).stderr
+    assert "a person's work" in method.command(*command, code=2).stderr
     method.command(write("a.json", ["a"]), "-o", "crk.po", code=2)
     assert Path("crk.po").read_text() == edited
 

@@ -138,12 +138,11 @@ def test_refused_parameters_are_adapted_once_and_logged_even_from_the_cache(loca
         {"detail": [{"loc": ["body", "provider"], "msg": "Extra inputs are not permitted"}]},
     ],
 )
-def test_a_remote_host_that_refuses_the_terms_gets_no_more_text(local, llm, remote, reply):
+def test_a_host_that_has_promised_nothing_gets_no_text(cli, llm_flags, local, llm, remote, reply):
     local.default = lambda b: web.json_response(reply, status=400) if "provider" in b else good(b)
-    log = llm(remote, "-b1", code=1)
-    assert "vouch_host=models.example" in warning(log, "partial")
-    assert len(local.bodies) == 1
-    llm(remote, SET + "vouch_host=other.example", code=1)
+    for flag in ("--dry-run", "-b1", SET + "vouch_host=other.example"):
+        assert "vouch_host=models.example" in cli("run", *llm_flags(), remote, flag, code=2).stderr
+    assert local.bodies == []
     for flag in ("vouch_host=models.example", "allow_training=true"):
         assert perfect(llm(remote, SET + flag, "--no-cache"))
 

@@ -74,7 +74,8 @@ def test_local_only_text_leaves_the_machine_only_when_that_is_asked_for(review, 
     assert "local-only" in made("serve", "--host=0.0.0.0", code=2).stderr
     assert not Path("a.html").exists()
     made("pack", "--reviewer=ana", "-o", "a.html", "--allow-local-only")
-    made("corrections", "-o", "c.json")
+    made("corrections", "-o", "c.json", code=2)
+    made("corrections", "-o", "c.json", "--allow-local-only")
     assert load("c.json")["dataset"]["sharing"] == "local-only"
 
 
@@ -108,8 +109,8 @@ def test_terms_that_are_tightened_later_reach_the_review(cli, score):
     cli("terms", "dev.json", "--sharing=local-only")
     refused = cli("review", "pack", "later", "--reviewer=ana", "-o", "b.html", code=2)
     assert "local-only" in refused.stderr
-    cli("review", "corrections", "later", "-o", "c.json")
+    cli("review", "corrections", "later", "-o", "c.json", "--allow-local-only")
     assert load("c.json")["dataset"]["sharing"] == "local-only"
     for log in logs:
         Path(log).unlink()
-    cli("review", "corrections", "later", "-o", "d.json")
+    cli("review", "corrections", "later", "-o", "d.json", code=2)

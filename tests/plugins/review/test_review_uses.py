@@ -124,7 +124,7 @@ def test_corrections_are_further_references_on_each_reviewers_terms(review, mess
     corpus = read_corpus("corrected.json")
     assert set(corpus.entries[0].references) == {references[0], "free words", "kept words"}
     assert corpus.credit == "Corrections by Ana, 1 unnamed reviewer."
-    assert (made.plan["sharing"], corpus.sharing) == ("open", "no-training")
+    assert corpus.sharing == "no-training"
     assert without_overlap(corpus.entries, [])[0].references == (references[0], "free words")
 
     write("peek.py", PEEK)
@@ -148,5 +148,19 @@ class Peek:
 def test_corrections_overwrite_no_other_file(review):
     made = review(size=2)
     before = load("dev.json")
-    assert "did not write it" in made("corrections", "-o", "dev.json", code=2).stderr
+    assert "not as this review wrote it" in made("corrections", "-o", "dev.json", code=2).stderr
     assert load("dev.json") == before
+
+
+def test_an_entry_that_should_not_be_shared_is_local_only(review, message, cli):
+    sources = sentences(4, seed=1)
+    made = review(references=sentences(4), sources=sources, run_flags=["--sharing=open"])
+    handout = made.handout("Ana")
+    (screen, *_) = [own["number"] for own in handout["screens"] if own["source"] == sources[1]]
+    made("import", write("a.json", message(handout, [screen], marks={"private": True})))
+    cli("dashboard", "eval/logs/*.json", "-o", "scores.html")
+    assert sources[1] not in Path("scores.html").read_text("utf-8")
+    assert "should not be shared" in cli("terms", "dev.json").stdout
+    made("pack", "--reviewer=Ben", "-o", "ben.html")
+    made("corrections", "-o", "rest.json")
+    assert "local-only" not in cli("terms", "rest.json").stdout

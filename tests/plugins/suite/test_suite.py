@@ -263,3 +263,16 @@ def test_the_example_covers_every_dev_set_that_is_offered(cli):
     assert "24 of 24 cells" in refusal
     for name in (name for name in offered if name.startswith("americasnlp-") and "-dev" in name):
         assert f"mt-eval data get {name}" in refusal
+
+
+@pytest.mark.slow
+def test_a_cap_that_cannot_be_kept_and_a_missing_key_start_no_cell(cli, project):
+    write("paid.py", "class Paid:\n    async def translate(self, entries, config): ...\n")
+    top = 'source-locale = "en"\ntarget-locale = "es"'
+    project(
+        '[systems.copy]\nmethod = "copy-source"\n[systems.paid]\nmethod = "paid.py:Paid"', top=top
+    )
+    assert "Paid takes no spending cap" in cli("suite", "suite.toml", "--max-cost=2", code=2).stderr
+    project('[systems.copy]\nmethod = "copy-source"\n[systems.paid]\nmethod = "deepl"', top=top)
+    assert "DEEPL_API_KEY not set" in cli("suite", "suite.toml", code=2).stderr
+    assert logs() == []

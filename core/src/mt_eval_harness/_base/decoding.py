@@ -88,6 +88,10 @@ def split_lines(text: str) -> list[str]:
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    """A log may have any number of values, as long as its file is large enough for them."""
+    if len(text) > limits.PARTS:
+        on_disk = path.stat().st_size if path.is_file() else len(text)
+        limits.check_values(path, text, max(limits.PARTS, on_disk // 2))
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:

@@ -4,7 +4,7 @@ import functools
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -17,11 +17,15 @@ from mt_eval_harness._cli.flags import (
     set_option,
 )
 from mt_eval_harness._corpora.training import spread
+from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand
 from mt_eval_harness.terminal import echo
 
-_CHANGES = ("fst", "dictionary", "train", "train_reference_file", "method", "model", "cache_dir")
+_CHANGES = (
+    *("fst", "dictionary", "train", "train_reference_file"),
+    *("method", "model", "cache_dir", "sharing"),
+)
 _OPTIONS = (
     click.option(
         "--report",
@@ -57,6 +61,11 @@ _OPTIONS = (
     ),
     click.option("-m", "--model", metavar="FOLDER", help="The model, if it has moved."),
     click.option("--cache-dir", type=FILE, help="The cache's folder.  [default: as in the run]"),
+    click.option(
+        "--sharing",
+        type=click.Choice(get_args(Sharing)),
+        help="The terms of the text to translate, if it states none.  [default: no-training]",
+    ),
     set_option,
 )
 

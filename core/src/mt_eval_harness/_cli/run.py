@@ -22,7 +22,6 @@ from mt_eval_harness._cli.flags import (
 )
 from mt_eval_harness._cli.render.plan import print_plan
 from mt_eval_harness._cli.render.progress import bars
-from mt_eval_harness._cli.terms import mention
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.errors import InputError, LogNotWritten
 from mt_eval_harness.files import read_toml
@@ -215,11 +214,7 @@ def _configs(
         own = reader.own_classes(settings) if ctx.meta.get("mt_eval.flag_values") else []
     in_use = [settings.get("method", ""), *settings.get("stages", ())]
     settings["options"] = option_values(ctx, sets, settings.get("options"), in_use, own)
-    configs = configs_of(settings)
-    if "sharing" in given:
-        names = configs[0].corpus_path, configs[0].source_file, *configs[0].reference_files
-        mention(given["sharing"], filter(None, names))
-    return configs
+    return configs_of(settings)
 
 
 def _dry_run(configs: list[RunConfig], ablate: bool, as_json: bool) -> int:

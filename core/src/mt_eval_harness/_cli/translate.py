@@ -12,7 +12,7 @@ import click
 from mt_eval_harness._cli.flags import FILE, registry
 from mt_eval_harness._cli.pipeline_command import pipeline_command
 from mt_eval_harness.errors import InputError, StopRun
-from mt_eval_harness.terminal import echo_json, stdout_to_stderr, warn
+from mt_eval_harness.terminal import allow_local_only, echo_json, stdout_to_stderr, warn
 
 if TYPE_CHECKING:
     from mt_eval_harness.rebuilding import Translator
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Promise that the method keeps a local-only file on this machine.",
 )
+@allow_local_only
 @click.option(
     "--json",
     "as_json",
@@ -51,6 +52,7 @@ def translate(
     list_all: bool,
     encoding: str | None,
     vouch_local: bool,
+    allow_local_only: bool,
     as_json: bool,
 ) -> None:
     """Translate a file, or standard input, with the pipeline that a log measured.
@@ -64,7 +66,7 @@ def translate(
       mt-eval translate --report eval/logs/report.json locales/en.json -o locales/crk.json
     """
     from mt_eval_harness._cli.translate_file import FileTranslation
-    from mt_eval_harness._corpora.terms import terms_of
+    from mt_eval_harness._jobs.translating.inputs import terms_to_translate
     from mt_eval_harness._log.store import is_ours
 
     ctx = click.get_current_context()
@@ -78,12 +80,11 @@ def translate(
             f"{file} is a run log, and not a text to translate. --report takes one log, so check "
             "that its pattern matches no other."
         )
-    if file and (sharing := terms_of(file, inside={}).sharing):
-        rebuild = partial(rebuild, sharing=sharing)
     if vouch_local:
         rebuild = partial(rebuild, vouch_local=True)
     if as_json:
-        has_failed = _answer(rebuild, _requests(file, encoding))
+        terms = terms_to_translate(file, (), ctx.params["sharing"])
+        has_failed = _answer(partial(rebuild, sharing=terms), _requests(file, encoding))
     else:
         job = FileTranslation(log, rebuild, ctx.params, registry(ctx), file, encoding, list_all)
         has_failed = job.run(output, lines)

@@ -1,11 +1,12 @@
 """`mt-eval translate` on lines or on a document: what is written, and what is said of it."""
 
 import contextlib
+import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 from mt_eval_harness import __version__, limits
 from mt_eval_harness._cli.render.checks import check_first, excerpt
@@ -13,14 +14,22 @@ from mt_eval_harness._cli.render.progress import counter
 from mt_eval_harness._jobs.rebuilding.translator import Translator
 from mt_eval_harness._jobs.restore import config_of
 from mt_eval_harness._jobs.translating import checking, inputs
-from mt_eval_harness._jobs.translating.output import Output, check_not_input, encoded, files_of
+from mt_eval_harness._jobs.translating.output import (
+    Output,
+    check_not_input,
+    encoded,
+    files_of,
+    pass_terms_on,
+)
 from mt_eval_harness._jobs.translating.work import Outcome, Work
 from mt_eval_harness._log.convert import from_dict
 from mt_eval_harness._log.journal import Journal
 from mt_eval_harness._plugins.registry import Component, Registry
+from mt_eval_harness._strings.merging import Merging
 from mt_eval_harness._strings.passage import Passage
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.files import expanded, hash_value, read_bytes, write_bytes
+from mt_eval_harness.sharing import check_writable
 from mt_eval_harness.terminal import echo, harmless, money, stdout_to_stderr, warn
 from mt_eval_harness.text import counted
 
@@ -31,7 +40,7 @@ class FileTranslation:
     def __init__(
         self,
         log: Mapping[str, Any],
-        rebuild: Callable[[], Translator],
+        rebuild: Callable[..., Translator],
         flags: Mapping[str, Any],
         registry: Registry,
         file: Path | None,
@@ -56,15 +65,16 @@ class FileTranslation:
         ]
         self._journal = Journal(self._cache, hash_value(key)) if file and file.is_file() else None
         self._stopped: str | None = None
+        self._given_terms, self._may_leave = flags["sharing"], flags["allow_local_only"]
+        self._is_local = False
 
     def run(self, out: Path | None, as_lines: bool) -> bool:
         """Whether any string failed. A stop raises StopRun."""
         format_ = (
             None if as_lines or not self._file else inputs.format_of(self._file, self._registry)
         )
-        own = inputs.formats_for(out, self._registry) if out else []
-        keeps = any(getattr(f.factory, "holds_translations", False) for f in [*own, format_] if f)
-        output = Output(out, self._inputs, self._cache, keeps) if out else None
+        can_merge = bool(format_ and getattr(format_.factory, "keeps_edits", False))
+        output = Output(out, self._inputs, self._cache, can_merge) if out else None
         with _standard_output(self._inputs if self._file and not output else []) as stdout:
             if format_ and self._file:
                 return self._document(format_, self._file, output, stdout)
@@ -76,6 +86,7 @@ class FileTranslation:
         limits.check_size(name, len(data))
         lines = inputs.read_lines(data, name, self._encoding, self._registry, is_forced)
         passages = [Passage(line.strip(), f"Line {n}") for n, line in enumerate(lines, 1)]
+        translator = self._translator([line.split("\t") for line in lines if line.strip()], output)
         work = Work(passages, self._config, self._journal)
         with contextlib.ExitStack() as stack:
             printer = _Lines(work, stdout)
@@ -83,15 +94,15 @@ class FileTranslation:
             def begin() -> None:
                 if output:
                     _tell(output.make_way())
-                    stack.callback(output.note_written)
+                    printer.note = output.note_written
                     printer.stream = stack.enter_context(output.path.open("wb"))
 
-            self._translate(
-                work, begin, printer.print, shows_bar=bool(output) or not stdout.isatty()
-            )
+            shows_bar = bool(output) or not stdout.isatty()
+            self._translate(translator, work, begin, printer.print, shows_bar)
             if self._stopped and not work.is_interrupted:  # as for any failure, lines stay aligned
                 printer.print(to_the_end=True)
         done = [(p, outcome) for p, outcome in zip(passages, work.outcomes, strict=True) if outcome]
+        self._pass_terms_on(done, output)
         summary = _summary(done, len(lines), "line", output, work) if output else ""
         return self._conclude(done, work, "line", [summary])
 
@@ -101,11 +112,16 @@ class FileTranslation:
         document = inputs.read_document(format_, file, self._encoding)
         if not output and stdout.isatty() and file.suffix.lower() == ".docx":
             raise InputError(f"{file} cannot be shown here. Give -o and a file's name.")
-        distinct = list(dict.fromkeys(document.passages))
+        translator = self._translator([[passage.text] for passage in document.passages], output)
+        kept: Collection[int] = ()
+        if output and output.is_someones:
+            kept = cast(Merging, document).keep_edits(output.path, output.record)
+        wanted = {n: passage for n, passage in enumerate(document.passages) if n not in kept}
+        distinct = list(dict.fromkeys(wanted.values()))
         work = Work(distinct, self._config, self._journal)
-        self._translate(work, lambda: None, lambda: None, shows_bar=True)
+        self._translate(translator, work, lambda: None, lambda: None, shows_bar=True)
         outcomes, done = dict(zip(distinct, work.outcomes, strict=True)), []
-        for position, passage in enumerate(document.passages):
+        for position, passage in wanted.items():
             if (outcome := outcomes[passage]) and not outcome.error:
                 try:
                     if not outcome.text.strip():
@@ -117,14 +133,39 @@ class FileTranslation:
         said = [f"{output.path} was left as it was."] if output and output.path.exists() else []
         # Half a translation replaces no file, and goes down no pipe.
         if not self._stopped or (output and done and not output.path.exists()):
-            _write(encoded(document.content(), read_bytes(file)[:4]), output, stdout)
-            said = [_summary(done, len(document.passages), "string", output, work), *document.notes]
+            data = encoded(document.content(), read_bytes(file)[:4])
+            _write(data, output, stdout)
+            if output:
+                hashes = [] if output.is_someones else [hashlib.sha256(data).hexdigest()]
+                output.note_written(hashes, getattr(document, "record", None))
+            self._pass_terms_on(done, output)
+            said = [_summary(done, len(wanted), "string", output, work), *document.notes]
         return self._conclude(done, work, "string", said)
 
+    def _translator(self, rows: Sequence[Sequence[str]], output: Output | None) -> Translator:
+        """Under the terms of this text, and only if its translation may go to the output."""
+        terms = inputs.terms_to_translate(self._file, rows, self._given_terms)
+        translator = self._rebuild(sharing=terms)
+        self._is_local = translator.sharing == "local-only"
+        if output and not output.path.is_char_device():
+            check_writable(translator.sharing, output.path, self._may_leave)
+        return translator
+
+    def _pass_terms_on(self, done: checking.Done, output: Output | None) -> None:
+        if output and self._is_local:
+            pass_terms_on(
+                output.path, [own.text for p, own in done if own.text not in ("", p.text)]
+            )
+
     def _translate(
-        self, work: Work, begin: Callable[[], None], report: Callable[[], None], shows_bar: bool
+        self,
+        translator: Translator,
+        work: Work,
+        begin: Callable[[], None],
+        report: Callable[[], None],
+        shows_bar: bool,
     ) -> None:
-        translator, told = self._rebuild(), set()
+        told = set()
 
         def tell_warnings() -> None:
             for message in translator.warnings:
@@ -180,15 +221,24 @@ class _Lines:
 
     def __init__(self, work: Work, stream: BinaryIO) -> None:
         self._outcomes, self.stream, self._printed = work.outcomes, stream, 0
+        self._hash = hashlib.sha256()
+        self.note: Callable[[Sequence[str]], None] = lambda hashes: None
+        """Gets the hashes of all that was printed, without the next lines and with them."""
 
     def print(self, to_the_end: bool = False) -> None:
+        lines = []
         while self._printed < len(self._outcomes):
             outcome = self._outcomes[self._printed]
             if outcome is None and not to_the_end:
                 break
             line = outcome.text.replace("\r", " ").replace("\n", " ") if outcome else ""
-            self.stream.write(f"{harmless(line) if self.stream.isatty() else line}\n".encode())
+            lines.append(f"{harmless(line) if self.stream.isatty() else line}\n".encode())
             self._printed += 1
+        before, data = self._hash.hexdigest(), b"".join(lines)
+        self._hash.update(data)
+        if data:
+            self.note([before, self._hash.hexdigest()])  # first, in case it is killed
+        self.stream.write(data)
         self.stream.flush()
 
 
@@ -215,7 +265,6 @@ def _write(data: bytes, output: Output | None, stdout: BinaryIO) -> None:
         output.path.write_bytes(data)
     else:
         write_bytes(output.path.resolve(), data)
-    output.note_written()
 
 
 def _summary(done: checking.Done, total: int, noun: str, output: Output | None, work: Work) -> str:

@@ -28,6 +28,7 @@ def read_delimited(path: Path, text: str, options: ReadOptions) -> Table:
         delimiter, text = told[1], text[told.end() - 1 :]
     else:
         delimiter = _delimiter(path, text, options)
+    limits.check_parts(path, text.count(delimiter), "cells")
     if delimiter == "\t":
         lines, notes = _tabbed(path, text) or _unquoted_singly(path, text, options)
     else:

@@ -66,7 +66,8 @@ def read_dictionary(
     if not found:
         raise InputError(f"{path} holds no terms. Give a source and a target on each row.")
     terms = (Term(word, tuple(dict.fromkeys(own)), word in required) for word, own in found.items())
-    stated, is_open = terms_of(path, table.about), table.about.get("either_way") is True
+    stated = terms_of(path, table.about, table.texts())
+    is_open = table.about.get("either_way") is True
     return Dictionary(tuple(terms), table.notes, stated, is_open)
 
 

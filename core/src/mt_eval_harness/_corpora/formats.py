@@ -62,6 +62,8 @@ def read_table(path: Path, options: ReadOptions, registry: Registry) -> Table:
         table = (read_records if suffix in _JSON else read_delimited)(path, text, options)
     table.notes.extend(notes)
     limits.check_count(path, len(table.rows))
+    limits.check_parts(path, len(table.columns), "columns", limits.COLUMNS)
+    limits.check_parts(path, len(table.rows) * len(table.columns), "cells")
     if not table.rows:
         advice = " ".join(table.notes) or "Check that it is the right file."
         raise InputError(f"{path} holds no entries. {advice}")

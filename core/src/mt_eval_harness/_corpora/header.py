@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
+from mt_eval_harness import limits
 from mt_eval_harness._corpora.names import (
     ABOUT,
     ID,
@@ -29,6 +30,7 @@ def from_grid(path: Path, lines: list[Line], options: ReadOptions, notes: list[s
     lines = [line for line in lines if not _is_blank(line[1])]
     if not lines:
         return Table(path, [], [])
+    limits.check_parts(path, max(len(cells) for _, cells in lines), "columns", limits.COLUMNS)
     start, is_named = _find_start(path, lines, options, notes)
     if start:
         title = " ".join(filter(None, lines[0][1]))

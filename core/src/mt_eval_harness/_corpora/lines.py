@@ -71,7 +71,8 @@ def open_parallel(
     ids = next((side.ids for side in sides if side.ids), None)
     rows = zip(*(side.in_order_of(ids, paths[0])[:size] for side in sides), strict=True)
     domains = [row.cells.get("domain") for row in sides[0].table.rows]
-    terms = [terms_of(side.table.path, side.table.about) for side in sides]
+    tables = [side.table for side in sides]
+    terms = [terms_of(t.path, t.about, t.texts(), options.given_terms) for t in tables]
     return Corpus(
         id=unpacked(paths[0]).stem,
         entries=tuple(

@@ -8,7 +8,7 @@ import attrs
 
 from mt_eval_harness._base import option_types
 from mt_eval_harness._base.messages import choices, describe
-from mt_eval_harness._corpora import columns, first_rules
+from mt_eval_harness._corpora import columns, first_rules, memory
 from mt_eval_harness._corpora.cells import id_of, text_of, texts_of
 from mt_eval_harness._corpora.corpus import Corpus, Entry, NamedCorpus
 from mt_eval_harness._corpora.formats import read_table
@@ -46,6 +46,10 @@ def open_corpus(
             corpus: Corpus = registry.get("corpora", str(spec)).factory.load()
         except Exception as error:
             raise InputError(f"Cannot load the corpus {spec}: {describe(error)}") from error
+        # It is public, so only a speaker's word can make it local-only.
+        known = memory.recall((), ([entry.source, *entry.references] for entry in corpus.entries))
+        if any(origin.kind == memory.WITHHELD for origin in known):
+            corpus = attrs.evolve(corpus, sharing="local-only")
         return _turned(corpus) if asks_to_turn(config) else corpus
     if not path.exists():
         offer = registry.get("corpora", path.stem).factory if path.stem in names else None
@@ -149,7 +153,7 @@ def _from_table(path: Path, options: ReadOptions, registry: Registry) -> Corpus:
     def first(*values: Any) -> str | None:
         return next((str(v) for v in values if isinstance(v, str | int | float) and v != ""), None)
 
-    terms = terms_of(path, about)
+    terms = terms_of(path, about, table.texts(), options.given_terms)
     corpus = Corpus(
         id=first(about.get("id"), about.get("corpus_id"), about.get("name")) or unpacked(path).stem,
         entries=_entries(table, found.id, found.source, found.targets),

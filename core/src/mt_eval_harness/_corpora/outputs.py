@@ -42,7 +42,7 @@ class Outputs:
         plain = options.format_config(path)
         listed = None if is_table(path, plain, registry) else read_lines(path, plain, registry)
         table = listed or read_table(path, options, registry)
-        self.notes, self.terms = table.notes, terms_of(path, table.about)
+        self.notes, self.terms = table.notes, terms_of(path, table.about, table.texts())
         if listed is None:
             self._by_id = self._from_table(table)
         else:

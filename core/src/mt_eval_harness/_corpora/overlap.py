@@ -65,7 +65,7 @@ def _given_away(
         unspaced = main_script(texts[:200]) in UNSPACED
         near = indexes[unspaced] = indexes.get(unspaced) or Near(keys, unspaced)
         for position, entry in enumerate(evaluation):
-            for text in chain(*map(_parts, entry.references if side else [entry.source])):
+            for text in chain(*map(with_sentences, entry.references if side else [entry.source])):
                 if (key := keys.get(text) or match_key(text)) in owners:
                     yield from ((position, other) for other in found[key][:1])
                     continue
@@ -78,7 +78,7 @@ def _given_away(
         yield from ((owners[part], key) for _, part in held.of(key))
 
 
-def _parts(text: str) -> list[str]:
+def with_sentences(text: str) -> list[str]:
     """The text, and each of its sentences but for those of one word, such as "Mr." or "Yes!"."""
     sentences = pattern(_SENTENCE_END).split(text)
     return [text, *(s for s in sentences if len(sentences) > 1 and s and not is_one_word(s))]

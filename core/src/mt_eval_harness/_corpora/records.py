@@ -19,6 +19,7 @@ _LISTS = ("entries", "data", "items", "rows", "records")
 
 def read_records(path: Path, text: str, options: ReadOptions) -> Table:
     """A list of entries, bare, under a header or one a line; or an object of key to text."""
+    limits.check_values(path, text)
     text = text.replace("\r", " ")  # a stray one ends no line
     if _is_one_a_line(path, text):
         limits.check_count(path, text.count("\n"))

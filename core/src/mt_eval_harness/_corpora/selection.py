@@ -95,7 +95,8 @@ def whole_corpus(config: RunConfig, registry: Registry, as_declared: bool = Fals
     sharing = config.sharing or whole.sharing
     if whole.sharing and strictest([whole.sharing, sharing]) != sharing:
         raise InputError(
-            f"{whole.id} is marked {whole.sharing}. --sharing can only make that stricter."
+            f"{whole.id} is marked {whole.sharing}. --sharing can only make that stricter. "
+            "`mt-eval terms` shows a file's terms, and can loosen them."
         )
     return attrs.evolve(
         whole,

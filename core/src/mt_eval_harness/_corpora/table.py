@@ -1,12 +1,12 @@
 """What every file format is read into."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import attrs
 
-from mt_eval_harness.config import RunConfig
+from mt_eval_harness.config import RunConfig, Sharing
 
 Line = tuple[str, list[str]]
 """A row of a grid: its place and its cells."""
@@ -31,6 +31,12 @@ class Table:
     notes: list[str] = attrs.Factory(list)
     """What the user should know of how it was read."""
     named: bool = True
+
+    def texts(self) -> Iterator[list[str]]:
+        """Each row's cells of text."""
+        for _, cells in self.rows:
+            values = (v if isinstance(v, list | tuple) else [v] for v in cells.values())
+            yield [text for own in values for text in own if isinstance(text, str) and text]
 
 
 @attrs.frozen
@@ -70,6 +76,10 @@ class ReadOptions:
     expected: Sequence[str] = ()
     """Further names of columns, any of which marks a row as the header."""
     are_outputs: bool = False
+
+    @property
+    def given_terms(self) -> Sharing | None:
+        return self.config.sharing if self.is_corpus else None
 
     def format_config(self, path: Path) -> RunConfig:
         """For a format, which tells a file of outputs by `hypotheses` being set."""

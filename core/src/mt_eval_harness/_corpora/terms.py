@@ -1,10 +1,9 @@
-"""The sharing terms that a file has: inside it, beside it, or on a folder around it."""
+"""The sharing terms that a file has: inside it, beside it, around it, or from its past."""
 
 import glob
-import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,9 +11,17 @@ import attrs
 
 from mt_eval_harness import limits
 from mt_eval_harness._base.messages import choices
+from mt_eval_harness._corpora import memory
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_json, read_start, read_toml, suffix_of, unpacked, write_text
+from mt_eval_harness.files import (
+    hash_file,
+    read_json,
+    read_start,
+    read_toml,
+    suffix_of,
+    unpacked,
+)
 from mt_eval_harness.sharing import stricter
 
 SIDECAR = ".terms.json"
@@ -27,9 +34,64 @@ _MARK = re.compile(rb"""(?i:sharing|transmission)["']?\s{,99}[:=]\s{,99}["']loca
 class SharingTerms:
     sharing: Sharing | None = None
     license: str | None = None
+    why: str | None = None
+    """Where they come from, if nothing on the file says so."""
+    is_withheld: bool = False
+    """Whether they come only from entries that a speaker keeps from being shared."""
 
 
-def terms_of(path: Path, inside: Mapping[str, Any] | None = None) -> SharingTerms:
+def terms_of(
+    path: Path,
+    inside: Mapping[str, Any] | None = None,
+    rows: memory.Rows = (),
+    given: Sharing | None = None,
+) -> SharingTerms:
+    """Those that are stated; or local-only, if its text was ever marked so on this machine.
+
+    `rows` are that text, and are read only if need be. `given` is the user's --sharing.
+    """
+    stated, real = stated_terms(path, inside), Path(os.path.realpath(path))
+    if "local-only" in (stated.sharing, given):
+        is_beside = _has_local_mark(path.with_name(path.name + SIDECAR))
+        # A mark inside a file goes wherever the file does.
+        if given == "local-only" or is_beside or not _has_local_mark(path):
+            memory.remember(real, memory.BESIDE if is_beside else memory.GIVEN, _hashes(path), rows)
+        return stated
+    if memory.is_empty() or not (found := still_marked(memory.recall(_hashes(path), rows), real)):
+        return stated
+    origin = min(found, key=lambda origin: origin.kind == memory.WITHHELD)
+    why = f"it holds text of {origin.path}, which was marked so"
+    if is_withheld := origin.kind == memory.WITHHELD:
+        why = f"it holds an entry that a speaker in {origin.path} said should not be shared"
+    return SharingTerms("local-only", stated.license, why, is_withheld)
+
+
+def _hashes(path: Path) -> list[str]:
+    """A pipe can be read only once, and an empty file is like any other."""
+    return [hash_file(path)] if path.is_file() and path.stat().st_size else []
+
+
+def still_marked(
+    origins: Iterable[memory.Origin], holder: Path | None = None
+) -> list[memory.Origin]:
+    """Less those whose terms file has since been loosened by hand. `holder` has their text."""
+    kept = []
+    for origin in origins:
+        path = Path(origin.path)
+        is_loosened = (
+            origin.kind == memory.BESIDE
+            and path.with_name(path.name + SIDECAR).is_file()
+            and stated_terms(path, {}).sharing in ("open", "no-training")
+            and (path == holder or _hashes(path) == [origin.hash])
+        )
+        if is_loosened:
+            memory.forget(origin)
+        else:
+            kept.append(origin)
+    return kept
+
+
+def stated_terms(path: Path, inside: Mapping[str, Any] | None = None) -> SharingTerms:
     """What a file says of itself, and what any `FILE.*.json` beside it says. The strictest wins.
 
     Whoever has parsed the file gives what it says as `inside`.
@@ -75,25 +137,3 @@ def _inside(path: Path) -> Any:
         return read_toml(path) if suffix_of(path) == ".toml" else None
     except InputError:
         return None  # whoever reads the file for its content reports this
-
-
-def check_can_mark(path: Path, sharing: Sharing | None) -> None:
-    if not path.exists() or not path.name:
-        raise InputError(f"There is no file {path}. Check the path.")
-    stated = terms_of(path).sharing
-    if sharing and stricter(stated, sharing) != sharing:
-        raise InputError(
-            f"{path} is marked {stated}, and this command never loosens terms. If the text's "
-            f"owners agree, change the mark by hand, in the file or in {path.name}{SIDECAR}."
-        )
-
-
-def mark(path: Path, terms: SharingTerms) -> Path:
-    """Write the terms that are given into the file's sidecar, and return that."""
-    sidecar = path.with_name(path.name + SIDECAR)
-    earlier = read_json(sidecar) if sidecar.exists() else {}
-    if not isinstance(earlier, dict):
-        raise InputError(f"{sidecar} does not hold terms. Move it away.")
-    given = {key: value for key, value in attrs.asdict(terms).items() if value}
-    write_text(sidecar, json.dumps(earlier | given, indent=2) + "\n")
-    return sidecar

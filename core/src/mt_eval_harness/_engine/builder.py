@@ -47,6 +47,7 @@ class Builder:
             source_locale=corpus.source_locale,
             target_locale=corpus.target_locale,
         )
+        session.secrets.note(config.options)
         resources = Resources(session, blind, corpus, dropped_before)
         return cls(session, blind, corpus, resources, Warnings(session.secrets))
 

@@ -8,7 +8,7 @@ from mt_eval_harness._corpora.corpus import Corpus
 from mt_eval_harness._log.model import Resource
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.sharing import is_loopback, strictest
+from mt_eval_harness.sharing import is_loopback, may_send, strictest
 
 
 class Ledger:
@@ -55,17 +55,17 @@ class Ledger:
 
     def _check(self) -> None:
         local = [name for name, terms in self._terms().items() if terms == "local-only"]
-        if not local:
-            return
         for name, places in self.destinations.items():
-            if places is None and not self._vouch_local:
+            if may_send(self.sharing, () if places is None and self._vouch_local else places):
+                continue
+            if places is None:
                 raise InputError(
                     f"{local[0]} is local-only, and {name} does not say where it sends text. If it "
                     "keeps all text on this machine, give --vouch-local. A class of your own can "
                     "say so with `sends_to = ()`."
                 )
-            if outside := [place for place in places or () if not is_loopback(place)]:
-                raise InputError(
-                    f"{local[0]} is local-only, but {name} would send text to {outside[0]}. Use a "
-                    "method or a server that runs on this machine."
-                )
+            outside = next(place for place in places if not is_loopback(place))
+            raise InputError(
+                f"{local[0]} is local-only, but {name} would send text to {outside}. Use a method "
+                "or a server that runs on this machine. `mt-eval terms FILE` shows a file's terms."
+            )

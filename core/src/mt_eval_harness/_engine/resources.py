@@ -9,6 +9,7 @@ import attrs
 
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._corpora.corpus import Corpus, Entry
+from mt_eval_harness._corpora.marking import terms_of_file
 from mt_eval_harness._corpora.terms import SharingTerms, terms_of
 from mt_eval_harness._corpora.training import is_training
 from mt_eval_harness._engine.dictionary import Fitted, fitted
@@ -81,7 +82,8 @@ class Resources:
         if role in self.ledger.by_role:
             return self.ledger.add_use(self.ledger.by_role[role], user)
         path = self._session.path(path)
-        return self.record(user, role, path, hash_file(path), terms_of(path))
+        terms = terms_of_file(path, self._session.registry)
+        return self.record(user, role, path, hash_file(path), terms)
 
     def analyser(self, user: str) -> Analyser:
         session, given = self._session, self._config.fst

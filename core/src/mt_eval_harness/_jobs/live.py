@@ -6,9 +6,9 @@ from typing import Any
 import attrs
 
 from mt_eval_harness._engine.session import Session
+from mt_eval_harness._jobs.log_terms import is_local
 from mt_eval_harness._jobs.rescore import (
     conventions_of,
-    is_local,
     live_metrics,
     rescore,
     scoring_builder,

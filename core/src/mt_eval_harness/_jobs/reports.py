@@ -9,13 +9,15 @@ from typing import Any
 
 import attrs
 
+from mt_eval_harness._jobs.log_terms import terms_of_log
 from mt_eval_harness._jobs.reading import open_log
 from mt_eval_harness._log.convert import to_dict
 from mt_eval_harness._log.model import RunLog
 from mt_eval_harness._log.paths import working_folder
 from mt_eval_harness._log.store import is_ours, write_log
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import make_private_folder, read_json, relative
+from mt_eval_harness.files import read_json, relative
+from mt_eval_harness.sharing import make_folder_for
 from mt_eval_harness.text import short_list
 
 
@@ -42,7 +44,7 @@ def write_report(
     report: RunLog, folder: Path, taken: Collection[str], warn: Callable[[str], None]
 ) -> dict[str, Any]:
     """Under a name that is not `taken`, and as report.json too. Returns it as it was written."""
-    make_private_folder(folder)
+    make_folder_for(terms_of_log(report), folder)
     config = attrs.evolve(report.config, working_folder=relative(working_folder(report), folder))
     path = _path(report, folder, taken)
     if lost := _only_in(path, report):

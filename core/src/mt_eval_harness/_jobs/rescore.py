@@ -7,12 +7,12 @@ import attrs
 
 from mt_eval_harness._base import option_types
 from mt_eval_harness._corpora.load import recognised
-from mt_eval_harness._corpora.terms import terms_of
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._engine.warnings import Warnings
 from mt_eval_harness._jobs import trust
 from mt_eval_harness._jobs.build_log import build_log, stored_config
+from mt_eval_harness._jobs.log_terms import is_local
 from mt_eval_harness._jobs.restore import config_of
 from mt_eval_harness._log.model import Facts, Resource, RunLog
 from mt_eval_harness._log.paths import locate, located, working_folder
@@ -137,15 +137,6 @@ def with_files(session: Session, options: Options, change: Callable[[str], str])
                 for key, value in options[metric.name].items()
             }
     return found
-
-
-def is_local(log: RunLog) -> bool:
-    """Whether a file behind the log's text was local-only, or has been marked so since."""
-    config, used = log.config, log.pipeline_resources
-    names = config.corpus_path, config.source_file, *config.reference_files, *(r.path for r in used)
-    files = [locate(log, name) for name in names if name]
-    terms = [r.sharing for r in used] + [terms_of(file, {}).sharing for file in files if file]
-    return "local-only" in terms
 
 
 def _is_gone(log: RunLog, role: str) -> bool:

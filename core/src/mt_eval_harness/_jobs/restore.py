@@ -41,8 +41,9 @@ def config_of(log: RunLog, changes: Mapping[str, Any]) -> RunConfig:
 
 
 def is_cap(layer: Layer, key: str, value: Any) -> bool:
-    """Caps and time limits, which are numbers outside the fingerprint, were that run's alone."""
-    return key in layer.outside_fingerprint and type(value) in (int, float)
+    """Caps, time limits and the leave to train on its text were that run's alone."""
+    is_own = type(value) in (int, float) or key == "allow_training"
+    return key in layer.outside_fingerprint and is_own
 
 
 def _known(encoding: str | None) -> str | None:

@@ -1,6 +1,7 @@
 """Which metrics take part in a run and why the others do not, and each one's rows."""
 
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.metrics import Segment
-from mt_eval_harness.sharing import is_loopback
+from mt_eval_harness.sharing import is_loopback, may_send, strictest
 from mt_eval_harness.text import repeat_key, visible
 
 _RESERVED = ("composite", "lead", "quality_tier", "total", "errors")
@@ -106,26 +107,22 @@ class MetricSet:
     def _check_sharing(self, key: str, metric: Any) -> None:
         """A metric sees the references, its own files, and outputs that may quote the method's."""
         ledger = self._builder.resources.ledger
-        terms = [ledger.sharing, *(resource.sharing for resource in ledger.used_by([key]))]
-        places, is_private = destinations(metric), "local-only" in terms or self._is_local
-        if self._offline and (places or (places is None and is_private)):
+        used = [ledger.sharing, *(resource.sharing for resource in ledger.used_by([key]))]
+        terms, places = "local-only" if self._is_local else strictest(used), destinations(metric)
+        if self._offline and places:
             raise Unavailable("it may send text elsewhere, so only `mt-eval test` runs it")
-        if not is_private:
+        if may_send(terms, places):
             return
-        if outside := [place for place in places or () if not is_loopback(place)]:
-            reason = self._builder.session.storable(
-                f"it would send local-only text to {outside[0]}"
-            )
-            if key not in (self.config.metrics or ()):  # `miss` reports those that were named
-                self.warnings.add("metric-refused", f"The metric {key} is left out: {reason}.")
-            raise Unavailable(reason)
-        if places is None:
-            self.warnings.add(
-                "metric-undeclared",
-                f"The metric {key} gets local-only text, and does not say where it sends it. If it "
-                "keeps text on this machine, add `sends_to = ()` to its class. If not, leave it "
-                "out with --metrics.",
-            )
+        reason = (
+            "it would get local-only text, and does not say where it sends it. If it keeps text "
+            "on this machine, add `sends_to = ()` to its class"
+            if places is None
+            else f"it would send local-only text to {next(filterfalse(is_loopback, places))}"
+        )
+        reason = self._builder.session.storable(reason)
+        if key not in (self.config.metrics or ()):  # `miss` reports those that were named
+            self.warnings.add("metric-refused", f"The metric {key} is left out: {reason}.")
+        raise Unavailable(reason)
 
     def miss(self, key: str, reason: str) -> None:
         self.missing[key] = reason

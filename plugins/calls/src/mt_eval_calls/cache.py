@@ -8,7 +8,8 @@ from typing import Any
 
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expanded, make_private_folder
+from mt_eval_harness.files import expanded
+from mt_eval_harness.sharing import make_folder_for
 
 __all__ = ["Cache"]
 
@@ -26,7 +27,7 @@ class Cache:
         path = expanded(context.config.cache_dir) / f"{name}.sqlite"
         self._path = path if context.config.cache and (create or path.exists()) else None
         if self._path:
-            make_private_folder(path.parent)
+            make_folder_for(context.sharing, path.parent)
         try:
             self._db = sqlite3.connect(self._path or ":memory:", timeout=30, isolation_level=None)
             (version,) = self._db.execute("PRAGMA user_version").fetchone()

@@ -4,8 +4,10 @@ from urllib.parse import urlsplit
 
 import attrs
 
+from mt_eval_harness.context import Context
+from mt_eval_harness.errors import InputError
 from mt_eval_harness.options import option
-from mt_eval_harness.sharing import is_loopback
+from mt_eval_harness.sharing import is_loopback, may_send
 
 __all__ = ["CallOptions", "HostOptions"]
 
@@ -38,7 +40,7 @@ class CallOptions:
 @attrs.frozen(kw_only=True)
 class HostOptions(CallOptions):
     allow_training: bool = option(
-        False, "let the service store and train on no-training text", fingerprint=False
+        False, "let the service train on no-training text", fingerprint=False
     )
     vouch_host: str | None = option(
         None, "a host whose terms, as you have read, rule out training", fingerprint=False
@@ -50,3 +52,25 @@ class HostOptions(CallOptions):
         host = vouched.split("//")[-1].split("/")[0]
         server = urlsplit(url.lower())
         return self.allow_training or is_loopback(url) or host in (server.hostname, server.netloc)
+
+    def check_host(self, name: str, context: Context, risk: str | None) -> None:
+        """Refuse a server that may train on the run's text. `risk` says why it may, if it may."""
+        if risk is None or may_send(context.sharing, None, promised=False):
+            return
+        if not may_send(context.sharing, None, promised=self.allow_training):
+            raise InputError(
+                "This text may not be trained on, as with any text that is not marked open. "
+                f"{risk} If the text's owners allow training, give "
+                f"--set {name}.allow_training=true."
+            )
+        context.warn("training", f"As allowed, {name} may train on this no-training text.")
+
+    def unknown_terms(self, name: str, url: str) -> str | None:
+        """The `risk` of a host that has promised nothing, unless the user vouches for it."""
+        if attrs.evolve(self, allow_training=False).trusts(url):
+            return None
+        host = urlsplit(url).hostname
+        return (
+            f"The terms of {host} are not known. If you have read them and they rule out training, "
+            f"give --set {name}.vouch_host={host}."
+        )

@@ -7,10 +7,12 @@ from typing import Any
 import attrs
 import click
 
+from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expanded, make_private_folder, write_text
 from mt_eval_harness.options import option
-from mt_eval_harness.terminal import echo, warn
+from mt_eval_harness.sharing import may_write, private_place, strictest
+from mt_eval_harness.terminal import allow_local_only, echo, warn
 
 _DEFAULT = Path("eval/dashboard.html")
 
@@ -21,6 +23,9 @@ class Html:
     @attrs.frozen
     class Options:
         text: bool = option(True, "include the corpus's text and the outputs")
+        allow_local_only: bool = option(
+            False, "include local-only text outside a private folder", flag="--allow-local-only"
+        )
 
     def __init__(self, options: Options | None = None) -> None:
         self._options = options or self.Options()
@@ -28,7 +33,7 @@ class Html:
     def export(self, logs: Sequence[Mapping[str, Any]], destination: str | Path) -> list[Path]:
         """Write `dashboard.html` in the folder `destination`."""
         path = Path(destination) / _DEFAULT.name
-        _write(logs, path, self._options.text)
+        _write(logs, _terms(logs), path, self._options.text, self._options.allow_local_only)
         return [path]
 
 
@@ -38,14 +43,15 @@ class Html:
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
-    default=_DEFAULT,
-    show_default=True,
-    help="The page to write.",
+    help=f"The page to write.  [default: {_DEFAULT.as_posix()}]",
 )
 @click.option(
     "--no-text", is_flag=True, help="Show only scores, and no text from the corpus or the outputs."
 )
-def dashboard(logs: tuple[str, ...], output: Path, no_text: bool) -> None:
+@allow_local_only
+def dashboard(
+    logs: tuple[str, ...], output: Path | None, no_text: bool, allow_local_only: bool
+) -> None:
     """Write one offline page that compares runs.
 
     \b
@@ -54,16 +60,17 @@ def dashboard(logs: tuple[str, ...], output: Path, no_text: bool) -> None:
     """
     from mt_eval_harness.logs import read_logs
 
-    output = expanded(output)
-    if output.exists() and output.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{output} exists and is not a page. Give -o a name that ends in .html.")
     runs = read_logs(logs, warn)
-    _write(runs, output, not no_text)
+    terms = _terms(runs)
+    if output is None and terms == "local-only" and not no_text:
+        output = private_place(_DEFAULT.name)
+    output = expanded(output or _DEFAULT)
+    _write(runs, terms, output, not no_text, allow_local_only)
     # eval/ is seldom new, as the logs are below it, so it has no .gitignore of its own yet.
     if output == _DEFAULT and not (ignore := output.with_name(".gitignore")).exists():
         write_text(ignore, f"# Holds corpus text.\n/{output.name}\n/.gitignore\n")
     closed = sorted({run["corpus"]["id"] for run in runs if run["corpus"]["sharing"] != "open"})
-    if closed and not no_text:
+    if closed and terms == "no-training" and not no_text:
         warn(
             f"The page holds the text of {', '.join(closed)}, whose terms are not open. "
             "To share only the scores, add --no-text."
@@ -71,10 +78,32 @@ def dashboard(logs: tuple[str, ...], output: Path, no_text: bool) -> None:
     echo(str(output))
 
 
-def _write(logs: Sequence[Mapping[str, Any]], path: Path, text: bool) -> None:
-    from mt_eval_dashboard.groups import describe
-    from mt_eval_dashboard.page import render
+def _terms(logs: Sequence[Mapping[str, Any]]) -> Sharing:
+    from mt_eval_harness.logs import sharing_terms
 
-    if text or not path.parent.is_dir():
+    return strictest(map(sharing_terms, logs))
+
+
+def _write(
+    logs: Sequence[Mapping[str, Any]], terms: Sharing, path: Path, text: bool, is_allowed: bool
+) -> None:
+    from mt_eval_dashboard.groups import describe
+    from mt_eval_dashboard.page import is_ours, render
+    from mt_eval_harness.logs import without_keys
+
+    if path.is_file() and not is_ours(path):
+        raise InputError(f"{path} exists, and is no dashboard. Give -o another name.")
+    if text and not (is_allowed or may_write(terms, path)):
+        text = False
+        warn(
+            f"{path} has only the scores, since the runs hold local-only text. To read that too, "
+            "run `mt-eval dashboard` with no -o. If its owners agree to share it, add "
+            "--allow-local-only."
+        )
+    if text and not path.parent.is_dir():
         make_private_folder(path.parent)
-    write_text(path, render(describe(logs, text)))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    write_text(path, render(without_keys(describe(logs, text), logs)))

@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -28,6 +29,13 @@ def render(data: Mapping[str, Any]) -> str:
     return Template(_asset("page.html")).substitute(
         policy=policy, style=style, script=script, kind=kind, data=body
     )
+
+
+def is_ours(path: Path) -> bool:
+    """Whether a file may be replaced: it is an earlier page, or is empty."""
+    with path.open("rb") as file:
+        start = file.read(2000)
+    return not start or "<title>Translation runs · MT Eval Arena</title>".encode() in start
 
 
 def _packed(data: Mapping[str, Any]) -> tuple[str, str]:

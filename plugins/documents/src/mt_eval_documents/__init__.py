@@ -11,6 +11,7 @@ class Json:
     """A JSON locale file. Only its texts change."""
 
     suffixes = (".json",)
+    keeps_edits = True
 
     def read(self, path: Path, encoding: str | None) -> Document:
         from mt_eval_documents.locale_json import Locale
@@ -22,7 +23,6 @@ class Po:
     """A gettext catalogue. Empty messages are filled in, and flagged fuzzy."""
 
     suffixes = (".po", ".pot")
-    holds_translations = True
 
     def read(self, path: Path, encoding: str | None) -> Document:
         from mt_eval_documents.po import Catalogue

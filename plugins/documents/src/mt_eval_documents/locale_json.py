@@ -4,10 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from mt_eval_documents.locale_edits import Keys, edits, leaves, name_of, short_hash, with_values
 from mt_eval_documents.splicing import Stretch, changed, has_words
 from mt_eval_harness.documents import Passage
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_json, read_text
 from mt_eval_harness.limits import check_depth
 from mt_eval_harness.text import counted, short_list
 
@@ -21,15 +24,20 @@ _CHOICE = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select)")
 
 class Locale:
     def __init__(self, path: Path, text: str) -> None:
-        self._text = text
+        self._path, self._text = path, text
         _check(path, text)
         found = [value for value in _values(path, text) if has_words(value[2])]
-        skipped = [name for name, _, value in found if _NOT_TEXT.fullmatch(value)]
+        skipped = [name_of(keys) for keys, _, value in found if _NOT_TEXT.fullmatch(value)]
         found = [value for value in found if not _NOT_TEXT.fullmatch(value[2])]
         values = [value for _, _, value in found]
         # One file has one syntax, and ICU has no {{name}}.
         may_be_icu = any(map(_CHOICE.search, values)) or not any("{{" in v for v in values)
-        self.passages = [Passage(v, f"Key {name}", "message", may_be_icu) for name, _, v in found]
+        self.passages = [
+            Passage(v, f"Key {name_of(k)}", "message", may_be_icu) for k, _, v in found
+        ]
+        self._keys = [keys for keys, _, _ in found]
+        self._earlier: Any = None
+        self._edits: dict[Keys, Any] = {}
         self._stretches = [stretch for _, stretch, _ in found]
         self._changes: dict[Stretch, str] = {}
         what = f"{counted(len(skipped), 'value')} for being a colour, a path or a file's name"
@@ -39,8 +47,45 @@ class Locale:
         if translation != self.passages[position].text:
             self._changes[self._stretches[position]] = json.dumps(translation, ensure_ascii=False)
 
+    def keep_edits(self, earlier: Path, record: Any) -> set[int]:
+        text = read_text(earlier)
+        _check(earlier, text)
+        self._earlier, record = read_json(earlier), record or {}
+        self._edits = edits(earlier, self._earlier, json.loads(self._text), record.get("ours", {}))
+        kept = {n for n, keys in enumerate(self._keys) if isinstance(self._edits.get(keys), str)}
+        for position in kept:
+            self.put(position, self._edits[self._keys[position]])
+        if self._edits:
+            self.notes.append(
+                f"Kept {counted(len(self._edits), 'value')} that mt-eval did not write."
+            )
+        then, now = record.get("sources", {}), self._sources()
+        names = {short_hash(keys): name_of(keys) for keys in self._edits}
+        if stale := [
+            name for key, name in names.items() if then.get(key, now.get(key)) != now.get(key)
+        ]:
+            self.notes.append(f"Check these, whose source has changed: {short_list(stale, 20)}.")
+        return kept
+
+    def _sources(self) -> dict[str, str]:
+        return {
+            short_hash(k): short_hash(p.text)
+            for k, p in zip(self._keys, self.passages, strict=True)
+        }
+
+    @property
+    def record(self) -> dict[str, Any]:
+        written = ((keys, value) for keys, _, value in _values(self._path, self.content()))
+        others = (own for own in leaves(json.loads(self._text)) if not isinstance(own[1], str))
+        ours = {short_hash(keys): short_hash(value) for keys, value in (*written, *others)}
+        ours |= dict.fromkeys(map(short_hash, self._edits), "")  # they stay a person's
+        return {"ours": ours, "sources": self._sources()}
+
     def content(self) -> str:
-        return changed(self._text, self._changes)
+        text = changed(self._text, self._changes)
+        there = dict(leaves(json.loads(text))) if self._edits else {}
+        rest = {keys: value for keys, value in self._edits.items() if there.get(keys) != value}
+        return with_values(text, self._earlier, rest) if rest else text
 
 
 def _check(path: Path, text: str) -> None:
@@ -55,8 +100,8 @@ def _check(path: Path, text: str) -> None:
         pass  # `_values` names the limit
 
 
-def _values(path: Path, text: str) -> Iterator[tuple[str, Stretch, str]]:
-    """Each text that is no key: its name, such as `menu.items[0]`, its place and itself."""
+def _values(path: Path, text: str) -> Iterator[tuple[Keys, Stretch, str]]:
+    """Each text that is no key: the keys that lead to it, its place and itself."""
     keys: list[str | int | None] = []  # None while an object waits for its next key
     for match in _PART.finditer(text):
         part = match[0]
@@ -75,5 +120,4 @@ def _values(path: Path, text: str) -> Iterator[tuple[str, Stretch, str]]:
                 raise InputError(
                     f"{path}, line {line}: half of a \\u pair is missing. Fix it there."
                 )
-            name = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
-            yield name.removeprefix("."), match.span(), value
+            yield tuple(key for key in keys if key is not None), match.span(), value

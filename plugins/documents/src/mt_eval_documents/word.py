@@ -13,7 +13,7 @@ from mt_eval_documents.word_text import Stretch, stretches
 from mt_eval_harness.documents import Passage
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes
-from mt_eval_harness.limits import check_size
+from mt_eval_harness.limits import check_parts, unzipped
 from mt_eval_harness.text import counted, short_list
 
 _WITH_TEXT = {
@@ -24,6 +24,7 @@ _WITH_TEXT = {
     "endnotes": " of the endnotes",
 }
 """What a place in such a part ends in, by the end of the part's content type."""
+_MOST_PARTS = 2_000_000  # a book of a thousand pages has under half of that
 _SKIPPED_PARTS = {"chart": "chart", "diagramData": "SmartArt diagram"}
 _SKIPPED_ELEMENTS = {
     "commentReference": "comment",
@@ -39,12 +40,12 @@ class WordFile:
         self._trees: dict[str, etree._Element] = {}
         self._stretches: list[Stretch] = []
         self._flattened: list[str] = []
+        self._parts = 0
         self._skipped: Counter[str] = Counter()
         self.passages: list[Passage] = []
         try:
             with zipfile.ZipFile(io.BytesIO(read_bytes(path))) as archive:
-                check_size(path, sum(m.file_size for m in archive.infolist()), what="unpacks to")
-                self._members = {m.filename: (m, archive.read(m)) for m in archive.infolist()}
+                self._members = {own[0].filename: own for own in unzipped(path, archive)}
             self._read_parts(path)
         except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError):
             raise _not_word(path) from None
@@ -65,9 +66,12 @@ class WordFile:
                     self._read(self._trees[name], where)
 
     def _parsed(self, path: Path, name: str) -> etree._Element:
+        xml = self._members[name][1]
+        self._parts += xml.count(b"<") - xml.count(b"</") + xml.count(b"=")
+        check_parts(path, self._parts, "tags and attributes", _MOST_PARTS)
         try:
             parser = etree.XMLParser(resolve_entities=False)
-            return etree.fromstring(self._members[name][1], parser)
+            return etree.fromstring(xml, parser)
         except etree.XMLSyntaxError as error:
             raise InputError(
                 f"{path} is damaged in {name}, line {error.lineno}: {error.msg}. Open it in Word, "

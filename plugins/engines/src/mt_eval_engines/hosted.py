@@ -18,7 +18,6 @@ from mt_eval_harness.files import hash_value
 from mt_eval_harness.language import language_name
 from mt_eval_harness.language_codes import match_code
 from mt_eval_harness.options import option
-from mt_eval_harness.sharing import is_loopback
 
 Entries = Sequence[Mapping[str, Any]]
 Pairs = Mapping[str, Collection[str]]
@@ -90,23 +89,22 @@ class Hosted(Service):
 
     def may_train(self) -> str | None:
         """Why the service may train on what it is sent, if it may."""
-        host = self._endpoint.host
-        if f".{host}".endswith(self.domains) or self._options.trusts(self._endpoint.url):
+        if f".{self._endpoint.host}".endswith(self.domains):
             return None
-        return (
-            f"The terms of {host} are not known. If you have read them and they rule out training, "
-            f"give --set {self.name}.vouch_host={host}."
-        )
+        return self._options.unknown_terms(self.name, self._endpoint.url)
 
-    async def __aenter__(self) -> Self:
-        from mt_eval_calls.cache import Cache
-
+    def check_ready(self) -> None:
         self._check_terms()
         if self.needs_key and not self._key:
             raise InputError(
                 f"{self.key_name} not set. Export it, or put the line {self.key_name}=... in a "
                 "file called .env in this folder."
             )
+
+    async def __aenter__(self) -> Self:
+        from mt_eval_calls.cache import Cache
+
+        self.check_ready()
         try:
             pairs = await self._with_retries(self.languages)
         finally:
@@ -147,18 +145,7 @@ class Hosted(Service):
         return hash_value([self.sends_to, self._locales, target and target.script])
 
     def _check_terms(self) -> None:
-        if self._context.sharing == "open":
-            return
-        if self._options.allow_training and self._context.sharing == "no-training":
-            if not is_loopback(self._endpoint.url):
-                message = f"As allowed, {self.name} may store and train on this no-training text."
-                self._context.warn("training", message)
-        elif why := self.may_train():
-            raise InputError(
-                "This run's text may not be trained on, as with any text that is not marked open. "
-                f"{why} If the text's owners allow training, give "
-                f"--set {self.name}.allow_training=true."
-            )
+        self._options.check_host(self.name, self._context, self.may_train())
 
     async def _with_retries(self, ask: Callable[[], Awaitable[Pairs]]) -> Pairs:
         from mt_eval_calls.caller import Caller

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes
-from mt_eval_harness.limits import check_depth
+from mt_eval_harness.limits import check_depth, check_parts
 
 _ROOT = re.compile(r"\s*(?:(?:<!--.*?-->|<[?!][^>]*>)\s*)*+<([\w:]+)", re.DOTALL)
 
@@ -26,7 +26,11 @@ def parse(path: Path) -> Element:
     """The tree, with namespaces taken off its tags. Entities that a file defines are refused."""
     from defusedxml import DefusedXmlException, ElementTree
 
-    depth, content = 0, io.BytesIO(read_bytes(path, unpack=True))
+    data = read_bytes(path, unpack=True)
+    check_parts(
+        path, data.count(b"<") - data.count(b"</") + data.count(b"="), "tags and attributes"
+    )
+    depth, content = 0, io.BytesIO(data)
     try:
         for event, element in ElementTree.iterparse(content, ("start", "end")):
             element.tag = element.tag.rpartition("}")[2]

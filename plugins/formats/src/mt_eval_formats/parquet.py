@@ -11,7 +11,7 @@ from mt_eval_harness.files import read_bytes
 from mt_eval_harness.installation import install_command
 from mt_eval_harness.tables import Row, Table
 
-_BATCH = 100  # rows: a packed column may repeat one long text without end
+_BATCH = 50_000  # rows
 
 
 class Parquet:
@@ -33,13 +33,22 @@ class Parquet:
             ) from None
         records: list[dict[str, Any]] = []
         try:
-            file = ParquetFile(pyarrow.BufferReader(read_bytes(path, unpack=True)))
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            limits.check_count(path, file.metadata.num_rows)
+            content = pyarrow.BufferReader(read_bytes(path, unpack=True))
+            about = ParquetFile(content).metadata
+            groups = list(map(about.row_group, range(about.num_row_groups)))
+            chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
+            limits.check_count(path, about.num_rows)
+            limits.check_parts(path, sum(chunk.num_values for chunk in chunks), "cells")
             limits.check_size(path, sum(g.total_byte_size for g in groups), what="unpacks to")
-            size = 0
-            for batch in file.iter_batches(_BATCH, use_threads=False):
-                size += batch.nbytes
+            # A column may repeat one long text without end, so it is measured while it is packed.
+            texts = {c.path_in_schema for c in chunks if c.physical_type == "BYTE_ARRAY"}
+            file, size = ParquetFile(content, read_dictionary=list(texts)), 0
+            for batch in (
+                batch
+                for n in range(len(groups))
+                for batch in file.iter_batches(_BATCH, row_groups=[n], use_threads=False)
+            ):
+                size += sum(map(_unpacked_size, batch.columns))
                 limits.check_size(path, size, what="unpacks to")
                 records += batch.to_pylist()
         except (pyarrow.ArrowException, OSError, ValueError):
@@ -48,6 +57,17 @@ class Parquet:
             ) from None
         rows = [Row(f"row {n}", _cells(record)) for n, record in enumerate(records, 1)]
         return Table(path, list(dict.fromkeys(name for row in rows for name in row.cells)), rows)
+
+
+def _unpacked_size(column: Any) -> int:
+    from pyarrow import compute, types
+
+    if types.is_dictionary(column.type) and not types.is_primitive(column.type.value_type):
+        lengths = compute.binary_length(column.dictionary).take(column.indices)
+        return int(compute.sum(lengths).as_py() or 0)
+    if types.is_struct(column.type):
+        return sum(map(_unpacked_size, column.flatten()))
+    return _unpacked_size(column.values) if types.is_nested(column.type) else int(column.nbytes)
 
 
 def _cells(record: dict[str, Any]) -> dict[str, Any]:

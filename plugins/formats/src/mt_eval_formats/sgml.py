@@ -15,6 +15,7 @@ from mt_eval_formats.wmt import one_system
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_text
+from mt_eval_harness.limits import check_parts
 from mt_eval_harness.tables import Row, Table
 
 _SETS = ("srcset", "refset", "tstset")
@@ -40,7 +41,9 @@ class WmtSgml:
         return markup.root_of(start) in (*_SETS, "mteval")
 
     def read(self, path: Path, config: RunConfig) -> Table:
-        segments = list(_segments(path, read_text(path, config.encoding)))
+        whole = read_text(path, config.encoding)
+        check_parts(path, whole.count("<") + whole.count("="), "tags and attributes")
+        segments = list(_segments(path, whole))
         if len({segment.around["set"] for segment in segments}) > 1:
             raise InputError(f"{path} holds several kinds of set. Give each in a file of its own.")
         if config.hypotheses:

@@ -35,10 +35,8 @@ class Workbook:
         file = io.BytesIO(read_bytes(path, unpack=True))
         try:
             with zipfile.ZipFile(file) as archive:
-                size = sum(part.file_size for part in archive.infolist())
-                limits.check_size(path, size, what="unpacks to")
-                for part in archive.infolist():
-                    _check_cells(path, part, archive)
+                for part, xml in limits.unzipped(path, archive):
+                    _check_cells(path, part, xml)
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(
                     file, read_only=True, data_only=True, keep_links=False
@@ -53,9 +51,8 @@ class Workbook:
             ) from None
 
 
-def _check_cells(path: Path, part: zipfile.ZipInfo, archive: zipfile.ZipFile) -> None:
+def _check_cells(path: Path, part: zipfile.ZipInfo, xml: bytes) -> None:
     """Refuse a mass of empty cells unread: openpyxl builds a whole row before it gives any."""
-    xml = archive.read(part)
     advice = "Copy the cells that hold text into a new workbook, or save the sheet as CSV."
     starts = (row.start() for row in _ROW.finditer(xml))
     tags = xml.count(b"<") if _PARSED.search(part.filename) else 0
@@ -64,6 +61,7 @@ def _check_cells(path: Path, part: zipfile.ZipInfo, archive: zipfile.ZipFile) ->
             f"{path} holds {tags:,} cells, rows or styles with next to nothing in them, which is "
             f"over the limit for a file of its size. {advice}"
         )
+    limits.check_parts(path, tags and tags - xml.count(b"</"), "tags")
     for start, end in pairwise(chain(starts, [len(xml)])):
         if end - start > _WIDEST and any(islice(_CELL.finditer(xml, start, end), _WIDEST, None)):
             raise InputError(f"{path} has a row over the limit of {_WIDEST:,} cells. {advice}")
@@ -72,7 +70,7 @@ def _check_cells(path: Path, part: zipfile.ZipInfo, archive: zipfile.ZipFile) ->
 def _grid(path: Path, sheet: Any) -> Grid:
     """The rows that hold anything, all of one width."""
     lines: list[tuple[str, list[str]]] = []
-    changed = []
+    changed, filled = [], 0
     sheet.reset_dimensions()  # what a file says of its own size is often wrong
     for number, cells in enumerate(sheet.iter_rows(max_col=None), 1):
         limits.check_count(path, max(len(lines), number - 50_000))
@@ -83,9 +81,11 @@ def _grid(path: Path, sheet: Any) -> Grid:
         texts = [_text(cell) for cell in cells]
         while texts and not texts[-1]:
             texts.pop()
+        limits.check_parts(path, filled := filled + len(texts), "cells")
         if texts:
             lines.append((f"row {number}", texts))
     width = max((len(cells) for _, cells in lines), default=0)
+    limits.check_parts(path, width * len(lines), "cells")
     note = (
         f"{path.name}: {short_list(changed)} hold a date or a truth value, whose text is not "
         "stored. If they are to be scored, format them as text and type them again."

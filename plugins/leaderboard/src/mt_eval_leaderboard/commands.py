@@ -9,7 +9,15 @@ import click
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expanded
-from mt_eval_harness.terminal import corpus_options, echo, echo_json, stdout_to_stderr, warn
+from mt_eval_harness.terminal import (
+    allow_local_only,
+    corpus_options,
+    echo,
+    echo_json,
+    stdout_to_stderr,
+    warn,
+)
+from mt_eval_harness.text import counted
 
 if TYPE_CHECKING:
     from mt_eval_leaderboard.board import Board
@@ -53,6 +61,17 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
     help="Move a board that ranks by the composite over to the lead. A secret board needs the "
     "LOG of each submission.",
 )
+@click.option(
+    "--vouch",
+    is_flag=True,
+    help="As the owner: check every submission and sign it, so that it is also ranked where the "
+    "board's files are not at hand.",
+)
+@click.option(
+    "--owner-key",
+    metavar="KEY",
+    help="Believe only signatures by this public key.  [default: the one in DIR/owner.json]",
+)
 @_file_options
 @click.option(
     "--sharing",
@@ -93,11 +112,15 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
     help="The folder to build the site in.  [default: DIR/site]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON.")
+@allow_local_only
 def leaderboard(
     folder: Path,
     logs: tuple[str, ...],
     create: bool,
     rank_by_lead: bool,
+    vouch: bool,
+    owner_key: str | None,
+    allow_local_only: bool,
     output: Path | None,
     as_json: bool,
     **flags: Any,
@@ -109,7 +132,7 @@ def leaderboard(
       mt-eval leaderboard board --create --corpus axolotl-azz-dev
       mt-eval leaderboard board
     """
-    from mt_eval_leaderboard import creating
+    from mt_eval_leaderboard import creating, vouching
     from mt_eval_leaderboard.board import read_board
     from mt_eval_leaderboard.showing import as_text, build_site
     from mt_eval_leaderboard.standings import standings
@@ -123,13 +146,15 @@ def leaderboard(
         given[name] = [item for item in given[name].replace(",", " ").split() if item != "none"]
     with stdout_to_stderr():
         if create:
-            copy, warnings = creating.create(folder, given)
+            copy, warnings = creating.create(folder, given, allow_local_only)
             for message in warnings:
                 warn(message)
         elif fixed := [flag for name, flag in _AT_CREATION.items() if name in given]:
             raise InputError(f"{fixed[0]} is fixed when a board is made. Give it with --create.")
         elif rank_by_lead:
             _move(folder, logs, given)
+        if vouch:
+            _vouch(folder, given)
         board = read_board(folder)
         if create:
             echo(f"Created {folder}. Entrants translate {copy}", err=True)
@@ -140,7 +165,8 @@ def leaderboard(
                     err=True,
                 )
         judge, other_version = _judge(board, folder, {} if create else given)
-        found = standings(board, folder, judge, other_version, warn)
+        owner = owner_key or vouching.public_key(folder)
+        found = standings(board, folder, judge, other_version, warn, owner)
     page = build_site(found, expanded(output) if output else folder / "site")
     if as_json:
         echo_json(found | {"site": str(page)})
@@ -163,6 +189,15 @@ def _move(folder: Path, logs: tuple[str, ...], given: Mapping[str, Any]) -> None
     check_versions(judge, folder, warn)
     move_to_lead(judge, folder, read_logs(logs, warn) if logs else [], warn)
     echo(f"{folder} now ranks by the lead. Commit its changed files.", err=True)
+
+
+def _vouch(folder: Path, given: Mapping[str, Any]) -> None:
+    from mt_eval_leaderboard.board import read_board
+    from mt_eval_leaderboard.judge import Judge
+    from mt_eval_leaderboard.standings import vouch
+
+    signed = vouch(Judge.of(read_board(folder), folder, given), folder, warn)
+    echo(f"Signed {counted(signed, 'submission')}. Commit the changed files.", err=True)
 
 
 def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "tuple[Judge | None, bool]":
@@ -208,8 +243,14 @@ def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "tuple[Jud
     help="The name under which a plain file of outputs is listed.  [default: the file's name]",
 )
 @_file_options
+@allow_local_only
 def submit(
-    log_path: str, folder: Path, submitter: str, condition: str | None, **flags: Any
+    log_path: str,
+    folder: Path,
+    submitter: str,
+    condition: str | None,
+    allow_local_only: bool,
+    **flags: Any,
 ) -> None:
     """Score the outputs of a run log or a plain file, and add them to a board.
 
@@ -221,9 +262,11 @@ def submit(
       mt-eval submit eval/logs/LOG.json --board board --submitter "Our team"
       mt-eval submit outputs.txt --board board --submitter "Their team"
     """
+    from mt_eval_harness.corpus import terms_of
     from mt_eval_harness.files import expand
-    from mt_eval_harness.logs import read_log
-    from mt_eval_leaderboard import places, plain_files, ranking, stored
+    from mt_eval_harness.logs import read_log, sharing_terms
+    from mt_eval_harness.sharing import may_send
+    from mt_eval_leaderboard import places, plain_files, ranking, stored, vouching
     from mt_eval_leaderboard.admitting import admit, admit_outputs
     from mt_eval_leaderboard.board import read_board
     from mt_eval_leaderboard.judge import Judge
@@ -244,6 +287,12 @@ def submit(
         log = read_log(file) if plain_files.is_log(file) else None
         if log and condition:
             raise InputError(f"{file} is a log, which has its own label. Leave out --condition.")
+        terms = sharing_terms(log) if log else terms_of(file)
+        if board.is_open and not (allow_local_only or may_send(terms, None)):
+            raise InputError(
+                f"{file} is local-only, as is all that is made from local-only text, and this "
+                "board publishes outputs. If the text's owners agree, add --allow-local-only."
+            )
         judge = Judge.of(board, folder, given)
         check_versions(judge, folder, warn)
         if log:
@@ -254,6 +303,7 @@ def submit(
             label = condition or file.name
             submission = admit_outputs(file, outputs, judge, folder, submitter, label)
     path, figures = add(submission, folder), ranking.alone(submission, board)
+    vouching.sign(submission, folder)
     places.remember(board, folder, given)
     echo(f"Accepted {submission.claims.condition}: {path}")
     if figures:
@@ -262,5 +312,3 @@ def submit(
         warn(f"It will be listed unranked: {why}.")
     for code in notes(submission, why or None):
         warn(NOTES[code])
-    if log and board.is_open and any(r.get("sharing") == "local-only" for r in log["resources"]):
-        warn(f"The run used a local-only file. {path} holds its outputs: check before publishing.")

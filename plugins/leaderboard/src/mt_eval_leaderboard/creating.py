@@ -1,7 +1,5 @@
 """Making a new board."""
 
-import os
-import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +8,8 @@ from typing import Any
 from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_text, write_text
-from mt_eval_leaderboard import places, probe, stored
+from mt_eval_harness.sharing import private_place
+from mt_eval_leaderboard import places, probe, stored, vouching
 from mt_eval_leaderboard.board import (
     BOARD_FILE,
     CORPUS_FILE,
@@ -35,7 +34,9 @@ _SCORING = (*FILE_SETTINGS, "metrics", "normalize", "fold_spelling", "convention
 _GIT_FILES = {".gitignore": "/site/\n/eval/\n.env\n", ".gitattributes": f"/{RESOURCES}/* -text\n"}
 
 
-def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
+def create(
+    folder: Path, given: Mapping[str, Any], allow_local_only: bool
+) -> tuple[Path, list[str]]:
     """Returns the file that entrants translate, and warnings. `given` are RunConfig's settings."""
     if (folder / BOARD_FILE).exists():
         raise InputError(
@@ -54,7 +55,11 @@ def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
         copy = folder / CORPUS_FILE
     else:
         places.check_outside(given, folder)
+        if len(repeats_together(corpus)) < 2:
+            raise InputError("The score of a single entry would give it away. Give more entries.")
         copy = folder.resolve().parent / f"{folder.resolve().name}-sources.json"
+        if corpus.sharing == "local-only" and not allow_local_only:
+            copy = private_place(copy.name)
     text = _corpus_text(corpus, board)
     if copy.exists() and read_text(copy) != text:
         raise InputError(f"{copy} is in the way of the board's own copy. Move or rename it.")
@@ -70,6 +75,7 @@ def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
             f"{folder / probe.FILE} is in the way of the board's own file of that name. Move it."
         )
     stored.make_folder(folder)
+    vouching.make_key(folder)
     write_text(copy, text)
     for path in shared:
         _copy(path, folder / RESOURCES / path.name)
@@ -80,16 +86,7 @@ def create(folder: Path, given: Mapping[str, Any]) -> tuple[Path, list[str]]:
     write_board(board, folder)
     places.remember(board, folder, given)
     warnings = [w["message"] for w in log["warnings"] if _bears_on_board(w)]
-    return copy, [*corpus.notes, *warnings, *_how_to_mark(given)]
-
-
-def _how_to_mark(given: Mapping[str, Any]) -> list[str]:
-    keys = "corpus_path", "source_file", "reference_files"
-    files = [os.path.relpath(path) for key in keys for path in places.files(given, key)]
-    if not files or given.get("sharing") != "local-only":
-        return []
-    command = shlex.join(["mt-eval", "terms", *files, "--sharing", "local-only"])
-    return [f"--sharing holds for this board alone. To mark the corpus itself, run:\n  {command}"]
+    return copy, [*corpus.notes, *warnings]
 
 
 def _bears_on_board(warning: Mapping[str, str]) -> bool:

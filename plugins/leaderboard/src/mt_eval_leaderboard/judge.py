@@ -18,13 +18,13 @@ from mt_eval_harness.runner import score_outputs
 from mt_eval_harness.text import repeat_key, tidy
 from mt_eval_leaderboard import places
 from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
+from mt_eval_leaderboard.pools import joined, row_count
 from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, SourceWords, Submission
 
 ROLES = ("fst", "dictionary")
 FILE_SETTINGS = (*ROLES, "encoding", "header", "delimiter", "sheet", "gloss_language")
 """The analyser and the dictionary, and what may be needed to read the dictionary."""
 _FIRST_RULES = {"reading_rules": 1}
-_POOLED, _FEWEST_POOLS = 10, 30
 _SUSPECT = 0.9  # of the outputs equal to a reference
 
 
@@ -105,7 +105,7 @@ class Judge:
             for output, entry in zip(outputs, self.corpus.entries, strict=True)
         )
         codes |= {"same-as-references"} if same >= _SUSPECT * len(outputs) else set()
-        return Result(
+        result = Result(
             chance=log["chance"]["composite"],
             above_chance=log["chance"]["above_chance"],
             copied_source=log["checks"]["copied_source"],
@@ -115,6 +115,7 @@ class Judge:
             chance_rows=self._rows(log, "chance_rows"),
             source_words=SourceWords(**log["checks"]["source_words"]),
         )
+        return joined(result, self.board)
 
     def check(self, submission: Submission, path: Path) -> None:
         """Refuse a file whose figures were not made with this board's references."""
@@ -182,11 +183,6 @@ def repeats_together(corpus: Corpus) -> list[list[int]]:
     for position, entry in enumerate(corpus.entries):
         groups.setdefault(repeat_key(entry.source, entry.references), []).append(position)
     return list(groups.values())
-
-
-def row_count(board: Board) -> int:
-    size = board.corpus.entry_count - board.repeats
-    return size if board.is_open else min(size, max(_FEWEST_POOLS, size // _POOLED))
 
 
 def _dictionary_rules(board: Board, corpus: Corpus, files: Mapping[str, Any]) -> dict[str, int]:

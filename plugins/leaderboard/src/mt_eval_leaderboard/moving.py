@@ -8,7 +8,7 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.text import counted, short_list
-from mt_eval_leaderboard import board, labels
+from mt_eval_leaderboard import board, labels, vouching
 from mt_eval_leaderboard.admitting import outputs_of
 from mt_eval_leaderboard.judge import Judge
 from mt_eval_leaderboard.submission import (
@@ -57,6 +57,7 @@ def move_to_lead(
         )
     for path, (old, own) in stale.items():
         new = attrs.evolve(old, format=FORMAT, result=judge.result(own))
-        write_submission(judge.sealed(new), path)
+        write_submission(new := judge.sealed(new), path)
+        vouching.sign(new, folder)
     # Last, so that a stop on the way leaves a whole board that still ranks by the composite.
     board.write_board(attrs.evolve(judge.board, format=board.FORMAT), folder)

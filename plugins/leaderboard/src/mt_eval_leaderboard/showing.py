@@ -16,6 +16,7 @@ from mt_eval_harness.language import language_name
 from mt_eval_harness.terminal import figure, money, table, wrapped
 from mt_eval_harness.text import counted
 from mt_eval_leaderboard import stored
+from mt_eval_leaderboard.standings import COPY, UNCHECKED
 
 Json = Mapping[str, Any]
 
@@ -99,6 +100,7 @@ def build_site(standings: Json, folder: Path) -> Path:
         **standings,
         about=_about(standings),
         weights=WEIGHTS,
+        uncompared=(COPY, UNCHECKED),
         terms=TERMS | standings["explanations"],
         tests=_tests(standings),
         overlaps=_overlaps(standings),

@@ -1,5 +1,6 @@
 """The board's submissions, checked again and ranked."""
 
+import contextlib
 import shlex
 from collections import Counter
 from collections.abc import Callable
@@ -11,9 +12,11 @@ import attrs
 from mt_eval_harness.comparison import compare_rows
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
-from mt_eval_leaderboard import labels, ranking, stored
+from mt_eval_harness.text import counted
+from mt_eval_leaderboard import labels, ranking, stored, vouching
 from mt_eval_leaderboard.board import Board
-from mt_eval_leaderboard.judge import Judge, row_count
+from mt_eval_leaderboard.judge import Judge
+from mt_eval_leaderboard.pools import joined, joined_count, row_count
 from mt_eval_leaderboard.submission import (
     AGAIN,
     FIRST_FORMAT,
@@ -26,7 +29,8 @@ from mt_eval_leaderboard.submission import (
 )
 
 FORMAT = "mt-eval-standings/1"
-_COPY = "duplicate of an earlier run"
+UNCHECKED = "its figures could not be checked here, and the owner has not vouched for them"
+COPY = "duplicate of an earlier run"
 _UNSAID = {
     "mostly copies the source": "copied-source",
     "adds the source to its outputs": "added-source",
@@ -39,35 +43,50 @@ def standings(
     judge: Judge | None,
     other_version: bool,
     warn: Callable[[str], None],
+    owner: str | None,
 ) -> dict[str, Any]:
-    """What `--json` prints and the site shows. Without a judge, the stored rows are believed.
+    """What `--json` prints and the site shows. Without a judge, only what `owner` signed is ranked.
 
     With `other_version`, the judge counts differently than the board did when it stored them.
     """
     compare_rows([], list(board.metrics))  # a missing plugin is no fault of any submission
     found: list[tuple[Submission, dict[str, Any]]] = []
     renamed: list[tuple[Submission, dict[str, Any]]] = []
-    left_out = []
+    left_out, unchecked = [], []
     for path in paths(folder):
         try:
             submission = _checked(path, board, judge, warn, other_version)
             pair = submission, _run(submission, path, board)
-            (found if path.name == file_name(submission) else renamed).append(pair)
+            if judge or vouching.is_signed(submission, folder, owner):
+                (found if path.name == file_name(submission) else renamed).append(pair)
+            else:
+                unchecked.append(pair[1] | {"unranked": UNCHECKED})
         except InputError as error:
             warn(f"Left out: {error}")
             left_out.append(labels.label(path.name))
     # Nothing that a file merely claims, such as its time or run id, may bear on another's place.
     # Of files with the same outputs, the one that `submit` named for them has the place.
     found += renamed
-    made = Counter(run["submitter"].casefold() for _, run in found)
+    listed = [*(run for _, run in found), *unchecked]
+    made = Counter(run["submitter"].casefold() for run in listed)
     distinct: dict[str, Submission] = {}
     for submission, run in found:
         if distinct.setdefault(submission.outputs_hash, submission) is not submission:
-            run["unranked"] = run["unranked"] or _COPY
+            run["unranked"] = run["unranked"] or COPY
+    for run in listed:
         run["submitter_entries"] = made[run["submitter"].casefold()]
     runs = {s.outputs_hash: run for s, run in found if distinct[s.outputs_hash] is s}
     verdict = _ranked(distinct, runs, board, folder, warn)
-    by_time = sorted((run for _, run in found), key=lambda run: run["submitted"], reverse=True)
+    if unchecked:
+        warn(
+            f"{counted(len(unchecked), 'submission')} cannot be checked here, and so cannot be "
+            "ranked. The board's owner can check and sign them, where its files are, with:\n"
+            f"  mt-eval leaderboard {shlex.quote(str(folder))} --vouch"
+        )
+        verdict |= (
+            {} if found else dict.fromkeys(["verdict", "answer"], "No run can be ranked here.")
+        )
+    by_time = sorted(listed, key=lambda run: run["submitted"], reverse=True)
     names = {run["submitter"].casefold(): run["submitter"] for run in by_time}
     return {
         "format": FORMAT,
@@ -83,7 +102,8 @@ def standings(
         "runs": sorted(
             (run for _, run in found),
             key=lambda run: (bool(run["unranked"]), -run["scores"][verdict["ranked_by"]]),
-        ),
+        )
+        + unchecked,
     }
 
 
@@ -99,6 +119,11 @@ def _ranked(
         rule, said = "lead" if board.ranks_by_lead else "composite", "No submissions yet."
         nothing: dict[str, Any] = {"order": [], "winner": None, "caveats": [], "pairs": []}
         return {"ranked_by": rule, "verdict": said, "answer": said, "explanations": {}, **nothing}
+    if len({_length(own) for own in submissions.values()}) > 1:
+        submissions = {
+            key: attrs.evolve(own, result=joined(own.result, board))
+            for key, own in submissions.items()
+        }
     result = ranking.compared(submissions, board)
     places = ranking.places(result, {key for key, run in runs.items() if not run["unranked"]})
     for own in result["runs"]:
@@ -135,7 +160,8 @@ def _checked(
         submission = attrs.evolve(submission, result=result)
     elif board.ranks_by_lead and submission.format == FIRST_FORMAT:
         raise InputError(f"{path} is from before this board ranked by the lead. {AGAIN}")
-    wanted = {key: [metric.width] * row_count(board) for key, metric in board.metrics.items()}
+    count = row_count(board) if _length(submission) == row_count(board) else joined_count(board)
+    wanted = {key: [metric.width] * count for key, metric in board.metrics.items()}
     shapes, by_chance = (
         {key: list(map(len, own)) for key, own in rows.items()}
         for rows in (submission.result.rows, submission.result.chance_rows)
@@ -143,6 +169,31 @@ def _checked(
     if shapes != wanted or not _fits_the_lead(submission, by_chance, wanted, board):
         raise InputError(f"{path} does not have the rows of this board's metrics. {AGAIN}")
     return submission
+
+
+def _length(submission: Submission) -> int:
+    return max(map(len, submission.result.rows.values()), default=0)
+
+
+def vouch(judge: Judge, folder: Path, warn: Callable[[str], None]) -> int:
+    """Sign each submission whose stored figures hold here, and say how many there are."""
+    if not (public := vouching.public_key(folder)):
+        vouching.make_key(folder)
+    elif not vouching.key_file(public).exists():
+        raise InputError(
+            f"The owner's key is not here. Copy it to {vouching.key_file(public)}. If it is lost, "
+            f"delete {folder / vouching.OWNER_FILE} and give this command again."
+        )
+    signed = 0
+    for path in paths(folder):
+        with contextlib.suppress(InputError):  # the standings report damaged files
+            own = read_for(judge.board, path)
+            now = _checked(path, judge.board, judge, lambda _: None, False)
+            if _alike(*_comparable(own, now.result)):
+                signed += vouching.sign(own, folder)
+            else:
+                warn(f"{path} was not signed, since its stored figures do not hold here.")
+    return signed
 
 
 def _fits_the_lead(

@@ -23,9 +23,6 @@ def check_versions(judge: Judge, folder: Path, warn: Callable[[str], None]) -> N
             "new board."
         )
     log = judge.scored([entry.references[0] for entry in judge.corpus.entries])
-    for warning in log["warnings"]:
-        if warning["code"] == "metric-undeclared":
-            warn(warning["message"])
     here = log["signatures"]
     keys = [key for key, metric in board.metrics.items() if here[key] != metric.signature]
     if not keys:

@@ -1,6 +1,5 @@
 """Getting one completion, in a form that this server takes."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -33,23 +32,13 @@ class Client:
         self.refused: dict[str, set[str]] = defaultdict(set)
         """The parameters that each model does not take."""
         self.windows: dict[str, Window] = {}
-        self._first = asyncio.Lock()
         self._has_worked, self._refusals = False, 0
-        self._takes_terms = server.url == OPENROUTER or options.trusts(server.url)
 
     def window(self, model: Model) -> Window:
         return self.windows.setdefault(model.id, Window(model.context_length))
 
     async def complete(self, model: Model, body: Body, charge: Charge) -> Reply:
         """A completion, or a fault that only another request can mend. `charge` hears each bill."""
-        if _denies(body):
-            async with self._first:  # a host that refuses the terms gets no more than one request
-                if not self._takes_terms:
-                    self._takes_terms = True
-                    return await self._complete(model, body, charge)
-        return await self._complete(model, body, charge)
-
-    async def _complete(self, model: Model, body: Body, charge: Charge) -> Reply:
         cost = worst_cost(model, body)
         if self._options.max_cost is not None and not model.highest_price:
             self.caller.stop(no_price(model))
@@ -132,11 +121,11 @@ class Client:
                 )
             case Remedy.NO_MODEL:
                 return f"{self._catalogue.not_found(model.id)} ({said})"
-            case Remedy.ADAPT if "provider" in reply.refused:
-                return self._provider_is_needed(said, body)
+            case Remedy.ADAPT if "provider" in reply.refused and self._server.url == OPENROUTER:
+                return f"OpenRouter refused the option `provider` ({said}). Check it."
             case Remedy.STOP | Remedy.NO_PROVIDER if _has_no_provider(reply) and _denies(body):
                 return (
-                    f"No provider of {model.id} promises not to store or train on this text "
+                    f"No provider of {model.id} promises not to train on this text "
                     f"({said}). That is usual for free models. Choose another model or, only if "
                     f"the text's owners agree, give {setting('allow_training', 'true')}."
                 )
@@ -145,18 +134,6 @@ class Client:
             case Remedy.STOP | Remedy.NO_PROVIDER:
                 return f"{said.rstrip('.')}."
         return None
-
-    def _provider_is_needed(self, said: str, body: Body) -> str | None:
-        url, host = self._server.url, self._server.host
-        if url == OPENROUTER:
-            return f"OpenRouter refused the option `provider` ({said}). Check it."
-        if not _denies(body) or self._options.trusts(url):
-            return None
-        return (
-            f"{host} does not take the request not to train on this text ({said}). If you have "
-            f"read its terms and they rule out training, give {setting('vouch_host', host)}. If "
-            f"the text's owners allow training, give {setting('allow_training', 'true')}."
-        )
 
 
 def _has_no_provider(reply: Reply) -> bool:

@@ -20,6 +20,7 @@ from mt_eval_llm_openrouter.coaching import Coaching
 from mt_eval_llm_openrouter.endpoint import Server
 from mt_eval_llm_openrouter.prompt import Prompt
 from mt_eval_llm_openrouter.request import Requests, no_price
+from mt_eval_llm_openrouter.terms import check_terms
 
 if TYPE_CHECKING:
     from mt_eval_llm_openrouter.jobs import Job
@@ -80,6 +81,7 @@ class LlmOpenRouter:
 
     def _requests(self, config: RunConfig) -> Requests:
         model = self._catalogue.resolve(config.model)
+        self._check_terms(model.id)
         url, deny, draw = self._endpoint.url, self._denies_training, self._shared["draw"]
         return Requests(url, model, self._prompt, self._options, config, deny, draw)
 
@@ -90,7 +92,7 @@ class LlmOpenRouter:
         from mt_eval_calls.caller import Caller
         from mt_eval_llm_openrouter.client import Client
 
-        self._endpoint.require_key()
+        self.check_ready()
         options, context, shared = self._options, self._context, self._shared
         if self._endpoint.url not in shared:
             shared[self._endpoint.url] = asyncio.create_task(self._endpoint.catalogue())
@@ -103,7 +105,6 @@ class LlmOpenRouter:
             self._catalogue.check_default(self.model)
         if options.max_cost is not None and self._model.highest_price is None:
             raise InputError(no_price(self._model))
-        self._warn_of_terms()
         caller = Caller(_options.NAME, options, context, context.config.concurrency)
         self._cache = Cache(_options.NAME, context)
         key = self._endpoint.key or ""
@@ -134,21 +135,12 @@ class LlmOpenRouter:
         await self._endpoint.close()
         self._cache.close()
 
-    def _warn_of_terms(self) -> None:
-        if self._context.sharing != "no-training" or self._endpoint.host == "localhost":
-            return
-        if self._options.allow_training:
-            message = "As allowed, providers may store and train on this no-training text."
-        elif not (
-            self._endpoint.url == _options.OPENROUTER or self._options.trusts(self._endpoint.url)
-        ):
-            message = (
-                f"{self._endpoint.host} is asked not to train on this text in OpenRouter's way, "
-                "which it may ignore. Check its own terms."
-            )
-        else:
-            return
-        self._context.warn("training", message)
+    def check_ready(self) -> None:
+        self._check_terms(self._context.config.model or "")
+        self._endpoint.require_key()
+
+    def _check_terms(self, model: str) -> None:
+        check_terms(self._options, self._context, self._endpoint.url, model)
 
     def fingerprint(self) -> dict[str, Any]:
         prompt, model, server = hash_value(self._prompt.template), self._model, self._endpoint
@@ -260,7 +252,6 @@ class LlmOpenRouter:
         is_gone = not catalogue.lists(model.id) or catalogue.expired(model.id)
         if catalogue.seen and catalogue.is_router and is_gone:
             self._context.warn("unlisted-model", catalogue.not_found(model.id))
-        self._warn_of_terms()
         key = f"{endpoint.key_name} {'is set' if endpoint.key else 'not set'}"
         return {
             "model": model.id,

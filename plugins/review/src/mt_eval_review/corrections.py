@@ -9,8 +9,8 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_bytes, read_json, write_text
-from mt_eval_harness.sharing import strictest
+from mt_eval_harness.files import hash_value, read_json, write_text
+from mt_eval_harness.sharing import check_writable, strictest
 from mt_eval_harness.text import counted, tidy
 from mt_eval_review import store
 from mt_eval_review.plan import CORPUS, Plan
@@ -45,10 +45,11 @@ class Written:
         return Counter(name for own in self.corrections for name in own.post_edit_of)
 
 
-def write(folder: Path, path: Path) -> Written:
+def write(folder: Path, path: Path, allow_local_only: bool) -> Written:
     plan = Plan.read(folder)
     _check_destination(path, plan)
     terms, corpus = plan.terms(folder), read_json(folder / CORPUS)
+    check_writable(terms, path, allow_local_only)
     if len(corpus["entries"]) != plan.size:
         raise InputError(f"{folder / CORPUS} was changed. Restore the file from a copy.")
     with store.opened(folder) as opened:
@@ -67,6 +68,7 @@ def write(folder: Path, path: Path) -> Written:
     if added:
         about["credit"] = f"{about.get('credit', '')} {_credit(added)}".strip()
     document = {"review": plan.id, "dataset": about, "entries": entries}
+    document["written"] = hash_value(document)[:16]
     write_text(path, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
     return Written(len(entries), plan.size - len(entries), added)
 
@@ -74,9 +76,17 @@ def write(folder: Path, path: Path) -> Written:
 def _check_destination(path: Path, plan: Plan) -> None:
     if path.suffix.lower() != ".json":
         raise InputError(f"The corpus is written as JSON. Give -o {path.stem}.json.")
-    start = f'{{\n "review": "{plan.id}",\n "dataset"'.encode()
-    if path.exists() and not read_bytes(path).startswith(start):
-        raise InputError(f"{path} exists, and this review did not write it. Choose another name.")
+    if path.exists() and not _is_as_written(path, plan):
+        raise InputError(f"{path} exists, and is not as this review wrote it. Choose another name.")
+
+
+def _is_as_written(path: Path, plan: Plan) -> bool:
+    try:
+        document = read_json(path)
+        stated = document.pop("written")
+        return bool(document["review"] == plan.id and stated == hash_value(document)[:16])
+    except (InputError, AttributeError, KeyError, TypeError):
+        return False
 
 
 def _corrections(opened: store.Store, plan: Plan) -> dict[int, list[Correction]]:

@@ -13,7 +13,7 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, read_json, user_folder, write_text
-from mt_eval_review import store
+from mt_eval_review import store, withholding
 from mt_eval_review.plan import PLAN, Plan
 
 Log = Mapping[str, Any]
@@ -93,6 +93,7 @@ def _reviews_of(logs: Sequence[Log], plans: Mapping[Path, tuple[int, Plan]]) -> 
 
 def _opened(folder: Path, plan: Plan) -> _Review:
     with store.opened(folder) as opened:
+        withholding.pass_on(folder, plan, opened)
         answers = opened.answers()
         times = [*(a.at for a in answers), *(r.withdrawn_at for r in opened.reviewers())]
     ratings = sum(a.question == "meaning" and a.value is not None for a in answers)

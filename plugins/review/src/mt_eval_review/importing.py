@@ -10,7 +10,7 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, read_bytes, read_json
 from mt_eval_harness.tables import read_table
 from mt_eval_harness.text import counted, short_list
-from mt_eval_review import messages, notices, store, table_answers, workbook
+from mt_eval_review import messages, notices, store, table_answers, withholding, workbook
 from mt_eval_review.plan import Plan
 from mt_eval_review.progress import Progress
 from mt_eval_review.workbook_answers import Returned
@@ -37,6 +37,7 @@ class Import:
             if lifted := sorted(private - self._private(opened)):
                 ids = short_list(lifted)
                 self.warnings.append(f'The mark "should not be shared" was taken off id {ids}.')
+            withholding.pass_on(folder, self.plan, opened)
         return lines
 
     def _private(self, opened: store.Store) -> set[str]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import attrs
 
 from mt_eval_harness.config import Sharing
-from mt_eval_harness.corpus import read_corpus
+from mt_eval_harness.corpus import terms_of
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, structure, write_text
 from mt_eval_harness.logs import read_log, sharing_terms
@@ -125,9 +125,12 @@ class Plan:
         return dict(sorted((code(n), n) for n in range(len(self.item_on(screen).outputs))))
 
     def terms(self, folder: Path) -> Sharing:
-        """Those that it was made with, or stricter ones that its folder or files have had since."""
-        terms = [self.sharing, read_corpus(folder / CORPUS).sharing]
+        """Those that it was made with, or stricter ones that its folder or files have had since.
+
+        Entries that should not be shared do not count, since a review passes them to no one.
+        """
+        terms = [self.sharing, terms_of(folder / CORPUS, withheld=False)]
         for path in self.logs:
             with contextlib.suppress(InputError):  # a review outlives its logs
-                terms.append(sharing_terms(read_log(folder / path)))
+                terms.append(sharing_terms(read_log(folder / path), withheld=False))
         return strictest(terms)

@@ -28,8 +28,8 @@ Data = Mapping[str, Any]
 def not_to_be_shared(ids: Sequence[int | str]) -> str:
     return (
         f"Reviewers marked {counted(len(ids), 'entry')} as not to be shared (id "
-        f"{short_list(ids, 20)}). The corpus, its logs and any dashboard of them still hold that "
-        "text, so ask before you pass those on."
+        f"{short_list(ids, 20)}). That makes the corpus and its logs local-only. "
+        "`mt-eval review corrections` writes a corpus that you can go on with."
     )
 
 

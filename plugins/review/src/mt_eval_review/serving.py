@@ -14,7 +14,7 @@ from aiohttp import web
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.terminal import echo, warn
-from mt_eval_review import messages, page, store
+from mt_eval_review import messages, page, store, withholding
 from mt_eval_review.handout import Handout
 from mt_eval_review.plan import Plan
 from mt_eval_review.progress import Progress
@@ -94,6 +94,7 @@ class Site:
             except InputError as error:
                 raise web.HTTPBadRequest(text=str(error)) from None
         with store.opened(self._folder) as opened:
+            withholding.pass_on(self._folder, self._plan, opened)
             self.show_progress(opened, reviewer)
         return {"saved": reviewer.id, "withdrawn": reviewer.withdrawn_at}
 

@@ -29,6 +29,8 @@ class Cell:
     corpus: str
     system: str
     config: RunConfig
+    is_under_cap: bool = False
+    """Whether the suite as a whole has a spending cap."""
 
     @property
     def name(self) -> str:
@@ -73,7 +75,8 @@ def read_suite(file: Path, output_dir: Path | None, max_cost: float | None) -> l
         for cell in _on_corpus(reader, file, top, corpus, table, found, max_cost)
     ]
     _check_whole(reader, file, cells)
-    return [_with_flags(cell, output_dir, max_cost) for cell in cells]
+    has_cap = max_cost is not None or any(key.replace("-", "_") == CAP for key in top)
+    return [attrs.evolve(_with_flags(c, output_dir, max_cost), is_under_cap=has_cap) for c in cells]
 
 
 def _tables(given: Any, key: str, file: Path) -> dict[str, Table]:

@@ -10,7 +10,6 @@ import attrs
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expanded
 from mt_eval_harness.runner import plan_runs
-from mt_eval_harness.sharing import is_loopback
 from mt_eval_harness.text import counted, short_list
 from mt_eval_suite.cells import Cell
 from mt_eval_suite.processes import Died, Processes
@@ -32,8 +31,10 @@ class Plan:
         return self.about["state"] in ("new", "retry")
 
 
-def check(cells: Sequence[Cell], jobs: int, metric: str | None, preview: bool) -> list[Plan]:
-    """An InputError lists the problems of all the cells."""
+def check(
+    cells: Sequence[Cell], jobs: int, metric: str | None, preview: bool, runs_here: bool
+) -> list[Plan]:
+    """An InputError lists the problems of all the cells. Only if it `runs_here` are keys needed."""
     earlier = logs_beside(cells)
     processes, size = Processes(jobs), min(_CHUNK, -(-len(cells) // jobs))
 
@@ -53,8 +54,12 @@ def check(cells: Sequence[Cell], jobs: int, metric: str | None, preview: bool) -
     for cell in cells:
         if isinstance(about := found[cell.name], InputError):
             problems[str(about)].append(cell.name)
+        elif why := _why_uncapped(checked := Plan(cell, about)) or (
+            runs_here and about["not_ready"]
+        ):
+            problems[why].append(cell.name)
         else:
-            plans.append(Plan(cell, about))
+            plans.append(checked)
     if problems:
         raise InputError(_refusal(problems, len(cells)))
     known = {key: None for plan in plans for key in plan.about["metrics"]}
@@ -85,7 +90,7 @@ def _refusal(problems: Mapping[str, Sequence[str]], total: int) -> str:
     return "\n".join(lines)
 
 
-def doubts(plans: Sequence[Plan], max_cost: float | None) -> Iterator[str]:
+def doubts(plans: Sequence[Plan]) -> Iterator[str]:
     """Warnings about the suite as a whole."""
     corpora = defaultdict(set)
     for plan in (plan for plan in plans if plan.cell.config.hypotheses):
@@ -96,21 +101,15 @@ def doubts(plans: Sequence[Plan], max_cost: float | None) -> Iterator[str]:
                 f"{file} is scored as the outputs for {short_list(sorted(names), 3)}. If each "
                 "corpus has a file of its own, put {corpus} in the path."
             )
-    if max_cost is not None or any(plan.cell.capped for plan in plans):
-        yield from _uncapped(plans)
 
 
-def _uncapped(plans: Sequence[Plan]) -> Iterator[str]:
-    names = {
-        name
-        for plan in plans
-        for name, places in plan.about["sends_to"].items()
-        if plan.must_translate
-        and name not in plan.cell.capped
-        and (places is None or not all(map(is_loopback, places)))
-    }
-    if names:
-        yield (
-            f"The spending cap does not cover {short_list(sorted(names))}, which may send text "
-            "elsewhere and has no such cap."
-        )
+def _why_uncapped(plan: Plan) -> str | None:
+    """What sends text nowhere is taken to be free, and so is a stage that only asks its method."""
+    cell = plan.cell
+    for name, places in plan.about["sends_to"].items():
+        if cell.is_under_cap and plan.must_translate and places != [] and name not in cell.capped:
+            return (
+                f"{name} takes no spending cap, so the cap cannot be kept. Leave the cap out. If "
+                "it is free and sends text nowhere, add `sends_to = ()` to its class."
+            )
+    return None

@@ -1,7 +1,6 @@
 """Running cells on Dask workers, which have our install and the same files."""
 
 import multiprocessing
-import re
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
 from importlib.util import find_spec
@@ -14,14 +13,13 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expanded, make_private_folder, write_text
 from mt_eval_harness.installation import install_command
 from mt_eval_harness.runner import plan_runs
+from mt_eval_harness.sharing import may_send, strictest
 from mt_eval_harness.terminal import echo
 from mt_eval_suite.checking import Plan
 from mt_eval_suite.outcomes import Outcome, run_cell
 from mt_eval_suite.processes import Died, Processes
 
 _SECONDS_TO_CONNECT = 10
-_NAME_OF_A_KEY = re.compile(r"(api_?key|(^|_)key|token|secret|password)$", re.IGNORECASE)
-_KEY_IN_ADDRESS = re.compile(r"://([^/\s]*@|\S*[?&]\w*(key|token|secret|password)=)", re.IGNORECASE)
 _NEEDS = "A worker needs the same install, and the same files at the same paths."
 
 
@@ -38,12 +36,11 @@ def check(plans: Sequence[Plan]) -> None:
 
 
 def _why_not(plan: Plan) -> str | None:
-    about, config = plan.about, plan.cell.config
-    if "local-only" in (about["sharing"], *(file["sharing"] for file in about["resources"])):
+    about = plan.about
+    terms = [about["sharing"], *(file["sharing"] for file in about["resources"])]
+    if not may_send(strictest(terms), None):
         return "it has local-only text, which stays on this machine. Use --jobs for it."
-    values = [(key, value) for own in config.options.values() for key, value in own.items()]
-    is_named = any(_NAME_OF_A_KEY.search(key) and isinstance(value, str) for key, value in values)
-    if about["holds_secret"] or is_named or _KEY_IN_ADDRESS.search(repr(config)):
+    if about["holds_secret"]:
         return "its settings hold a key or a password. Put that in each worker's own environment."
     if plan.cell.capped:
         return "no spending cap can be kept across machines. Use --jobs, or leave out max-cost."

@@ -100,8 +100,8 @@ def suite(
 
     with stdout_to_stderr():
         cells = read_suite(expanded(file), output_dir, max_cost)
-        plans = checking.check(cells, jobs, metric, preview=dry_run)
-    for message in checking.doubts(plans, max_cost):
+        plans = checking.check(cells, jobs, metric, dry_run, runs_here=not (dry_run or scheduler))
+    for message in checking.doubts(plans):
         warn(message)
     if scheduler:
         cluster.check(plans)

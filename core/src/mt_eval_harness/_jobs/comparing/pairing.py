@@ -95,8 +95,6 @@ def pair(
         caveats.append(f"Only the metrics that all the runs have count in the lead: {shared}.")
     for log, name in zip(logs, names, strict=True):
         carried = {*_CARRIED} - {*(_OF_ALL_ENTRIES if log.status == "partial" else ())}
-        if "edited" in log.warning_codes:  # it was scored again
-            carried.add("metric-undeclared")
         notes += [f"{name}: {w.message}" for w in log.warnings if w.code in carried]
     has_composite = len(composites) == 1 and in_composite <= set(keys)
     deciding = [

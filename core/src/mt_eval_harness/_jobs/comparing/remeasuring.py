@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mt_eval_harness._engine.session import Session
-from mt_eval_harness._jobs.rescore import is_local, scoring_builder
+from mt_eval_harness._jobs.log_terms import is_local
+from mt_eval_harness._jobs.rescore import scoring_builder
 from mt_eval_harness._log.model import RunLog
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.scorer import segment_of

@@ -14,8 +14,8 @@ from mt_eval_harness._corpora.training import OWN_ROLE, is_training
 from mt_eval_harness._engine.builder import Builder
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._engine.training import Folds
+from mt_eval_harness._jobs.log_terms import is_local
 from mt_eval_harness._jobs.rebuilding.differences import same_option
-from mt_eval_harness._jobs.rescore import is_local
 from mt_eval_harness._jobs.restore import FILES, MORE_FILES, config_of, is_cap
 from mt_eval_harness._log.model import Layer, Resource, RunLog
 from mt_eval_harness._log.paths import locate, located, relocated
@@ -37,8 +37,8 @@ def pipeline_builder(session: Session, log: RunLog, changes: Mapping[str, Any]) 
     unused: dict[str, Any] = {name: None for name in FILES if name.partition("_")[0] not in dropped}
     unused |= {name: () for name in MORE_FILES if "train" not in dropped}
     corpus = attrs.evolve(log.to_corpus(), entries=())
-    terms = strictest([corpus.sharing, changes.get("sharing") or "open"])
-    if terms != strictest([corpus.sharing]):  # those of the new text
+    if corpus.sharing != "local-only":  # or else even a replay of its entries must stay here
+        terms = strictest([changes.get("sharing")])
         corpus = attrs.evolve(corpus, id="to be translated", sharing=terms)
     builder = Builder.start(session, config_of(log, {**unused, **changes}), corpus, dropped)
     builder.resources.pinned = {r.role: r.hash for r in log.pipeline_resources}

@@ -2,12 +2,14 @@
 
 import asyncio
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import attrs
 
+from mt_eval_harness._corpora import memory
+from mt_eval_harness._corpora.terms import still_marked
 from mt_eval_harness._engine.pipeline import Pipeline
 from mt_eval_harness._jobs.rebuilding.attempts import Answer, Asking, Attempts, broken_by
 from mt_eval_harness._log.model import NO_USAGE, Result, Usage
@@ -18,9 +20,11 @@ from mt_eval_harness._strings.mismatch import mismatch
 from mt_eval_harness._strings.passage import Passage
 from mt_eval_harness._strings.tokens import tokens
 from mt_eval_harness.config import RunConfig
+from mt_eval_harness.sharing import may_send
 from mt_eval_harness.text import nfc
 
 _DOUBLED = "an apostrophe is doubled, as ICU needs; undo that if the app does not use ICU"
+_LOCAL = "This text was marked local-only, and the pipeline may send it off this machine."
 _UNSOUND = "The source is not a sound ICU message: the braces of a plural or select do not pair up."
 
 
@@ -43,9 +47,17 @@ class _Work:
         }
 
 
+def _is_marked(works: Sequence[_Work]) -> bool:
+    return bool(still_marked(memory.recall((), ([work.passage.text] for work in works))))
+
+
 class Passages:
-    def __init__(self, pipeline: Pipeline, config: RunConfig) -> None:
+    def __init__(
+        self, pipeline: Pipeline, config: RunConfig, sends_to: Mapping[str, list[str] | None]
+    ) -> None:
         self._pipeline, self._config = pipeline, config
+        places = (() if own is None and config.vouch_local else own for own in sends_to.values())
+        self._takes_local = all(may_send("local-only", own) for own in places)
         self._ids = itertools.count()
         self._slots = asyncio.Semaphore(config.concurrency)
 
@@ -61,8 +73,11 @@ class Passages:
 
     async def translate(self, passages: Sequence[Passage]) -> list[dict[str, Any]]:
         works = [_Work(p, Cut(p, self._config.source_locale)) for p in passages]
+        if not self._takes_local and _is_marked(works):  # a client's text has no file to mark
+            for work in (work for work in works if _is_marked([work])):
+                work.answer = Answer(error=_LOCAL)
         if any(part.traits.takes_placeholders for part in self._pipeline.parts):
-            await self._as_written([work for work in works if _may_go_whole(work)])
+            await self._as_written([w for w in works if w.answer is None and _may_go_whole(w)])
         await self._by_sentence([work for work in works if work.answer is None])
         again = [
             work for work in works if work.passage.plain and work.answer and work.answer.is_withheld

@@ -23,7 +23,9 @@ from mt_eval_harness._log.paths import relocated
 from mt_eval_harness._plugins import loading
 from mt_eval_harness._plugins.registry import Component
 from mt_eval_harness._strings.passage import Passage
+from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.sharing import strictest
 
 
 class Translator:
@@ -53,7 +55,8 @@ class Translator:
         components = self._find(is_own_method=bool(changes.get("method")))
         self._pipeline = self._build(components, changes.get("options", {}))
         self._differs: bool | None = None
-        self._passages = Passages(self._pipeline, self._builder.config)
+        self._given_terms: Sharing | None = changes.get("sharing")
+        self._passages = Passages(self._pipeline, self._builder.config, self.sends_to)
         self._stack = contextlib.AsyncExitStack()
 
     def _check_log(self, method: str | None) -> None:
@@ -132,6 +135,11 @@ class Translator:
             unstructure(attrs.evolve(then, sharing="local-only") if then.role in local else then)
             for then in self._log.pipeline_resources
         ]
+
+    @property
+    def sharing(self) -> Sharing:
+        """The terms of its translations: the strictest of the new text's and its files'."""
+        return strictest([self._given_terms, *(own["sharing"] for own in self.resources)])
 
     @property
     def warnings(self) -> list[str]:

@@ -63,8 +63,18 @@ def _what_is_left(run: Run, known: Earlier, preview: bool) -> dict[str, Any]:
         "log_path": log and log.name,
         "setup": hash_value([setup.hash, list(run.metrics.metrics)]),
         "holds_secret": bool(builder.session.secrets.found_in(repr(run.config))),
+        "not_ready": _why_not_ready(run) if state in ("new", "retry") else None,
         "preview": shown,
     }
+
+
+def _why_not_ready(run: Run) -> str | None:
+    try:
+        for part in run.pipeline.parts:
+            getattr(part.instance, "check_ready", lambda: None)()
+    except InputError as error:
+        return str(run.builder.session.storable(str(error)))
+    return None
 
 
 def _batches(run: Run) -> list[Batch]:

@@ -31,6 +31,7 @@ from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, LogNotWritten, StopRun
 from mt_eval_harness.files import hash_value, make_private_folder
+from mt_eval_harness.sharing import make_folder_for, strictest
 
 T = TypeVar("T")
 
@@ -133,7 +134,9 @@ class Run:
 
     async def _begin(self, resume: bool) -> None:
         """Once the pipeline is open, since only then is its fingerprint known."""
-        make_private_folder(self._session.path(self.config.output_dir))
+        ledger = self.builder.resources.ledger
+        terms = strictest([ledger.sharing, *(resource.sharing for resource in ledger.resources)])
+        make_folder_for(terms, self._session.path(self.config.output_dir))
         if self.config.hypotheses:  # they are in a file already
             return
         corpus, chosen = self.selection.corpus, self.selection.chosen

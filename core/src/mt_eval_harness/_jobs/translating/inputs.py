@@ -7,10 +7,14 @@ from mt_eval_harness import limits
 from mt_eval_harness._base.decoding import NotText, decode, split_lines
 from mt_eval_harness._base.kinds import text_kind
 from mt_eval_harness._base.messages import describe
+from mt_eval_harness._corpora import memory
+from mt_eval_harness._corpora.terms import still_marked, terms_of
 from mt_eval_harness._plugins.registry import Component, Registry
 from mt_eval_harness._strings.document import Document
+from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import suffix_of
+from mt_eval_harness.files import read_start, suffix_of
+from mt_eval_harness.sharing import stricter, strictest
 
 _OF_THE_PLUGIN = (".json", ".po", ".pot", ".md", ".markdown", ".srt", ".docx")
 _BY_SUFFIX = {
@@ -52,7 +56,19 @@ def format_of(path: Path, registry: Registry) -> Component | None:
     return takers[0] if takers else None
 
 
+def terms_to_translate(file: Path | None, rows: memory.Rows, given: Sharing | None) -> Sharing:
+    """`given` is the user's --sharing. With no `file`, the text is standard input's."""
+    if file:
+        own = terms_of(file, {}, rows, given).sharing
+    else:
+        own = "local-only" if still_marked(memory.recall((), rows)) else None
+    return strictest([stricter(own, given)])
+
+
 def read_document(format_: Component, path: Path, encoding: str | None) -> Document:
+    if not (start := read_start(path, limits.DOCUMENT_BYTES + 1)).startswith(b"PK"):
+        limits.check_size(path, len(start), limits.DOCUMENT_BYTES)
+        limits.check_parts(path, max(map(start.count, b"\n\r")), "lines", limits.ENTRIES)
     try:
         document: Document = format_.factory.read(path, encoding)
     except InputError:
@@ -90,6 +106,7 @@ def read_lines(
             f"{path} is {kind}, whose structure would be lost. Give plain text{own}. If it does "
             "have one sentence a line, give --lines."
         )
+    limits.check_count(path, text.count("\n"))
     return split_lines(text)
 
 

@@ -8,6 +8,7 @@ import click
 
 from mt_eval_harness.commands import pipeline_command
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.terminal import allow_local_only
 
 if TYPE_CHECKING:
     from mt_eval_harness.rebuilding import Translator
@@ -30,12 +31,14 @@ if TYPE_CHECKING:
     help="The port to listen on; 0 picks a free one.",
 )
 @click.option("--allow-hosted", is_flag=True, help="Let the pipeline send text off this machine.")
+@allow_local_only
 def serve(
     log: dict[str, Any],
     rebuild: Callable[[], "Translator"],
     host: str,
     port: int,
     allow_hosted: bool,
+    allow_local_only: bool,
 ) -> None:
     """Serve the pipeline that a log measured, for champollion's `api` method.
 
@@ -43,7 +46,7 @@ def serve(
     Example:
       mt-eval serve --report eval/logs/report.json
     """
-    from mt_eval_harness.sharing import is_loopback
+    from mt_eval_harness.sharing import is_loopback, may_send
 
     token = os.environ.get("MT_EVAL_SERVE_TOKEN", "").strip() or None
     if not token and not is_loopback(host):
@@ -60,6 +63,11 @@ def serve(
         translator = rebuild()
         if not allow_hosted:
             check_stays_here(translator.sends_to)
+        if not (allow_local_only or may_send(translator.sharing, [host])):
+            raise InputError(
+                "This pipeline's translations may repeat local-only text, and other machines could "
+                "ask for them. Leave out --host or, if its owners agree, add --allow-local-only."
+            )
         return translator
 
     run(log, Worker(build), host, port, token)

@@ -9,7 +9,7 @@ import click
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand
-from mt_eval_harness.terminal import echo, echo_json, warn, wrapped
+from mt_eval_harness.terminal import allow_local_only, echo, echo_json, warn, wrapped
 from mt_eval_harness.text import counted
 from mt_eval_review.commands.arguments import FOLDER, OUTPUT
 
@@ -86,7 +86,8 @@ def results(folder: Path, as_json: bool) -> None:
 @click.command()
 @FOLDER
 @click.option("-o", "--output", metavar="FILE.json", help="The new corpus.", **OUTPUT)
-def corrections(folder: Path, output: Path) -> None:
+@allow_local_only
+def corrections(folder: Path, output: Path, allow_local_only: bool) -> None:
     """Write the corpus with the reviewers' corrections as further references.
 
     \b
@@ -95,7 +96,7 @@ def corrections(folder: Path, output: Path) -> None:
     """
     from mt_eval_review.corrections import write
 
-    written = write(folder, output)
+    written = write(folder, output, allow_local_only)
     added = written.corrections
     echo(
         f"Wrote {output}: {counted(written.entries, 'entry')}, {counted(len(added), 'correction')}"

@@ -8,7 +8,8 @@ import click
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import write_text
-from mt_eval_harness.terminal import echo, warn, wrapped
+from mt_eval_harness.sharing import may_send
+from mt_eval_harness.terminal import allow_local_only, echo, warn, wrapped
 from mt_eval_review.commands.arguments import FOLDER, OUTPUT
 
 if TYPE_CHECKING:
@@ -20,11 +21,6 @@ _REVIEWERS = click.option(
 )
 _WORDING = click.option(
     "--wording", metavar="en|es|FILE", help="What reviewers read, in place of DIR/wording.toml."
-)
-_ALLOW = click.option(
-    "--allow-local-only",
-    is_flag=True,
-    help="Let local-only text go to these reviewers. Give this only if its owners agree.",
 )
 
 
@@ -109,7 +105,7 @@ def create(
 )
 @_REVIEWERS
 @_WORDING
-@_ALLOW
+@allow_local_only
 def serve(
     folder: Path,
     host: str,
@@ -159,7 +155,7 @@ def serve(
     **OUTPUT,
 )
 @_WORDING
-@_ALLOW
+@allow_local_only
 def pack(
     folder: Path, reviewer: str, output: Path, wording: str | None, allow_local_only: bool
 ) -> None:
@@ -198,7 +194,7 @@ def _words(folder: Path, name: str | None) -> dict[str, Any]:
 
 
 def _check_terms(plan: "Plan", folder: Path, is_allowed: bool) -> None:
-    if plan.terms(folder) == "local-only" and not is_allowed:
+    if not (is_allowed or may_send(plan.terms(folder), None)):
         raise InputError(
             f"The text in {folder} is local-only, and this would take it to another device. Use "
             "`review serve` on this computer alone; or, if the text's owners agree that these "
