@@ -174,6 +174,32 @@ def test_a_model_that_searches_the_web_gets_only_open_text(cli, model):
     cli(*flags, "--sharing=open")
 
 
+def test_an_exporter_that_knows_no_terms_is_held_to_them(cli, run, install):
+    source = """
+    class Dump:
+        def export(self, logs, destination):
+            (destination / "dump.txt").write_text(str(logs))
+
+    @hook
+    def mt_eval_exporters():
+        return {"dump": Dump}
+    """
+    install("dump", source)
+    flags = "--method=copy-source", "--sharing=local-only"
+    command = (
+        "export",
+        "--report",
+        run("--corpus", write("a.tsv", table(*ROWS)), *flags)["log_path"],
+    )
+    cli(*command, "--exporter=dump", code=2)
+    cli(*command, "--exporter=dump", "-o", "eval/private")
+    cli(*command, "--exporter=html", "--allow-local-only")
+    assert (Path("dump.txt").exists(), SECRET in Path("dashboard.html").read_text()) == (
+        False,
+        True,
+    )
+
+
 def test_the_teams_own_files_in_eval_stay_in_sight_of_git(cli, run):
     write("eval/notes.txt", "ours")
     log = run(

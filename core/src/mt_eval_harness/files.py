@@ -50,7 +50,7 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES, *, unpack: bool = Fal
         raise _unreadable(path, error) from None
     limits.check_size(path, len(data), limit)
     if unpack and data.startswith(_GZIP):
-        limit = min(limit, limits.FILE_BYTES)
+        limit = min(limit, limits.most_unpacked(len(data)))
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
         except (OSError, EOFError, zlib.error):

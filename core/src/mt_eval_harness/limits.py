@@ -30,6 +30,11 @@ def check_size(path: Path, size: int, limit: int = FILE_BYTES, what: str = "is")
         raise InputError(f"{path} {what} over the limit of {limit >> 20:,} MiB. Split it.")
 
 
+def most_unpacked(packed: int) -> int:
+    """Real text packs to a tenth of its size at best, and markup to a fiftieth."""
+    return min(FILE_BYTES, max(32 * 2**20, 200 * packed))
+
+
 def check_count(path: Path, rows: int) -> None:
     """Refuse a file with that many rows. Core does so too, but only once all are read."""
     if rows > ENTRIES + 100:  # room for titles and a header
@@ -51,7 +56,8 @@ def unzipped(path: Path, archive: "ZipFile") -> "Iterator[tuple[ZipInfo, bytes]]
     """Each member. None is unpacked past the size that it states."""
     from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile
 
-    check_size(path, sum(member.file_size for member in archive.infolist()), what="unpacks to")
+    limit = most_unpacked(sum(member.compress_size for member in archive.infolist()))
+    check_size(path, sum(member.file_size for member in archive.infolist()), limit, "unpacks to")
     for member in archive.infolist():
         if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others take no bound
             raise BadZipFile

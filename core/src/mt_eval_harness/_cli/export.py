@@ -11,7 +11,7 @@ from mt_eval_harness._cli.flags import (
     registry,
     set_option,
 )
-from mt_eval_harness.terminal import echo, stdout_to_stderr, warn
+from mt_eval_harness.terminal import allow_local_only, echo, stdout_to_stderr, warn
 
 
 @click.command(cls=PluggableCommand, kinds=("exporters",))
@@ -35,6 +35,7 @@ from mt_eval_harness.terminal import echo, stdout_to_stderr, warn
     default=".",
     help="The folder to write in.  [default: the working folder]",
 )
+@allow_local_only
 @click.pass_context
 def export(
     ctx: click.Context,
@@ -43,6 +44,7 @@ def export(
     exporter: str | None,
     sets: tuple[str, ...],
     output_dir: Path,
+    allow_local_only: bool,
 ) -> None:
     """Turn runs into something that another program uses, and print the paths written.
 
@@ -60,7 +62,9 @@ def export(
     options = option_values(ctx, sets, in_use=[component.name])
     with stdout_to_stderr():
         logs = open_logs([*reports, *more], warn)
-        paths = export_logs(Session(plugins), component, logs, output_dir, options, warn, _tell)
+        paths = export_logs(
+            Session(plugins), component, logs, output_dir, options, warn, _tell, allow_local_only
+        )
     for path in paths:
         echo(str(path))
 

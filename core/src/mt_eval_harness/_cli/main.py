@@ -67,6 +67,9 @@ class _Main(PluggableGroup):
         except InputError as error:
             echo(f"Error: {error}", err=True)
             ctx.exit(2)
+        except MemoryError:
+            echo("Stopped: there is not enough memory. Split the largest file.", err=True)
+            ctx.exit(1)
         except StopRun as error:
             echo(f"Stopped: {error}", err=True)
             ctx.exit(1)

@@ -16,6 +16,7 @@ from mt_eval_harness.files import suffix_of
 
 DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";"}
 _SAMPLE = 200
+_TOO_LONG = re.compile(f"^.{{{20 * limits.TEXT_LENGTH}}}", re.MULTILINE)
 _QUOTED = r'"(?:[^"]|"")*+"'
 _STRAY = "{}, {}: one cell spans several rows. Look there for a stray quote."
 
@@ -24,6 +25,8 @@ def read_delimited(path: Path, text: str, options: ReadOptions) -> Table:
     if "\r" in text:  # a stray one breaks a line in a quoted cell, and is a space elsewhere
         text = re.sub(rf"(?<![^,;\t\n])({_QUOTED})(?![^,;\t\n])|\r", _without_cr, text)
     limits.check_count(path, text.count("\n"))
+    if long := _TOO_LONG.search(text):
+        limits.check_length(path, f"line {text.count(chr(10), 0, long.start()) + 1}", long[0])
     if told := re.match(r'"?sep=(.)"?\n', text):  # Excel's own way of saying it
         delimiter, text = told[1], text[told.end() - 1 :]
     else:

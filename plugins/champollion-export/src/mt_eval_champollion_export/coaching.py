@@ -10,6 +10,7 @@ from mt_eval_champollion_export.winner import Log, has_warning
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, read_text
 from mt_eval_harness.rebuilding import Translator, dictionary_terms
+from mt_eval_harness.sharing import may_send
 from mt_eval_harness.text import counted, nfc, tidy
 
 COACHING = "llm-openrouter.coaching_file"
@@ -85,7 +86,7 @@ def _check_terms(log: Log) -> Iterator[str]:
     for resource in Translator(log, lambda _: True).resources:
         if resource["role"] not in (COACHING, "dictionary"):
             continue
-        if resource["sharing"] == "local-only":
+        if not may_send(resource["sharing"], None):
             raise InputError(
                 f"{resource['name']} is local-only, so it cannot be copied. {_USE_API}"
             )

@@ -12,6 +12,7 @@ class Champollion:
     """A plugin folder for the champollion CLI. Of several runs, the winner is exported."""
 
     default = True
+    keeps_terms = True
     Options = Settings
 
     def __init__(self, options: Settings, context: Context) -> None:

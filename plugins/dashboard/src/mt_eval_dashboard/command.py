@@ -20,12 +20,12 @@ _DEFAULT = Path("eval/dashboard.html")
 class Html:
     """One offline page that ranks the runs and shows their outputs."""
 
+    keeps_terms = True
+
     @attrs.frozen
     class Options:
         text: bool = option(True, "include the corpus's text and the outputs")
-        allow_local_only: bool = option(
-            False, "include local-only text outside a private folder", flag="--allow-local-only"
-        )
+        allow_local_only: bool = option(False, "include local-only text outside a private folder")
 
     def __init__(self, options: Options | None = None) -> None:
         self._options = options or self.Options()

@@ -13,6 +13,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_lines
 from mt_eval_harness.language import language_code
+from mt_eval_harness.limits import check_count
 from mt_eval_harness.tables import Table
 
 _GRAMMAR = re.compile(r"\b\d?[A-Z]{2,}\b|^\$|^\d|^\*$")  # such as PL, 3SG and $dem
@@ -66,7 +67,9 @@ class Toolbox:
         return text.lstrip().startswith("\\") and bool(re.search(r"(?:\A|[\r\n])\\lx\s", text))
 
     def read(self, path: Path, config: RunConfig) -> Table:
-        senses, notes = list(_mdf_senses(read_lines(path, config.encoding))), list[str]()
+        lines = read_lines(path, config.encoding)
+        check_count(path, sum(line.lstrip().startswith(("\\lx", "\\se", "\\sn")) for line in lines))
+        senses, notes = list(_mdf_senses(lines)), list[str]()
         tags = sorted(_tags(senses, ""), key=lambda tag: tag != "en")
         locales = [language_code(x) for x in (config.source_locale, config.target_locale) if x]
         if len(locales) == 2 and "eng" not in locales and "national" in tags:

@@ -7,6 +7,7 @@ from pathlib import Path
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes, read_lines
+from mt_eval_harness.limits import check_count
 from mt_eval_harness.tables import Row, Table
 from mt_eval_harness.text import counted
 
@@ -36,7 +37,9 @@ class Po:
         import polib
 
         encoding, is_first = config.encoding or _charset(path), config.reading_rules == 1
-        lines = enumerate(read_lines(path, encoding), 1)
+        written = read_lines(path, encoding)
+        check_count(path, sum("msgid " in line for line in written))
+        lines = enumerate(written, 1)
         text = "\n".join(line if is_first else _plain(path, n, line, encoding) for n, line in lines)
         try:
             catalogue = polib.pofile(text.translate(_HIDE) + "\n", encoding="utf-8")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import make_private_folder
 from mt_eval_harness.text import tidy
 
 FILE, VERSION = "ratings.sqlite", 1
@@ -175,6 +176,8 @@ def create(folder: Path, reviewers: Sequence[str]) -> None:
 @contextlib.contextmanager
 def opened(folder: Path, *, to_write: bool = False) -> Iterator[Store]:
     """What was written is on the disk by the time that the block has ended."""
+    if to_write:
+        make_private_folder(folder)  # earlier releases left it open to other accounts
     with _connected(folder, "rw") as connection:
         connection.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
         if (version := connection.execute("PRAGMA user_version").fetchone()[0]) != VERSION:
