@@ -281,7 +281,7 @@ def test_huge_files_are_refused_unread():
         packed.writestr("xl/sharedStrings.xml", "")
         packed.infolist()[0].file_size = limits.FILE_BYTES + 1  # as its table of contents says
     for name in ("c.tsv", "c.xlsx"):
-        with pytest.raises(InputError, match="160 MiB"):
+        with pytest.raises(InputError, match=r"limit of \d+ MiB"):
             read_corpus(name)
 
 

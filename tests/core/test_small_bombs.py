@@ -16,8 +16,8 @@ MANY = 6_000_000
 @pytest.mark.parametrize(
     ("name", "start", "unit"),
     [
-        ("a.tsv", "", "ab\t"),
-        ("a.csv", "", "ab,"),
+        ("a.tsv", "", "a\t" * 99 + "\n"),
+        ("a.csv", "", "a," * 99 + "\n"),
         ("a.csv", "", "a\r"),
         ("a.json", "[", "{},"),
         ("a.jsonl", '{"a": [', "[],"),
@@ -25,7 +25,9 @@ MANY = 6_000_000
     ],
 )
 def test_they_are_counted_first(name, start, unit):
-    path = write(f"{name}.gz", gzip.compress((start + unit * MANY).encode(), 1))
+    path = write(
+        f"{name}.gz", gzip.compress((start + unit * (MANY // unit.count(unit[0]))).encode(), 1)
+    )
     tracemalloc.start()
     try:
         with pytest.raises(InputError, match="limit of 5,000,000"):

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from support import load, sentences, write
@@ -115,6 +116,7 @@ COPIES = {
     "saved as CSV": lambda path: write("other.csv", path.read_text().replace("\t", ",").upper()),
     "one sentence": lambda _: write("other.tsv", table(*PLAIN, ("a song", SECRET + "!"))),
     "its words": lambda _: write("other.json", [{"source": "atim", "reference": "Dog"}]),
+    "quoted": lambda _: write("other.txt", "Say: zqsacred **song** of the\ngrandmothers -> x\n"),
     "a document": lambda _: write("other.md", f"# Title\n\nIt begins. {SECRET}.\n"),
 }
 
@@ -125,7 +127,28 @@ def test_terms_follow_the_text_until_they_are_loosened(cli, copy):
     other = COPIES[copy](Path("ours.tsv"))
     assert "local-only, since it holds text of" in cli("terms", other).stdout
     cli("terms", other, "--sharing=open", code=2)
-    assert ": open" in cli("terms", other, "--sharing=open", "--loosen").stdout
+    cli("terms", other, "--sharing=open", "--loosen")
+    assert ": open" in cli("terms", "*.tsv", other).stdout.splitlines()[-1]
+
+
+def test_every_sheet_any_encoding_and_a_column_of_words_are_followed(cli):
+    book = openpyxl.Workbook()
+    book.active.append(PLAIN[0])
+    book.create_sheet().append(["a song", SECRET])
+    book.save("a.xlsx")
+    old = write("a.txt", "él canta en el río de la mañana".encode("cp1252"))
+    words = write("a.es", "mi tía\nel zorro\n")
+    assert "--encoding" in cli("terms", "a.xlsx", old, words, "--sharing=local-only").stderr
+    cli("terms", old, "--sharing=local-only", "--encoding=cp1252")
+    for text in (SECRET, "Él canta en el río de la mañana.", "my aunt\tmi tía\nthe fox\tel zorro"):
+        assert "local-only" in cli("terms", write("b.txt", text)).stdout
+
+
+def test_a_board_takes_no_outputs_for_a_corpus_that_has_become_local_only(cli):
+    cli("leaderboard", "b", "--create", "--corpus", write("a.tsv", table(*PLAIN)), "--sharing=open")
+    cli("terms", "a.tsv", "--sharing=local-only")
+    outputs = write("out.txt", "\n".join(sentences(12, 3)))
+    assert "local-only" in cli("submit", outputs, "--board=b", code=2).stderr
 
 
 def test_a_common_word_binds_no_other_file(cli):
@@ -220,6 +243,8 @@ def test_the_teams_own_files_in_eval_stay_in_sight_of_git(cli, run):
         "https://host.example/?key={}&q=1",
         "API_KEY={}",
         "-u me:{}",
+        "https://me:a/{}@host.example/",
+        '"{{\\"api_key\\": \\"{}\\"}}"',
     ],
 )
 def test_a_key_among_a_programs_arguments_reaches_no_file(cli, run, arguments):

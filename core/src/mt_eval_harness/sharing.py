@@ -70,6 +70,8 @@ def may_write(terms: Sharing | None, path: Path) -> bool:
             folder = first
     if folder:
         make_private_folder(folder, whatever_it_holds=True)
+        if not real.parent.exists():
+            make_private_folder(real.parent)
     return folder is not None
 
 

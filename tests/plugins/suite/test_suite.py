@@ -276,3 +276,17 @@ def test_a_cap_that_cannot_be_kept_and_a_missing_key_start_no_cell(cli, project)
     project('[systems.copy]\nmethod = "copy-source"\n[systems.paid]\nmethod = "deepl"', top=top)
     assert "DEEPL_API_KEY not set" in cli("suite", "suite.toml", code=2).stderr
     assert logs() == []
+
+
+@pytest.mark.slow
+def test_a_method_that_seemed_free_is_stopped_at_its_first_cost(cli, project):
+    source = """
+class Paid:
+    sends_to = ()
+    async def translate(self, entries, config):
+        return [{"id": e["id"], "predicted": "a", "usage": {"cost_usd": 1.0}} for e in entries]
+"""
+    write("paid.py", source)
+    project('[systems.paid]\nmethod = "paid.py:Paid"', top="batch-size = 1\nconcurrency = 1")
+    cli("suite", "suite.toml", "--max-cost=2", code=(1, 2, 3))
+    assert [load(path)["totals"]["cost_usd"] for path in logs()] == [1, 1]

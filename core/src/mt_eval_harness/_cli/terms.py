@@ -9,7 +9,7 @@ from mt_eval_harness._cli.flags import registry
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand
-from mt_eval_harness.terminal import echo
+from mt_eval_harness.terminal import echo, warn
 
 
 @click.command()
@@ -21,6 +21,9 @@ from mt_eval_harness.terminal import echo
     is_flag=True,
     help="Let --sharing be looser than before. Give this only if the text's owners agree.",
 )
+@click.option(
+    "--encoding", metavar="NAME", help="The encoding of a file that is not Unicode, such as cp1252."
+)
 @click.pass_context
 def terms(
     ctx: click.Context,
@@ -28,6 +31,7 @@ def terms(
     sharing: Sharing | None,
     license_: str | None,
     loosen: bool,
+    encoding: str | None,
 ) -> None:
     """Give a file its sharing terms, which every command then keeps.
 
@@ -39,6 +43,7 @@ def terms(
     """
     from mt_eval_harness._corpora.marking import check_can_mark, mark, terms_of_file
     from mt_eval_harness._corpora.terms import SIDECAR, SharingTerms
+    from mt_eval_harness._corpora.texts import rows_in
 
     paths: list[Path] = [p for name in files for p in expand(name) if not str(p).endswith(SIDECAR)]
     if not paths:
@@ -52,7 +57,14 @@ def terms(
     for path in paths:
         written = ""
         if sharing or license_:
-            written = f" (written to {mark(path, SharingTerms(sharing, license_), plugins)})"
+            written = (
+                f" (written to {mark(path, SharingTerms(sharing, license_), plugins, encoding)})"
+            )
+        if sharing == "local-only" and not any(rows_in(path, plugins, encoding)):
+            warn(
+                f"No text could be read in {path}, so only exact copies of it will be known. If it "
+                "is text in another encoding, mark it again with --encoding."
+            )
         stated = terms_of_file(path, plugins)
         licence = f", licence {stated.license}" if stated.license else ""
         why = f", since {stated.why}" if stated.why else ""

@@ -1,6 +1,6 @@
 """The one way in for corpora, training text, dictionaries and outputs: a file's reader."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from mt_eval_harness._base.messages import describe
 from mt_eval_harness._corpora.delimited import read_delimited
 from mt_eval_harness._corpora.records import read_records
 from mt_eval_harness._corpora.sheets import from_sheets
-from mt_eval_harness._corpora.table import ReadOptions, Table
+from mt_eval_harness._corpora.table import Grid, ReadOptions, Table
 from mt_eval_harness._plugins.registry import Component, Registry
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
@@ -73,6 +73,15 @@ def read_table(path: Path, options: ReadOptions, registry: Registry) -> Table:
     return (
         attrs.evolve(table, about={**table.about, "sharing": "local-only"}) if is_local else table
     )
+
+
+def sheets_in(path: Path, config: RunConfig, registry: Registry) -> Sequence[Grid]:
+    """All that a workbook or the like has."""
+    if format_ := _format_of(path, config, registry, []):
+        with _reading(format_, path):
+            found = format_.factory.read(path, config)
+            return () if isinstance(found, Table) else list(found)
+    return ()
 
 
 def text_in(path: Path, config: RunConfig, registry: Registry) -> str:

@@ -33,7 +33,7 @@ def check_can_mark(path: Path, sharing: Sharing | None, registry: Registry) -> N
         )
 
 
-def mark(path: Path, terms: SharingTerms, registry: Registry) -> Path:
+def mark(path: Path, terms: SharingTerms, registry: Registry, encoding: str | None) -> Path:
     """Write the terms that are given into the file's sidecar, and return that."""
     given = {key: value for key in ("sharing", "license") if (value := getattr(terms, key))}
     sidecar = _write(path, given)
@@ -45,11 +45,11 @@ def mark(path: Path, terms: SharingTerms, registry: Registry) -> Path:
             "folder or another file beside it. Change it there."
         )
     for file in files_in(path) if terms.sharing else ():
-        hashes, rows = _hashes(file, registry), rows_in(file, registry)
+        hashes, rows = _hashes(file, registry), list(rows_in(file, registry, encoding))
         if terms.sharing == "local-only":
             kind = memory.GIVEN if path.is_dir() else memory.BESIDE
             memory.remember(file.resolve(), kind, list(hashes), rows)
-        elif memory.recall(_hashes(file, registry), rows_in(file, registry)):
+        elif memory.recall(_hashes(file, registry), rows):
             memory.release(file.resolve(), list(hashes), rows)
     return sidecar
 

@@ -1,13 +1,16 @@
 """What was marked local-only on this machine, so that it stays so under any name.
 
-Only hashes are kept. One sentence is enough to know a text by. Words and phrases are in many
-texts, so they count by whole rows, and only if most of the rows are the same.
+Only hashes are kept. One sentence is enough to know a text by, wherever it stands in it. Words
+and phrases are in many texts, so they count by whole rows, and only if most rows are the same.
 """
 
 import contextlib
 import hashlib
-from collections import Counter
+import re
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,11 +26,14 @@ Rows = Iterable[Sequence[str]]
 
 _VERSION = 1
 _SENTENCE = 20  # bytes of letters, which suits scripts that say more with each
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS origins (
     id INTEGER PRIMARY KEY, path TEXT, hash TEXT, kind TEXT, rows INTEGER);
 CREATE TABLE IF NOT EXISTS keys (
     key INTEGER, origin INTEGER, is_enough INTEGER, PRIMARY KEY (key, origin)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS openings (
+    opening INTEGER, length INTEGER, PRIMARY KEY (opening, length)) WITHOUT ROWID;
 """
 
 BESIDE, GIVEN, WITHHELD = "beside", "given", "withheld"
@@ -46,39 +52,48 @@ def is_empty() -> bool:
     return not _file().exists()
 
 
-def remember(path: Path, kind: str, hashes: Sequence[str], rows: Rows) -> None:
-    """The first of `hashes` is that of the file itself."""
-    rows = list(rows)
+def remember(path: Path, kind: str, hashes: Sequence[str], rows: Rows, anew: bool = True) -> None:
+    """The first of `hashes` is the file's. Only `anew` undoes a release of some of its text."""
+    rows, hash_ = list(rows), hashes[0] if hashes else ""
+    origin = Origin(
+        _key(repr([str(path), kind, hash_, len(rows)])), _name(path), hash_, kind, len(rows)
+    )
+    if not anew and _is_known(origin):
+        return
     cells = Counter(text for row in rows for text in row)
-    keys = dict.fromkeys(map(_key, hashes), True)
+    keys, sentences = dict.fromkeys(map(_key, hashes), True), set()
     for row in rows:
         # What comes again and again is a label, such as the name of a collection.
-        own = [text for text in row if cells[text] < 3 or len(row) < 3]
-        keys |= dict.fromkeys(_sentence_keys(own), True) or dict.fromkeys(_row_keys(row), False)
-    _store(path, kind, hashes[0] if hashes else "", len(rows), keys)
+        own = _sentences(text for text in row if cells[text] < 3 or len(row) < 3)
+        sentences |= own
+        keys |= {} if own else dict.fromkeys(_row_keys(row), False)
+    _store(origin, keys, sentences)
 
 
 def withhold(review: Path, entries: Sequence[Sequence[str]]) -> None:
     """Each is a source with its references. They replace those that this review had."""
-    if not entries and is_empty():
+    own = _key(repr([str(review), sorted(map(list, entries))]))
+    origin = Origin(own, _name(review), "", WITHHELD, len(entries))
+    if (not entries and is_empty()) or _is_known(origin):
         return
-    keys = {key for entry in entries for key in _sentence_keys(entry)}
-    keys |= {_key(own) for _, *texts in entries for text in texts if (own := match_key(text))}
-    _store(review, WITHHELD, "", len(entries), dict.fromkeys(keys, True))
+    forget(origin)
+    references = (key for _, *texts in entries for text in texts for key in _row_keys([text]))
+    _store(origin, dict.fromkeys(references, True), _sentences(chain(*entries)))
 
 
-def _store(path: Path, kind: str, hash_: str, rows: int, keys: dict[int, bool]) -> None:
-    """What is known already is left as it is, since some of it may have been released."""
-    own = _key(repr([str(path), kind, sorted(keys)]))
+def _is_known(origin: Origin) -> bool:
     with _opened() as db:
-        if db.execute("SELECT 1 FROM origins WHERE id = ?", [own]).fetchone():
-            return
-        if kind == WITHHELD:
-            _delete(db, "path = ? AND kind = ?", [_name(path), kind])
-        origin = Origin(own, _name(path), hash_, kind, rows)
+        return bool(db.execute("SELECT 1 FROM origins WHERE id = ?", [origin.id]).fetchone())
+
+
+def _store(origin: Origin, keys: dict[int, bool], sentences: Collection[bytes]) -> None:
+    keys = keys | dict.fromkeys(map(_key, sentences), True)
+    openings = sorted((zlib.crc32(own[:_SENTENCE]), len(own)) for own in sentences)
+    with _opened() as db:
         db.execute("INSERT OR IGNORE INTO origins VALUES (?, ?, ?, ?, ?)", origin)
-        stored = ((key, own, is_enough) for key, is_enough in sorted(keys.items()))
+        stored = ((key, origin.id, is_enough) for key, is_enough in sorted(keys.items()))
         db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)", stored)
+        db.executemany("INSERT OR IGNORE INTO openings VALUES (?, ?)", openings)
 
 
 def recall(hashes: Iterable[str], rows: Rows) -> list[Origin]:
@@ -111,8 +126,7 @@ def release(path: Path, hashes: Collection[str], rows: Rows) -> None:
     with _opened() as db:
         _ask_about(db, hashes, list(rows))
         db.execute("DELETE FROM keys WHERE key IN asked")
-        for own in hashes:
-            _delete(db, "path = ? OR hash = ?", [_name(path), own])
+        _delete(db, "path = ?", [_name(path)])
 
 
 def _delete(db: "sqlite3.Connection", which: str, values: Sequence[str]) -> None:
@@ -123,17 +137,26 @@ def _delete(db: "sqlite3.Connection", which: str, values: Sequence[str]) -> None
 def _ask_about(
     db: "sqlite3.Connection", hashes: Iterable[str], rows: Sequence[Sequence[str]]
 ) -> None:
-    keys = {*map(_key, hashes), *(key for row in rows for key in _row_keys(row))}
-    texts = {part for row in rows for text in row for part in with_sentences(text)}
-    keys |= {_key(match_key(text)) for text in texts}
+    cells = {(text,) for row in rows for text in row}  # a column may once have been a file
+    keys = {*map(_key, hashes), *(key for row in (*rows, *cells) for key in _row_keys(row))}
+    lengths = defaultdict(list)
+    for opening, length in db.execute("SELECT * FROM openings") if rows else ():
+        lengths[opening].append(length)
+    letters = _letters(" ".join(chain(*rows))) if lengths else b""
+    for start in range(len(letters) - _SENTENCE + 1):
+        for length in lengths.get(zlib.crc32(letters[start : start + _SENTENCE]), ()):
+            keys.add(_key(letters[start : start + length]))
     db.execute("CREATE TEMP TABLE asked (key INTEGER PRIMARY KEY)")
     db.executemany("INSERT INTO asked VALUES (?)", ([key] for key in sorted(keys)))
 
 
-def _sentence_keys(texts: Iterable[str]) -> Iterator[int]:
-    for part in (part for text in texts for part in with_sentences(text)):
-        if len(_encoded(key := match_key(part))) >= _SENTENCE:
-            yield _key(key)
+def _sentences(texts: Iterable[str]) -> set[bytes]:
+    parts = (_letters(part) for text in texts for part in with_sentences(text))
+    return {letters for letters in parts if len(letters) >= _SENTENCE}
+
+
+def _letters(text: str) -> bytes:
+    return _encoded(match_key(_TAG.sub("", text)))
 
 
 def _row_keys(row: Sequence[str]) -> list[int]:
@@ -142,8 +165,9 @@ def _row_keys(row: Sequence[str]) -> list[int]:
     return [_key("\t".join(["row", *cells]))] if cells else []
 
 
-def _key(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(_encoded(text), digest_size=8).digest(), signed=True)
+def _key(text: str | bytes) -> int:
+    data = _encoded(text) if isinstance(text, str) else text
+    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
 
 
 def _encoded(text: str) -> bytes:

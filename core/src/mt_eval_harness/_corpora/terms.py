@@ -55,7 +55,8 @@ def terms_of(
         is_beside = _has_local_mark(path.with_name(path.name + SIDECAR))
         # A mark inside a file goes wherever the file does.
         if given == "local-only" or is_beside or not _has_local_mark(path):
-            memory.remember(real, memory.BESIDE if is_beside else memory.GIVEN, _hashes(path), rows)
+            kind = memory.BESIDE if is_beside else memory.GIVEN
+            memory.remember(real, kind, _hashes(path), rows, anew=given == "local-only")
         return stated
     if memory.is_empty() or not (found := still_marked(memory.recall(_hashes(path), rows), real)):
         return stated

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mt_eval_harness import limits
-from mt_eval_harness._corpora.formats import is_table, read_table
+from mt_eval_harness._corpora.formats import is_table, read_table, sheets_in
 from mt_eval_harness._corpora.names import REFERENCE
 from mt_eval_harness._corpora.table import ReadOptions
 from mt_eval_harness._plugins.registry import Registry
@@ -25,17 +25,19 @@ def files_in(path: Path) -> list[Path]:
     return [file for file in found if "/." not in f"/{file.relative_to(path).as_posix()}"]
 
 
-def rows_in(path: Path, registry: Registry) -> Iterator[list[str]]:
+def rows_in(path: Path, registry: Registry, encoding: str | None = None) -> Iterator[list[str]]:
     """None for a file that is no text, or is faulty: whoever needs its content reports that."""
     for file in files_in(path):
         with contextlib.suppress(InputError, OSError):
             if file.is_file() and file.stat().st_size <= limits.FILE_BYTES:
-                yield from _rows(file, registry)
+                yield from _rows(file, registry, encoding)
 
 
-def _rows(path: Path, registry: Registry) -> list[list[str]]:
-    suffix, config = suffix_of(path), RunConfig()
+def _rows(path: Path, registry: Registry, encoding: str | None) -> list[list[str]]:
+    suffix, config = suffix_of(path), RunConfig(encoding=encoding)
     with contextlib.suppress(InputError):
+        if len(sheets := sheets_in(path, config, registry)) > 1:
+            return [list(filter(None, cells)) for sheet in sheets for _, cells in sheet.lines]
         if is_table(path, config, registry):
             table = read_table(path, ReadOptions(config, REFERENCE), registry)
             if table.named or suffix != ".json":
@@ -45,8 +47,8 @@ def _rows(path: Path, registry: Registry) -> list[list[str]]:
         return [[text] for text in strings_in(document)]
     for format_ in registry.all("documents"):
         if suffix in format_.factory.suffixes:
-            return [[passage.text] for passage in format_.factory.read(path, None).passages]
-    return [line.split("\t") for line in read_lines(path) if line.strip()]
+            return [[passage.text] for passage in format_.factory.read(path, encoding).passages]
+    return [line.split("\t") for line in read_lines(path, encoding) if line.strip()]
 
 
 def strings_in(value: Any) -> Iterator[str]:

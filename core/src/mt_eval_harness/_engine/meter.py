@@ -9,6 +9,9 @@ from mt_eval_harness._engine.tally import TALLY, Tally
 from mt_eval_harness._log.model import NO_USAGE, Result, Usage
 from mt_eval_harness.config import RunConfig
 
+MUST_BE_FREE = "mt_eval.must_be_free"
+"""A key of `Session.shared`."""
+
 
 class Meter(Guard):
     def __init__(
@@ -37,6 +40,8 @@ class Meter(Guard):
             self.add_usage(key, result.usage)
             if key not in tally.ids:
                 tally.other_usage.append(result.usage)
+            if result.usage.cost_usd and self._builder.session.shared.get(MUST_BE_FREE):
+                self._stop(f"{self.name} costs money and takes no cap, so the cap cannot be kept.")
         return results
 
     def add_usage(self, key: str, usage: Usage) -> None:

@@ -9,8 +9,8 @@ import attrs
 
 from mt_eval_harness._base.json_values import to_json_value
 from mt_eval_harness._corpora.corpus import Corpus, Entry
-from mt_eval_harness._corpora.marking import terms_of_file
 from mt_eval_harness._corpora.terms import SharingTerms, terms_of
+from mt_eval_harness._corpora.texts import rows_in
 from mt_eval_harness._corpora.training import is_training
 from mt_eval_harness._engine.dictionary import Fitted, fitted
 from mt_eval_harness._engine.languages import find_language
@@ -82,7 +82,7 @@ class Resources:
         if role in self.ledger.by_role:
             return self.ledger.add_use(self.ledger.by_role[role], user)
         path = self._session.path(path)
-        terms = terms_of_file(path, self._session.registry)
+        terms = terms_of(path, rows=rows_in(path, self._session.registry, self._config.encoding))
         return self.record(user, role, path, hash_file(path), terms)
 
     def analyser(self, user: str) -> Analyser:

@@ -19,14 +19,15 @@ _SURE_NAME = re.compile(r"API|ACCESS|AUTH|PRIVATE|SECRET|PASSWORD", re.IGNORECAS
 _SECRET_VALUE = re.compile(r"(?![A-Za-z]{,19}$)\S{8,}")
 _SETTING_VALUE = re.compile(r"\D{,19}")
 _NAME = r"[\w-]*(?:key|token|secret|passw(?:or)?d|[_-]pass|auth|authorization|credentials?)"
-_VALUE = r"(?P<value>[^\s\"'&;,]+)"
+_VALUE = r"(?P<value>[^\s\"'&;,\\]+)"
+_QUOTE = r"(?:\\?[\"'])?"
 _IN_A_SETTING = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"://[^/\s:@]*:(?P<password>[^/\s]+)@",
+        r"://[^/\s:@]*:(?!\d+/)(?P<password>\S+)@",
         r"://(?P<value>[^/\s:@]+)@",
         r"""(?<!\S)(?:-u|--user)[ =]["']?[^\s:]+:(?P<password>[^\s"']+)""",
-        rf"""(?<![\w-])(?:-{_NAME}\s+|{_NAME}["']?\s*[=:]\s*)(?:bearer |basic )?["']?{_VALUE}""",
+        rf"(?<![\w-])(?:-{_NAME}\s+|{_NAME}{_QUOTE}\s*[=:]\s*){_QUOTE}(?:bearer |basic )?{_VALUE}",
         rf"\b(?:bearer|\S+-auth-key) {_VALUE}",
         r"(?<![\w-])(?P<value>(?:sk-|hf_|gh[po]_|gsk_|xai-|AIza)[\w-]{16,})",
         # A bare key is long, and has digits among letters of both cases, or is 32 hex digits.

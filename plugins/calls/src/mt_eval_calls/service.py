@@ -66,6 +66,13 @@ class Service:
         places = [places] if isinstance(places, str) else places
         return not self.price and places is not None and all(map(is_nearby, places))
 
+    def check_ready(self) -> None:
+        if self.__options.max_cost is not None and self.price is None:
+            raise InputError(
+                f"--max-cost cannot be kept: the price of {self.name} is unknown. Set its `price`, "
+                "in US dollars for a million characters, or leave the cap out."
+            )
+
     async def __aenter__(self) -> Self:
         # Every command loads every plugin, and asyncio and sqlite3 are slow to import.
         from mt_eval_calls._sending import Sender
@@ -73,11 +80,7 @@ class Service:
         from mt_eval_calls.caller import Caller
         from mt_eval_calls.probe import Probe
 
-        if self.__options.max_cost is not None and self.price is None:
-            raise InputError(
-                f"--max-cost cannot be kept: the price of {self.name} is unknown. Set its `price`, "
-                "in US dollars for a million characters, or leave the cap out."
-            )
+        Service.check_ready(self)
         at_once = int(min(self.__context.config.concurrency, self.most_at_once))
         self.__caller = Caller(self.name, self.__options, self.__context, at_once)
         timeout = self.__options.timeout

@@ -100,6 +100,7 @@ class Hosted(Service):
                 f"{self.key_name} not set. Export it, or put the line {self.key_name}=... in a "
                 "file called .env in this folder."
             )
+        super().check_ready()
 
     async def __aenter__(self) -> Self:
         from mt_eval_calls.cache import Cache

@@ -1,5 +1,6 @@
 """`mt-eval leaderboard` and `mt-eval submit`."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -138,6 +139,8 @@ def leaderboard(
     from mt_eval_leaderboard.standings import standings
 
     given = _given(flags)
+    if owner_key is not None and not re.fullmatch("[0-9a-fA-F]{64}", owner_key):
+        raise InputError("--owner-key takes the 64 letters and digits in the board's owner.json.")
     if logs and not rank_by_lead:
         raise InputError(
             f"{logs[0]} is one argument too many. To enter a run, use `mt-eval submit`."
@@ -265,10 +268,10 @@ def submit(
     from mt_eval_harness.corpus import terms_of
     from mt_eval_harness.files import expand
     from mt_eval_harness.logs import read_log, sharing_terms
-    from mt_eval_harness.sharing import may_send
+    from mt_eval_harness.sharing import may_send, strictest
     from mt_eval_leaderboard import places, plain_files, ranking, stored, vouching
     from mt_eval_leaderboard.admitting import admit, admit_outputs
-    from mt_eval_leaderboard.board import read_board
+    from mt_eval_leaderboard.board import CORPUS_FILE, read_board
     from mt_eval_leaderboard.judge import Judge
     from mt_eval_leaderboard.showing import headline
     from mt_eval_leaderboard.standings import notes
@@ -287,10 +290,10 @@ def submit(
         log = read_log(file) if plain_files.is_log(file) else None
         if log and condition:
             raise InputError(f"{file} is a log, which has its own label. Leave out --condition.")
-        terms = sharing_terms(log) if log else terms_of(file)
-        if board.is_open and not (allow_local_only or may_send(terms, None)):
+        terms = [sharing_terms(log) if log else terms_of(file), terms_of(folder / CORPUS_FILE)]
+        if board.is_open and not (allow_local_only or may_send(strictest(terms), None)):
             raise InputError(
-                f"{file} is local-only, as is all that is made from local-only text, and this "
+                f"{file} is made from local-only text, and this "
                 "board publishes outputs. If the text's owners agree, add --allow-local-only."
             )
         judge = Judge.of(board, folder, given)

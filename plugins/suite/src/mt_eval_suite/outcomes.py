@@ -50,7 +50,10 @@ class Outcome:
 
 def run_cell(plan: Plan) -> Outcome:
     try:
-        runs = Runs([plan.cell.config], earlier=list(filter(None, [plan.about["log_path"]])))
+        cell, earlier = plan.cell, list(filter(None, [plan.about["log_path"]]))
+        runs = Runs(
+            [cell.config], earlier=earlier, must_be_free=cell.is_under_cap and not cell.capped
+        )
     except InputError as error:
         return Outcome(failure=str(error))
     (log,) = runs.run()

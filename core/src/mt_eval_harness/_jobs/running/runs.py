@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mt_eval_harness._base.messages import full_name
+from mt_eval_harness._engine.meter import MUST_BE_FREE
 from mt_eval_harness._engine.session import Session
 from mt_eval_harness._jobs.running.earlier import Earlier
 from mt_eval_harness._jobs.running.given import check_files_are_used
@@ -41,7 +42,8 @@ class Runs:
     With `ablate`, each config is also run without each of its stages, and without them all.
 
     `earlier` are paths of logs. A run that would only repeat one of them takes its outputs, and
-    translates just the entries that failed there.
+    translates just the entries that failed there. With `must_be_free`, a method that reports a cost
+    is stopped.
     """
 
     def __init__(
@@ -50,9 +52,12 @@ class Runs:
         *,
         ablate: bool = False,
         earlier: Sequence[str | Path] = (),
+        must_be_free: bool = False,
     ) -> None:
         self._groups = prepare(configs, ablate)
         self._runs = [run for group in self._groups for run in group]
+        for run in self._runs if must_be_free else ():
+            run.builder.session.shared[MUST_BE_FREE] = True
         self._earlier = Earlier(earlier) if earlier else None
 
     @property
