@@ -18,6 +18,7 @@ class Contest:
         write_corpus(self.references, self.sources, sharing=sharing, version="1")
         self.cli("leaderboard", "board", "--create", "--corpus", "dev.json", *flags)
         self.corpus = "board/corpus.json" if sharing == "open" else "board-sources.json"
+        self.corpus = f"eval/{self.corpus}" if sharing == "local-only" else self.corpus
         return self
 
     def outputs(self, kept):

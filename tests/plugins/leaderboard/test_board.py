@@ -38,7 +38,7 @@ def test_a_board_that_is_not_open_holds_no_text_and_no_path(contest, tmp_path, s
     }
     assert [word for word in words if f" {word}" in held or f'"{word}' in held] == []
     assert tmp_path.name not in held
-    assert load("board-sources.json")["entries"] == [
+    assert load(contest.corpus)["entries"] == [
         {"id": n, "source": source} for n, source in enumerate(contest.sources)
     ]
     assert "quotes the corpus" in contest.refused(contest.log(0.7), "--submitter", outputs[0])
@@ -55,7 +55,7 @@ def test_another_machine_needs_the_references_to_submit_but_not_to_build(contest
     shutil.rmtree(".home")
     found, log = contest.standings(), contest.log(0.8)
     assert (found["checked"], len(found["runs"])) == (False, 1)
-    assert "not checked again" in Path("board/site/index.html").read_text("utf-8")
+    assert "checked and signed" in Path("board/site/index.html").read_text("utf-8")
     assert "--corpus" in contest.refused(log)
     assert "no references" in contest.refused(log, "--corpus", "board-sources.json")
     wrong = write_corpus(contest.outputs(0.8), contest.sources, "wrong.json")
