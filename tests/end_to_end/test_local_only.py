@@ -197,6 +197,24 @@ def test_a_model_that_searches_the_web_gets_only_open_text(cli, model):
     cli(*flags, "--sharing=open")
 
 
+def test_a_model_that_ollama_only_passes_on_counts_as_hosted(cli, server):
+    flags = "run", "--corpus", write("a.tsv", table(*PLAIN)), *PAIR, "--dry-run"
+    flags += "--base-url", server.url, "-m", "gpt-oss:120b-cloud"
+    cli(*flags, "--sharing=open")
+    assert "vouch_host=ollama.com" in cli(*flags, code=2).stderr
+    assert "runs at https://ollama.com" in cli(*flags, "--sharing=local-only", code=2).stderr
+
+
+@pytest.mark.slow
+def test_what_may_repeat_local_text_is_not_served_to_other_machines(cli, run, monkeypatch):
+    cli("terms", write("train.tsv", table(*ROWS)), "--sharing=local-only")
+    flags = "--method=learned-lexicon", "--train=train.tsv"
+    log = run("--corpus", write("a.tsv", table(*PLAIN)), *PAIR, *flags)
+    monkeypatch.setenv("MT_EVAL_SERVE_TOKEN", "a-long-token-0123456789")
+    said = cli("serve", "--report", log["log_path"], "--host=0.0.0.0", "--port=0", code=2).stderr
+    assert "--allow-local-only" in said
+
+
 def test_an_exporter_that_knows_no_terms_is_held_to_them(cli, run, install):
     source = """
     class Dump:
