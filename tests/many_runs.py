@@ -4,11 +4,10 @@ from itertools import combinations
 
 import numpy as np
 
-from mt_eval_harness._builtin.chrf import ChrfPlusPlus
-from mt_eval_harness._plugins.traits import MetricTraits
-from mt_eval_harness._scoring.chance import mismatched
-from mt_eval_harness._stats.all_pairs import p_values
-from mt_eval_harness._stats.matrix import RowMatrix
+from mt_eval_harness._compare.statistics.all_pairs import p_values
+from mt_eval_harness._metrics.chance import mismatched
+from mt_eval_harness._metrics.chrf import ChrfPlusPlus
+from mt_eval_harness._scoring.matrix import MetricTraits, RowMatrix
 from mt_eval_harness.metrics import Segment
 
 KEY = "chrf_plus_plus"

@@ -3,9 +3,8 @@
 import attrs
 import numpy as np
 
-from mt_eval_harness._plugins.traits import MetricTraits
-from mt_eval_harness._stats.matrix import RowMatrix
-from mt_eval_harness._stats.ranking import rank
+from mt_eval_harness._compare.statistics.ranking import rank
+from mt_eval_harness._scoring.matrix import MetricTraits, RowMatrix
 from mt_eval_review.metrics import SpeakerMeaning
 from mt_eval_review.plan import Item, Output
 from mt_eval_review.ratings import Rating

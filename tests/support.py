@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from mt_eval_harness._log.convert import from_dict, unstructure
-from mt_eval_harness._log.fingerprint import fingerprint
-from mt_eval_harness._log.store import write_log
+from mt_eval_harness._log.convert import unstructure
+from mt_eval_harness._log.store import fingerprint, write_log
+from mt_eval_harness.logs import typed
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "data/samples/eng-spa-dev.json"
@@ -136,7 +136,7 @@ def upgrade_sacrebleu(monkeypatch, counts_differently=False):
 def reseal(log, path=None, refingerprint=False):
     """Write a changed log as someone who recomputes its hashes would. Gives its path."""
     if refingerprint:
-        typed = from_dict(log)
-        chosen = [entry.index for entry in typed.entries]
-        log = log | {"fingerprint": unstructure(fingerprint(typed, chosen, typed.scoring.spelling))}
+        own = typed(log)
+        chosen = [entry.index for entry in own.entries]
+        log = log | {"fingerprint": unstructure(fingerprint(own, chosen, own.scoring.spelling))}
     return write_log(log, Path(path or log["log_path"]))["log_path"]

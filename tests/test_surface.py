@@ -23,6 +23,7 @@ import pytest
 
 import mt_eval_calls
 import mt_eval_harness
+from mt_eval_formats import po_syntax
 from mt_eval_harness._cli.main import main
 from mt_eval_harness._plugins.registry import KINDS, Registry
 from mt_eval_harness.hooks import Hooks
@@ -30,14 +31,15 @@ from support import ROOT, load, write
 
 PINNED = ROOT / "tests/surface.json"
 CORE = "mt_eval_harness"
-PLUGINS = {path.name: path for path in ROOT.glob("plugins/*/src/mt_eval_*") if path.is_dir()}
+PLUGINS = {path.parent.name: path for path in ROOT.glob("plugins/*/src")}
+PARTS_OF_CORE = ("compare", "formats", "metrics", "translate")
 LIBRARY = "mt_eval_calls"
 MODULES = {
     prefix + found.name: importlib.import_module(f"{package.__name__}.{found.name}")
     for package, prefix in ((mt_eval_harness, ""), (mt_eval_calls, f"{LIBRARY}."))
     for found in pkgutil.iter_modules(package.__path__)
     if not found.name.startswith("_")
-}
+} | {"mt_eval_formats.po_syntax": po_syntax}
 PUBLIC = {f"{name}.{each}" for name, module in MODULES.items() for each in module.__all__}
 
 
@@ -175,10 +177,12 @@ def commands():
 
 def components():
     for plugin in Registry().plugins:
-        if plugin.name != "core" and f"mt_eval_{plugin.name.replace('-', '_')}" not in PLUGINS:
+        if plugin.name not in ("core", *PLUGINS):
             continue
         assert plugin.error is None
         for part in plugin.components:
+            if part.kind in ("helpers", "checks"):
+                continue
             yield (path := f"{part.kind} {part.name}"), plugin.name
             options = part.options_class
             for field in attrs.fields(attrs.resolve_types(options)) if options else ():
@@ -217,7 +221,7 @@ def test_additions_are_pinned(part):
 
 def test_the_docs_list_exactly_the_public_names_and_hooks():
     api, page = ((ROOT / "docs" / name).read_text("utf-8") for name in ("api.md", "hooks.md"))
-    section = api.partition("\n## Python names")[2].partition("\n## ")[0]
+    section = api.partition("\n### For users and plugin authors")[2].partition("\n## ")[0]
     assert set(re.findall(r"^\| `([\w.]+)` \|", section, re.MULTILINE)) == PUBLIC
     assert set(re.findall(r"^\| `mt_eval_(\w+)` \|", page, re.MULTILINE)) == set(KINDS)
 
@@ -240,26 +244,36 @@ def used(folder):
                 yield file, f"{modules[ast.unparse(node.value)]}.{node.attr}"
 
 
-@pytest.mark.parametrize("package", [*sorted(PLUGINS), "examples"])
-def test_plugins_use_only_the_public_names_of_core(package):
-    allowed = {n if n.startswith(LIBRARY) else f"{CORE}.{n}" for n in (*PUBLIC, *MODULES)}
-    closed = {CORE, *PLUGINS} - {package} if package in PLUGINS else {CORE, LIBRARY}
-    assert not [
-        f"{file.name}: {name}"
-        for file, name in used(PLUGINS.get(package, ROOT / package))
-        if name.partition(".")[0] in closed and name not in allowed
-    ]
+def owner(name):
+    """The folder of the distribution that a dotted name is in."""
+    top, second, *_ = f"{name}.".split(".")
+    found = ROOT.glob(f"plugins/*/src/{f'{CORE}/{second}' if top == CORE else top}")
+    return next((path.relative_to(ROOT).parts[1] for path in found), "core")
 
 
-def test_the_import_rules_cover_every_plugin_and_private_package():
+@pytest.mark.parametrize("plugin", [*sorted(PLUGINS), "examples"])
+def test_plugins_use_only_the_public_names_of_what_they_declare(plugin):
+    public = {n if n.startswith("mt_eval_") else f"{CORE}.{n}" for n in (*PUBLIC, *MODULES)}
+    folder = PLUGINS.get(plugin, ROOT / plugin)
+    declared = (folder.parent / "pyproject.toml").read_text() if plugin in PLUGINS else None
+    ours = {
+        name for _, name in used(folder) if name.startswith("mt_eval_") and owner(name) != plugin
+    }
+    assert not [n for n in ours if declared and f'"mt-eval-{owner(n)}==' not in declared]
+    assert plugin in PARTS_OF_CORE or ours <= public | {"mt_eval_hf_model.training.Training"}
+
+
+def test_the_import_rules_cover_every_package():
     rules = configparser.ConfigParser()
     rules.read(ROOT / ".ci/importlinter.ini")
-    private = {f"{CORE}.{path.parent.name}" for path in ROOT.glob(f"core/src/{CORE}/*/__init__.py")}
-    assert set(rules["importlinter"]["root_packages"].split()) == {CORE, *PLUGINS}
-    assert set(rules["importlinter:contract:apart"]["modules"].split()) == PLUGINS.keys() - {
-        LIBRARY
-    }
-    assert set(rules["importlinter:contract:private"]["protected_modules"].split()) == private
+    packages = {path.name for path in ROOT.glob("plugins/*/src/mt_eval_*")}
+    assert set(rules["importlinter"]["root_packages"].split()) == packages
+    private = {f"{CORE}.{path.stem}" for path in ROOT.glob(f"core/src/{CORE}/_[!_]*")}
+    assert set(rules["importlinter:contract:doors"]["forbidden_modules"].split()) == private
+
+
+def test_core_stays_small():
+    assert sum(len(path.read_bytes().splitlines()) for path in ROOT.glob("core/**/*.py")) <= 9000
 
 
 def test_every_help_has_an_example_that_parses():

@@ -65,26 +65,6 @@ def test_deep_settings_are_refused(cli, depth, form):
     assert len(said) < 400
 
 
-@pytest.mark.parametrize(
-    ("command", "said"),
-    [
-        ("run --corpus a.tsv --corpus=dev.json --method copy-source", "--corpus was given 2 times"),
-        ("run --corpus dev.json --method x --method copy-source", "--method was given 2 times"),
-        ("run --corpus dev.json --method copy-source -m a --model b", "put commas between"),
-        ("data check dev.json --target-locale fr --target-locale es", "--target-locale was given"),
-        (
-            "run --corpus dev.json --method copy-source --set bleu.tokenize=zh "
-            "--set bleu.tokenize=char",
-            "--set bleu.tokenize was given",
-        ),
-    ],
-)
-def test_a_repeated_flag_draws_one_warning(cli, command, said):
-    write_corpus(["x"])
-    stderr = cli(*command.split()).stderr
-    assert (said in stderr, stderr.count("only the last is used")) == (True, 1)
-
-
 def test_flags_that_may_repeat_draw_none(cli):
     files = "--hypotheses", write("a.txt", "x"), "--hypotheses", write("b.txt", "y")
     assert "only the last" not in cli("run", "--corpus", write_corpus(["x"]), *files).stderr

@@ -6,9 +6,8 @@ import sys
 import attrs
 import pytest
 
-from corpus_files import every_format, workbook
+from corpus_files import workbook
 from mt_eval_harness import files
-from mt_eval_harness._plugins import registry
 from mt_eval_harness.corpus import read_corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import is_intact, read_log
@@ -86,20 +85,6 @@ def test_any_table_is_read_under_the_names_that_are_expected():
         assert [row.cells for row in table.rows] == [
             {"reviewer": "Ana", "meaning": "4", "Note": "good"}
         ]
-
-
-def test_core_alone_names_the_plugin_that_a_file_needs(monkeypatch):
-    written = every_format([("a b", "c d")])
-    core = [found for found in registry._installed(None) if found[0].name == "core"]
-    monkeypatch.setattr(registry, "_installed", lambda state: core)
-    for file in written:
-        if str(file).endswith(("json", "jsonl", "csv", "tsv", "txt")):
-            assert read_corpus(file).entries[0].source == "a b"
-        else:
-            with pytest.raises(InputError, match=r"pip install \./plugins/formats"):
-                read_corpus(file)
-    with pytest.raises(InputError, match=r"pip install \./plugins/harness-import"):
-        read_log(write("theirs.json", {"harness_version": "0.4.0"}))
 
 
 IMPORTER = """

@@ -210,7 +210,7 @@ def test_train_is_repeatable_and_paired_in_order(cli, run, flags, texts):
     log = run(*flags, *train, *references)
     assert json.loads(log["entries"][0]["predicted"]) == ["source a", "un perro", "source b"]
     assert [r["role"] for r in log["resources"]] == ["train", "train-2", "train-3"]
-    assert log["config"]["train"] == "a.es"
+    assert log["config"]["train"] == ["a.es", "c.tsv", "b.es"]
     swapped = run(*flags, *train, *references[::-1])
     assert swapped["fingerprint"] != log["fingerprint"]
     assert "unclear which" in cli("run", *flags, *train, references[0], code=2).stderr

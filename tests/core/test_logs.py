@@ -89,7 +89,7 @@ def test_an_edit_in_place_breaks_the_seal_and_a_change_of_spacing_does_not(
 ):
     text = Path(score(["red fox", "x", "y"], R)["log_path"]).read_text("utf-8")
     assert old in text
-    cli("test", write("saved.json", text.replace(old, new)), code=(0, 1))
+    cli("test", write("saved.json", text.replace(old, new)))
     assert ("edited" in codes(load("saved_report.json"))) == is_edited
 
 

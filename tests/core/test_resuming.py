@@ -12,7 +12,7 @@ from mt_eval_harness.comparison import stage_effects
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.logs import is_intact, read_log
-from mt_eval_harness.runner import Runs, execute_run
+from mt_eval_harness.runner import Runs, execute_run, plan_runs
 from support import codes, load, sentences, warning, write, write_corpus
 
 SOURCES = sentences(8)
@@ -242,3 +242,8 @@ async def test_runs_are_stopped_from_any_thread():
     logs = await asyncio.wait_for(runs.execute(progress), 50)
     assert [(log["status"], log["scores"]["errors"]) for log in logs] == [("partial", 6)] * 2
     assert all(is_intact(load(log["log_path"])) for log in logs)
+
+
+async def test_runs_can_be_planned_inside_a_running_loop():
+    (plan,) = plan_runs([RunConfig(corpus_path=write_corpus(["a"]), method="copy-source")])
+    assert plan["state"] == "new"

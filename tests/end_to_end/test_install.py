@@ -16,7 +16,7 @@ from uv import find_uv_bin
 
 from corpus_files import po
 from manual import not_printed, steps
-from mt_eval_harness import __version__
+from mt_eval_harness._version import __version__
 from support import ROOT, SAMPLE, call, copy_checkout, load, write
 
 pytestmark = pytest.mark.install
@@ -29,6 +29,20 @@ ENVIRONMENT = {
     k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
 }
 EMBEDDINGS = "--set=semantic_score.basis=embeddings"
+TYPED = """
+from typing import assert_type
+from mt_eval_harness import testing
+from mt_eval_harness.comparison import run_names
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.placeholders import protect
+from mt_eval_harness.tables import read_table
+
+assert_type(RunConfig().batch_size, int)
+assert_type(run_names([]), list[str])
+assert_type(protect("a").text, str)
+assert_type(read_table("a").columns, list[str])
+testing.check_plugin(1)
+"""
 # With the README's, these are every command and every type of export.
 OTHER_COMMANDS = """
 mt-eval run --corpus dev.json --base-url {url} -o llm
@@ -84,6 +98,14 @@ class Venv:
         return {plugin["name"]: plugin["distribution"] for plugin in json.loads(listing.stdout)}
 
 
+def committed(checkout):
+    """Its URL, for pip."""
+    author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    for step in (["init"], ["add", "."], [*author, "commit", "-m", "all"]):
+        call("git", *step, cwd=checkout)
+    return f"git+{checkout.as_uri()}"
+
+
 def everything(checkout):
     return [checkout / "core", *(checkout / "plugins" / name for name in PACKAGES)]
 
@@ -97,6 +119,16 @@ def test_editable_install_then_uninstalling_one_plugin(checkout, tmp_path, pip):
     source = checkout / "plugins/learned-lexicon/src/mt_eval_learned_lexicon/method.py"
     source.write_text(source.read_text().replace("Word and phrase", "Edited in place"))
     assert "Edited in place" in venv.mt_eval("list", "methods").stdout
+    write("typed.py", TYPED)
+    call(
+        sys.executable,
+        "-m",
+        "mypy",
+        "--strict",
+        "--python-executable",
+        venv.bin / "python",
+        "typed.py",
+    )
     venv.pip("uninstall", "-y", "mt-eval-learned-lexicon")
     assert set(venv.plugins()) == {"core", *PLUGINS} - {"learned-lexicon"}
     venv.mt_eval("run", "--corpus", "axolotl-azz-dev", "--method", "copy-source", "--ids", "0")
@@ -127,10 +159,7 @@ def test_the_root_wheel_works_with_the_checkout_gone(checkout, tmp_path):
 
 def test_the_readme_and_every_command_from_a_git_url(checkout, tmp_path, server):
     venv = Venv(tmp_path / "venv", "pip", everything(checkout))
-    author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
-    for step in (["init"], ["add", "."], [*author, "commit", "-m", "all"]):
-        call("git", *step, cwd=checkout)
-    venv.pip("install", f"git+{checkout.as_uri()}")
+    venv.pip("install", committed(checkout))
     shutil.copytree(checkout / "examples", "examples")
     shutil.rmtree(checkout)
     assert set(venv.plugins()) == {"core", *PLUGINS}
@@ -185,25 +214,31 @@ def served(command, environment, body=None):
             process.terminate()
 
 
-def test_core_with_one_plugin_then_the_example_package(checkout, tmp_path):
-    members = [checkout / "core", checkout / "plugins/learned-lexicon"]
-    venv = Venv(tmp_path / "venv", "pip", members)
-    venv.pip("install", *members)
-    assert set(venv.plugins()) == {"core", "learned-lexicon"}
-    (tmp_path / "train.tsv").write_text("the lake\tel lago\nthe rivers\tlos ríos\n", "utf-8")
-    venv.mt_eval("run", "--corpus", SAMPLE, "--method", "learned-lexicon", "--train", "train.tsv")
+def test_core_alone_then_plugin_by_plugin(checkout, tmp_path):
+    venv = Venv(tmp_path / "venv", "pip", [checkout / "core"])
+    url = committed(checkout)
+    venv.pip("install", f"{url}#subdirectory=core")
+    flags = "run", "--corpus", SAMPLE, "--method", "copy-source", "--json"
+    assert json.loads(venv.mt_eval(*flags).stdout)["scores"]["composite"] is None
+    venv.pip("install", f"{url}#subdirectory=plugins/metrics")
+    assert set(venv.plugins()) == {"core", "metrics"}
+    assert json.loads(venv.mt_eval(*flags).stdout)["scores"]["quality_tier"] == "Baseline"
 
-    flags = "run", "--corpus", write("c.po", po([("a b", "c d")])), "--method", "copy-source"
-    advice = re.search(r"`pip install (.+)`", venv.mt_eval(*flags, ok=False).stderr)[1]
-    assert venv.pip("show", "polib", "openpyxl", "defusedxml", ok=False).stdout == ""
-    venv.pip("install", advice, cwd=checkout)
+    def as_advised(*arguments):
+        """What it prints, once each plugin that it asks for is installed."""
+        while (done := venv.mt_eval(*arguments, ok=False)).returncode:
+            advice = re.search(r"`pip install (.+)`", done.stderr)[1]
+            venv.pip("install", *advice.split(), cwd=checkout)
+        return json.loads(done.stdout)
+
+    log = as_advised("run", "--corpus", write("c.po", po([("a b", "c d")])), *flags[3:])
+    translation = as_advised(
+        "translate", "--report", log["log_path"], write("en.json", {"a": "b {c}"})
+    )
+    assert translation == {"a": "b {c}"}
+    assert set(venv.plugins()) == {"core", "metrics", "formats", "translate", "documents"}
+    venv.pip("uninstall", "-y", "mt-eval-documents", "mt-eval-translate")
     venv.mt_eval(*flags)
-
-    report = json.loads(venv.mt_eval(*flags, "--json").stdout)["log_path"]
-    flags = "translate", "--report", report, write("en.json", {"a": "b {c}"})
-    advice = re.search(r"`pip install (.+)`", venv.mt_eval(*flags, ok=False).stderr)[1]
-    venv.pip("install", advice, cwd=checkout)
-    assert json.loads(venv.mt_eval(*flags).stdout) == {"a": "b {c}"}
 
     venv.pip("install", checkout / "examples/shout-plugin")
     assert venv.plugins()["shout"] == "mt-eval-shout"
@@ -219,4 +254,4 @@ def test_no_index_can_supply_one_of_our_names():
         ours = [need for need in project["dependencies"] if need.startswith(("mt-eval", "llm-"))]
         assert project["version"].endswith("+arena")
         assert project["version"] == __version__
-        assert set(ours) <= {f"mt-eval-{name}=={__version__}" for name in ("core", "calls")}
+        assert set(ours) <= {f"mt-eval-{name}=={__version__}" for name in ("core", *PACKAGES)}

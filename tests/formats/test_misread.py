@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mt_eval_harness.corpus import read_corpus
+from mt_eval_harness.corpus import Pin, read_corpus
 from support import ROOT, load, write
 
 STORED = Path(__file__).parent / "misread-0.1.0"
@@ -27,7 +27,8 @@ def test_the_first_rules_give_that_releases_entries(monkeypatch, case):
     monkeypatch.chdir(ROOT / "tests/cases" / case)
     settings = dict(HASHES[case]["settings"])
     name = settings.pop("corpus_path", None)
-    assert read_corpus(name, reading_rules=1, **settings).content_hash() == HASHES[case]["hash"]
+    pin = Pin(HASHES[case]["hash"])
+    assert read_corpus(name, pin=pin, **settings).content_hash() == pin.hash
     assert read_corpus(name, **settings).content_hash() != HASHES[case]["hash"]
 
 

@@ -1,9 +1,14 @@
 """The composite score and its tiers."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["TIERS", "WEIGHTS", "headline", "marked_tier", "shown", "tier"]
+import attrs
+
+if TYPE_CHECKING:
+    from mt_eval_harness._log.model import Head
+
+__all__ = ["TIERS", "WEIGHTS", "headline", "marked_tier", "shown", "tier", "tier_with_doubts"]
 
 WEIGHTS = {
     "chrf_plus_plus": 0.30,
@@ -48,28 +53,41 @@ def switched_off(missing: Mapping[str, str]) -> list[str]:
     return [label for key, label in LABELS.items() if missing.get(key) == SWITCHED_OFF]
 
 
-def marked_tier(log: Mapping[str, Any]) -> str:
+def marked_tier(log: "Mapping[str, Any] | Head") -> str:
     """The tier with what casts doubt on it, such as "Baseline, not above chance"."""
-    parts = [tier(log["scores"]["composite"], log["chance"])]
-    if log["chance"]["above_chance"] is False:
-        parts.append("not above chance")
-    codes = {warning["code"] for warning in log.get("warnings", ())}
-    if "metric-off" in codes or switched_off(log.get("missing", {})):  # old logs have no warning
-        parts.append("with metrics switched off")
-    if "cross-validated" in codes:
-        parts.append("cross-validated")
-    return ", ".join(parts)
+    from mt_eval_harness._log.convert import head_of
+
+    log = head_of(log)
+    is_folded = "cross-validated" in log.warning_codes
+    chance, is_short = attrs.asdict(log.chance), bool(switched_off(log.missing))
+    return tier_with_doubts(log.scores["composite"] or 0, chance, is_short, is_folded)
 
 
-def headline(log: Mapping[str, Any]) -> str:
+def tier_with_doubts(
+    composite: float, chance: Mapping[str, Any], has_metrics_off: bool, is_folded: bool = False
+) -> str:
+    """The same, for figures that are in no log."""
+    doubts = {
+        "not above chance": chance["above_chance"] is False,
+        "with metrics switched off": has_metrics_off,
+        "cross-validated": is_folded,
+    }
+    return ", ".join([tier(composite, chance), *filter(doubts.get, doubts)])
+
+
+def headline(log: "Mapping[str, Any] | Head") -> str:
     """The composite with its tier and every caveat, such as "0.31 (Emerging), 2 of 5 metrics"."""
-    scores = log["scores"]
+    from mt_eval_harness._log.convert import head_of
+
+    log = head_of(log)
+    scores = log.scores
     if scores["composite"] is None:
-        unscored = any(warning["code"] == "unscored" for warning in log["warnings"])
+        unscored = "unscored" in log.warning_codes
         return "unscored, with no references" if unscored else "not computed"
-    parts = [f"{shown(scores['composite'])} ({marked_tier(log)})"]
+    marked = marked_tier(log) if log.score("quality_tier") else "no tier without a chance level"
+    parts = [f"{shown(scores['composite'])} ({marked})"]
     if (used := sum(scores.get(key) is not None for key in WEIGHTS)) < len(WEIGHTS):
         parts.append(f"{used} of {len(WEIGHTS)} metrics")
-    if log["status"] != "complete":
-        parts.append(f"{log['status']} run")
+    if log.status != "complete":
+        parts.append(f"{log.status} run")
     return ", ".join(parts)

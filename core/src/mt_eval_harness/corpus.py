@@ -1,60 +1,43 @@
 """Corpora: sources with their references."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness._corpora.corpus import Corpus, Entry, NamedCorpus
-from mt_eval_harness.config import RunConfig, Sharing
+from mt_eval_harness._corpora.corpus import Corpus, Entry, NamedCorpus, Pin
+from mt_eval_harness._plugins.registry import Registry, kept_registry
+from mt_eval_harness.config import RunConfig
 
 __all__ = [
     "Corpus",
     "Entry",
     "NamedCorpus",
+    "Pin",
     "read_corpus",
     "read_outputs",
-    "terms_of",
-    "withhold",
     "without_overlap",
 ]
 
 
-def read_corpus(name: str | Path | None = None, **settings: Any) -> Corpus:
+def read_corpus(
+    name: str | Path | None = None, *, pin: Pin | None = None, **settings: Any
+) -> Corpus:
     """The corpus in that file or of that name, empty entries too. `settings` are RunConfig's."""
     from mt_eval_harness._corpora.selection import whole_corpus
-    from mt_eval_harness._plugins.registry import Registry
 
-    return whole_corpus(RunConfig(corpus_path=name, **settings), Registry())
+    return whole_corpus(RunConfig(corpus_path=name, **settings), Registry(), pin=pin)
 
 
 def read_outputs(
     path: str | Path, corpus: Corpus, warn: Callable[[str], None], **settings: Any
 ) -> list[str | None]:
     """A file such as `--hypotheses` takes: an output for each entry, or None where it has none."""
-    from mt_eval_harness._corpora.outputs import Outputs
-    from mt_eval_harness._plugins.registry import Registry
 
-    outputs = Outputs(Path(path), corpus.entries, RunConfig(**settings), Registry())
+    reader = kept_registry().helper("files", f"Reading {path}")
+    outputs = reader.Outputs(Path(path), corpus.entries, RunConfig(**settings))
     for note in outputs.notes:
         warn(note)
-    return outputs.texts()
-
-
-def terms_of(path: str | Path, *, withheld: bool = True) -> Sharing | None:
-    """The sharing terms of a file of any kind. `withheld` is as for `logs.sharing_terms`."""
-    from mt_eval_harness._corpora.marking import terms_of_file
-    from mt_eval_harness._corpora.terms import stated_terms
-    from mt_eval_harness._plugins.registry import Registry
-
-    found = terms_of_file(Path(path), Registry())
-    return stated_terms(Path(path)).sharing if found.is_withheld and not withheld else found.sharing
-
-
-def withhold(review: Path, entries: Iterable[Entry]) -> None:
-    """Make these entries local-only on this machine, in place of any that this review had."""
-    from mt_eval_harness._corpora import memory
-
-    memory.withhold(review.resolve(), [[entry.source, *entry.references] for entry in entries])
+    return list(outputs.texts())
 
 
 def without_overlap(pairs: Sequence[Entry], evaluation: Sequence[Entry]) -> list[Entry]:

@@ -1,20 +1,21 @@
 """Reading and writing users' files, with errors that say what to do next."""
 
+import codecs
 import contextlib
 import glob
 import gzip
 import hashlib
 import io
 import json
+import logging
 import os
-import secrets
+import re
 import tomllib
 import zlib
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mt_eval_harness import limits
-from mt_eval_harness._base.decoding import decode, parse_json, split_lines
 from mt_eval_harness.errors import InputError
 
 __all__ = [
@@ -35,6 +36,8 @@ __all__ = [
 
 T = TypeVar("T")
 
+logging.getLogger("bs4.dammit").disabled = True  # it would report what we refuse in our own words
+_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _GZIP = b"\x1f\x8b"
 _IGNORE_ALL, _CLOSED = "# Holds corpus text.\n*\n", 0o700
 
@@ -90,7 +93,8 @@ def read_text(path: Path, encoding: str | None = None, *, keep_line_ends: bool =
     """
     data = read_bytes(path, unpack=True)
     limits.check_parts(path, max(data.count(b"\n"), data.count(b"\r")), "lines")
-    return decode(data, path, encoding, keep_line_ends)
+    text = decode(data, path, encoding)
+    return text if keep_line_ends else with_plain_line_ends(text)
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
@@ -127,7 +131,7 @@ def structure(
     What does not fit raises an InputError that starts with `where`, names the key and ends with
     `advice`. `strict` is for TOML that users write: it refuses unknown keys.
     """
-    from mt_eval_harness._base import structuring
+    from mt_eval_harness._convert import structuring
 
     return structuring.structure(data, cls, where, advice, strict)
 
@@ -138,7 +142,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_bytes(path: Path, *parts: bytes) -> None:
-    temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with temporary.open("wb") as file:
             file.writelines(parts)
@@ -228,3 +232,70 @@ def relative(path: str | Path, start: Path | None = None) -> str:
 
 def _unreadable(path: Path, error: OSError) -> InputError:
     return InputError(f"Cannot read {path}: {error.strerror}. Check the path.")
+
+
+class NotText(InputError):
+    """A binary file, or text in an encoding that was not named."""
+
+
+def codec(encoding: str) -> str:
+    """Python's own name for a text encoding."""
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"No encoding is called '{encoding}'. Try cp1252 or mac_roman.") from None
+    return codecs.lookup(encoding).name
+
+
+def decode(data: bytes, path: Path, encoding: str | None) -> str:
+    """By the byte-order mark, or as UTF-8, or in `encoding`. Nothing else is accepted."""
+    from bs4.dammit import UnicodeDammit
+
+    named = codec(encoding or "utf-8")
+    if data in _EMPTY:
+        return ""
+    is_wide = b"\0" in data or named.startswith("iso2022")  # such text may also pass as UTF-8
+    found = UnicodeDammit(data, user_encodings=[named] if is_wide else ["utf-8", named])
+    allowed = "utf-8", named, codec(found.detector.sniffed_encoding or "utf-8")
+    is_guess = codec(found.original_encoding or "utf-8") not in allowed
+    text = found.unicode_markup or ""
+    if is_guess or found.contains_replacement_characters or "\0" in text:
+        read = re.split("[\0\ufffd]", data.decode(named, "replace"), maxsplit=1)[0]
+        raise NotText(
+            f"{path}, line {read.count(chr(10)) + 1}: this is not {encoding or 'UTF-8'} text. If "
+            "it is a binary file, export it as text or CSV. Or else save it as UTF-8, or name its "
+            "encoding: --encoding cp1252, say, or for UTF-16 with no mark --encoding utf-16-le."
+        )
+    return text
+
+
+def with_plain_line_ends(text: str) -> str:
+    """A lone CR is a line end only where such CRs outnumber the LFs. Any other stays as it is."""
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+        if len(re.findall("\r+", text)) > text.count("\n"):
+            text = text.replace("\r", "\n")
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n")  # where files were joined
+
+
+def split_lines(text: str) -> list[str]:
+    """U+2028, U+0085 and form feeds end no line. A stray CR becomes a space."""
+    return text.removesuffix("\n").replace("\r", " ").split("\n") if text else []
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    """A log may have any number of values, as long as its file is large enough for them."""
+    if len(text) > limits.PARTS:
+        on_disk = path.stat().st_size if path.is_file() else len(text)
+        limits.check_values(path, text, max(limits.PARTS, on_disk // 2))
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno + first_line - 1}, column {error.colno}"
+        raise InputError(f"{path}, {place}: not valid JSON ({error.msg}). Fix it there.") from None
+    except RecursionError:
+        raise limits.too_deep(path) from None
+    except ValueError:
+        raise InputError(f"{path} holds a number too long to read. Put it in quotes.") from None
+    limits.check_nesting(path, value)
+    return value

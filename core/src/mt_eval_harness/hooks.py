@@ -57,3 +57,13 @@ class Hooks(Protocol):
     @_hookspec
     def mt_eval_commands(self) -> Mapping[str, Any]:
         """click commands. A name such as "list models" adds to one of core's groups."""
+
+    # The rest are for our own plugins. Each offers "module:name", which is imported on use.
+
+    @_hookspec
+    def mt_eval_helpers(self) -> Mapping[str, str]:
+        """What core asks for by name, such as the reader of all files but its own JSON."""
+
+    @_hookspec
+    def mt_eval_checks(self) -> Mapping[str, str]:
+        """Functions that judge a run's outputs. They run in the order of their names."""

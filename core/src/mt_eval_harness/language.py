@@ -12,7 +12,7 @@ from pathlib import Path
 import attrs
 
 from mt_eval_harness.config import Sharing
-from mt_eval_harness.files import expanded, hash_value
+from mt_eval_harness.files import expanded, hash_value, read_toml
 from mt_eval_harness.text import SCRIPTS, main_script, nfc
 
 __all__ = [
@@ -27,28 +27,6 @@ __all__ = [
 _APOSTROPHES = ("'", "’", "ʼ", "ꞌ")  # one sign, typed in four ways
 _MOST_FORMS = 32
 _SAMPLE = 200  # texts enough to tell the script
-# Where ISO 639's name is one that few readers would know.
-_USUAL_NAMES = {
-    "arc": "Aramaic",
-    "dtp": "Kadazandusun",
-    "hat": "Haitian Creole",
-    "kek": "Qʼeqchiʼ",
-    "kir": "Kyrgyz",
-    "liv": "Livonian",
-    "lus": "Mizo",
-    "mri": "Māori",
-    "mus": "Muscogee",
-    "nso": "Northern Sotho",
-    "ori": "Odia",
-    "pan": "Punjabi",
-    "pus": "Pashto",
-    "rup": "Aromanian",
-    "tkl": "Tokelauan",
-    "ton": "Tongan",
-    "uig": "Uyghur",
-    "vls": "West Flemish",
-    "yue": "Cantonese",
-}
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -143,7 +121,8 @@ def language_name(locale: str) -> str:
     language = iso_language(code := language_code(locale))
     if language is None or language.code != code:
         return locale
-    return _USUAL_NAMES.get(code) or re.sub(r" \(.*\d.*\)", "", language.name)
+    usual: dict[str, str] = read_toml(Path(__file__).with_name("usual_names.toml"))
+    return usual.get(code) or re.sub(r" \(.*\d.*\)", "", language.name)
 
 
 def html_attributes(locale: str | None, texts: Sequence[str]) -> dict[str, str]:

@@ -1,16 +1,11 @@
 """Bounds on users' files, so that they fit in memory. docs/reference/files.md states them."""
 
-import gc
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mt_eval_harness.errors import InputError
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from zipfile import ZipFile, ZipInfo
-
-__all__ = ["check_count", "check_depth", "check_parts", "check_size", "unzipped"]
+__all__ = ["check_count", "check_depth", "check_parts", "check_size"]
 
 FILE_BYTES = 160 * 2**20
 DOCUMENT_BYTES = 16 * 2**20
@@ -36,7 +31,7 @@ def most_unpacked(packed: int) -> int:
 
 
 def check_count(path: Path, rows: int) -> None:
-    """Refuse a file with that many rows. Core does so too, but only once all are read."""
+    """Refuse a file with that many rows."""
     if rows > ENTRIES + 100:  # room for titles and a header
         raise InputError(f"{path} has more than the limit of {ENTRIES:,} entries. Split it.")
 
@@ -50,19 +45,6 @@ def check_parts(path: Path, count: int, what: str, limit: int = PARTS) -> None:
 def check_values(path: Path, json_text: str, limit: int = PARTS) -> None:
     if len(json_text) > limit:
         check_parts(path, sum(map(json_text.count, ",[{")), "values", limit)
-
-
-def unzipped(path: Path, archive: "ZipFile") -> "Iterator[tuple[ZipInfo, bytes]]":
-    """Each member. None is unpacked past the size that it states."""
-    from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile
-
-    limit = most_unpacked(sum(member.compress_size for member in archive.infolist()))
-    check_size(path, sum(member.file_size for member in archive.infolist()), limit, "unpacks to")
-    for member in archive.infolist():
-        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others take no bound
-            raise BadZipFile
-        with archive.open(member) as stream:
-            yield member, stream.read(member.file_size + 1)
 
 
 def check_length(path: Path, place: str, text: str) -> str:
@@ -87,16 +69,6 @@ def check_nesting(what: str | Path, value: Any, limit: int = NESTING) -> None:
         if not (level := [item for items in inside for item in items if type(item) in _HOLDERS]):
             return
     raise too_deep(what, limit)
-
-
-def check_json_nesting(path: Path, value: Any) -> None:
-    """Several times faster, but only for what `json` has read, which holds no other objects."""
-    level = [value]
-    for _ in range(NESTING):
-        if not (level := gc.get_referents(*level)):
-            return
-    if any(type(item) in _HOLDERS for item in level):
-        raise too_deep(path)
 
 
 def too_deep(what: str | Path, limit: int = NESTING) -> InputError:

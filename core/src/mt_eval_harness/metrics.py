@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import attrs
 
-__all__ = ["Details", "Metric", "Segment", "ratio", "tokenizers_in", "unversioned"]
+__all__ = ["Details", "Segment", "ratio", "tokenizers_in", "unversioned"]
 
 
 @attrs.frozen
@@ -34,17 +34,6 @@ class Details:
     """One value for each segment, or none at all."""
     references: Sequence[Any] = ()
     """Likewise, about each segment's references."""
-
-
-class Metric(Protocol):
-    """What a metric must have. docs/hooks.md lists what it may have besides."""
-
-    def rows(self, segments: Sequence[Segment], /) -> Any:
-        """One row of numbers per segment, all of one length, each from that segment alone."""
-
-    @staticmethod
-    def score(totals: Any, /) -> Any:
-        """The score for the sum of some rows. Static, so that stored rows need no resource."""
 
 
 def ratio(part: Any, whole: Any) -> Any:

@@ -1,27 +1,28 @@
 """Running a method over a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
-from mt_eval_harness._corpora.corpus import Corpus
-from mt_eval_harness._engine.builder import Builder
-from mt_eval_harness._engine.session import Session
-from mt_eval_harness._jobs.config_reader import ConfigReader
-from mt_eval_harness._jobs.running.given import check_files_are_used
-from mt_eval_harness._jobs.running.plan import plan_runs
-from mt_eval_harness._jobs.running.run import Run
-from mt_eval_harness._jobs.running.runs import Runs
+from mt_eval_harness._corpora.corpus import Corpus, Pin
 from mt_eval_harness._log.convert import unstructure
-from mt_eval_harness._log.model import SCORING_RULES, LogEntry, Result
-from mt_eval_harness._plugins.loading import end_loading
+from mt_eval_harness._log.model import LogEntry, Result
+from mt_eval_harness._pipeline.inputs import Inputs
+from mt_eval_harness._pipeline.session import Session
+from mt_eval_harness._plugins.registry import kept_registry
+from mt_eval_harness._plugins.scripts import end_loading
+from mt_eval_harness._running.given import check_files_are_used
+from mt_eval_harness._running.run import Run
+from mt_eval_harness._running.runs import Runs
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.scorer import score
+from mt_eval_harness._settings import ConfigReader, Settings
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.text import nfc
 
-__all__ = ["ConfigReader", "Runs", "execute_run", "plan_runs", "score_outputs"]
+__all__ = ["ConfigReader", "Runs", "Settings", "execute_run", "plan_runs", "score_outputs"]
 
 
 async def execute_run(
@@ -37,37 +38,54 @@ async def execute_run(
     """
     end_loading(method)
     run = Run(Session(), config, ThreadPoolExecutor(1), method)
-    check_files_are_used(run.builder)
+    check_files_are_used(run.inputs)
     return await run.execute(lambda done: None, config.cache and (resume or method is None))
 
 
+def plan_runs(
+    configs: Iterable[RunConfig], *, earlier: Sequence[str | Path] = (), preview: bool = False
+) -> list[dict[str, Any] | InputError]:
+    """For each config: what `Runs` would do with it, or why it would refuse it.
+
+    `earlier` is as for `Runs`. docs/reference/running.md lists a plan's keys.
+    """
+    return list(kept_registry().helper("plans", "plan_runs")(configs, earlier, preview))
+
+
 def score_outputs(
-    outputs: Sequence[str | None], corpus: Corpus, *, rules: int = SCORING_RULES, **settings: Any
+    outputs: Sequence[str | None],
+    corpus: Corpus,
+    *,
+    literal: bool = False,
+    pins: Mapping[str, Pin] | None = None,
+    **settings: Any,
 ) -> dict[str, Any]:
     """The parts of a log that follow from these outputs, with no method run and nothing written.
 
     There is one output for each entry, and None for one that failed. Every entry needs a
-    reference. `settings` are RunConfig's, such as `metrics` and `fst`. `rules` are those of an
-    earlier result's `scoring`, for scores that must stay comparable with it.
+    reference. `settings` are RunConfig's, such as `metrics` and `fst`. If `literal`, invisible
+    signs count as letters, and repeated rows as new evidence. `pins` are by role.
     """
     has_references = all(entry.references for entry in corpus.entries)
     if not (outputs and len(outputs) == len(corpus.entries) and has_references):
         raise InputError(f"Give one output, and a reference, for each entry of {corpus.id}.")
     config = RunConfig(**{"normalize": corpus.normalize, **settings})
-    builder = Builder.start(Session(), config, corpus)
+    inputs = Inputs(Session(), config, corpus, pins=pins)
     entries = []
     for index, (entry, output) in enumerate(zip(corpus.entries, outputs, strict=True)):
         text = nfc(output or "") if config.normalize else output or ""
         result = Result(entry.id, text, "failed" if output is None else None)
         entries.append(LogEntry.of(index, entry, result))
-    metrics = MetricSet(builder, rules=rules)
-    scored: dict[str, Any] = unstructure(score(metrics, entries))
-    return scored | {
+    metrics = MetricSet(inputs, is_literal=literal)
+    scored, entries = score(metrics, entries)
+    return {
+        **unstructure(scored),
+        "entries": unstructure(entries),
         "config": {
             "normalize": config.normalize,
             "fold_spelling": config.fold_spelling,
             "conventions": metrics.conventions,
         },
-        "resources": unstructure(builder.resources.ledger.resources),
-        "warnings": unstructure(builder.warnings.items),
+        "resources": unstructure(inputs.ledger.resources),
+        "warnings": unstructure(inputs.warnings.items),
     }

@@ -7,12 +7,12 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
+from mt_eval_harness._flags import Command, setting_options
 from mt_eval_harness.errors import StopRun
 
 __all__ = [
@@ -29,7 +29,6 @@ __all__ = [
     "wrapped",
 ]
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _ASCII = str.maketrans({"═": "=", "─": "-", "–": "-", "−": "-", "→": "->", "·": "|", "…": "..."})
@@ -46,60 +45,11 @@ def allow_local_only(command: Command) -> Command:
 
 def corpus_options(command: Command) -> Command:
     """Give a click command the flags that say how to read a corpus, under RunConfig's names."""
-    file = click.Path(path_type=Path)
-    for option in reversed(
-        [
-            click.option(
-                "--source-file",
-                type=file,
-                help="A file of sources, one a line, in place of a corpus file.",
-            ),
-            click.option(
-                "--reference-file",
-                "reference_files",
-                type=file,
-                multiple=True,
-                help="The references for --source-file, line by line. Repeatable.",
-            ),
-            click.option(
-                "--source-field",
-                metavar="NAME",
-                help="The name or number of the column that holds the sources.",
-            ),
-            click.option(
-                "--target-field", metavar="NAME,NAME", help="The columns that hold the references."
-            ),
-            click.option(
-                "--header/--no-header",
-                default=None,
-                help="Whether a table has a row that names its columns.",
-            ),
-            click.option(
-                "--delimiter",
-                type=click.Choice(["tab", "comma", "semicolon"]),
-                help="What stands between a table's cells.",
-            ),
-            click.option("--sheet", metavar="NAME", help="Which sheet of a workbook to read."),
-            click.option(
-                "--encoding",
-                metavar="NAME",
-                help="The encoding of files that are not Unicode, such as cp1252.",
-            ),
-            click.option(
-                "--source-locale", metavar="CODE", help="The source language, such as en."
-            ),
-            click.option(
-                "--target-locale", metavar="CODE", help="The target language, such as crk."
-            ),
-            click.option(
-                "--gloss-language",
-                metavar="CODE",
-                help="Which glosses to read, from a dictionary or text that has several.",
-            ),
-        ]
-    ):
-        command = option(command)
-    return command
+    files = "source_file", "reference_files", "source_field", "target_field"
+    layout = "header", "delimiter", "sheet", "encoding"
+    return setting_options(*files, *layout, "source_locale", "target_locale", "gloss_language")(
+        command
+    )
 
 
 def echo(text: str = "", *, err: bool = False) -> None:

@@ -144,3 +144,8 @@ def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
         parts += [text[done:start], new]
         done = end
     return "".join(parts) + text[done:]
+
+
+def full_name(label: str, model: str | None) -> str:
+    """Of a run. A label from a sweep has the model in it already."""
+    return f"{label} ({model})" if model and " model=" not in label else label

@@ -30,7 +30,7 @@ def test_the_page_is_kept_from_git_and_other_files_are_skipped(cli, score):
 
 def test_it_never_overwrites_a_log(cli, score):
     path = score(HALVES, REFERENCES)["log_path"]
-    assert "is no dashboard" in cli("dashboard", path, "-o", path, code=(1, 2)).stderr
+    assert "is no dashboard" in cli("dashboard", path, "-o", path, code=2).stderr
     assert load(path)["entries"]
 
 

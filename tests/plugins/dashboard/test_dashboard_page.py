@@ -39,7 +39,7 @@ def test_search_filter_sort_page_and_export(score, view):
     outputs = list(REFERENCES)
     outputs[7], outputs[30], outputs[40] = HALVES[7], "Tânisi", None
     good = score(REFERENCES, REFERENCES, "--condition=good")
-    page = view([score(outputs, REFERENCES, "--condition=poor", code=(0, 1, 3)), good])
+    page = view([score(outputs, REFERENCES, "--condition=poor", code=3), good])
     assert len(texts(page, ".entry")) == 20
     page.get_by_role("button", name="Next").last.press("Enter")
     assert page.evaluate("document.activeElement.getBoundingClientRect().top") < 200

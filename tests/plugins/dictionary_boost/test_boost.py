@@ -79,11 +79,11 @@ def test_the_metric_counts_failures_and_skips_entries_without_terms(score, words
     sources = ["dog by a river", "a dog", "nothing", "my dog"]
     references = ["perro y río", "un can", "nada", "mi chucho"]
     outputs = ["perros y lago", "un candidato", "nada", None]
-    log = score(outputs, references, "--dictionary", words, sources=sources, code=(0, 1, 3))
+    log = score(outputs, references, "--dictionary", words, sources=sources, code=3)
     assert log["scores"][KEY] == 1 / 4
     assert [entry["scores"][KEY] for entry in log["entries"]] == [0.5, 0, None, 0]
     assert "references 0.75" in json.dumps(log)
-    bare = score(outputs, references, sources=sources, code=(0, 1, 3))
+    bare = score(outputs, references, sources=sources, code=3)
     assert bare["scores"].get(KEY) is None
     assert bare["scores"]["composite"] == log["scores"]["composite"]
 

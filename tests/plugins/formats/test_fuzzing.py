@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from mt_eval_harness._corpora.dictionary import read_dictionary
-from mt_eval_harness._corpora.outputs import Outputs
+from mt_eval_formats import reader
 from mt_eval_harness._corpora.selection import whole_corpus
 from mt_eval_harness._plugins.registry import Registry
+from mt_eval_harness._tables.outputs import Outputs
 from mt_eval_harness.config import RunConfig
-from mt_eval_harness.corpus import Entry
+from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from support import ROOT, write
 
@@ -52,8 +52,8 @@ def read_in_every_role(file, registry):
     for read in (
         lambda: whole_corpus(RunConfig(corpus_path=path, target_locale="fi"), registry),
         lambda: whole_corpus(RunConfig(source_file=path, reference_files=[path]), registry),
-        lambda: read_dictionary(path, RunConfig(), registry),
-        lambda: Outputs(path, entries, RunConfig(), registry),
+        lambda: reader.dictionary(path, RunConfig(), Corpus(id="", entries=()), None),
+        lambda: Outputs(path, entries, RunConfig()),
     ):
         try:
             read()

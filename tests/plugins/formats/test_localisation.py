@@ -107,7 +107,7 @@ def test_escapes_comments_and_credits_in_po():
     latin = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=ISO-8859-1\\n"\n\n'
     latin += 'msgid "a"\nmsgstr "\\344"'
     assert pairs("c.po", latin) == [("a", "ä")]
-    with pytest.raises(InputError, match=r"line 2: an escape"):
+    with pytest.raises(InputError, match=r"line 1: .*an escape"):
         pairs("c.po", 'msgid "a"\nmsgstr "\\344"')
 
 

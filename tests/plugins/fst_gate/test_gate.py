@@ -131,7 +131,7 @@ def test_required_terms_pass_and_german_nouns_do_not():
 
 def test_withheld_entries_are_errors_and_a_repeat_ends_the_retries(gated, server):
     flags = "--set=fst-gate.on_failure=withhold", "--set=fst-gate.retries=5"
-    log = gated({"one": ["kata"], "two": ["kata blorp"] * 6}, *flags, code=(0, 1, 3))
+    log = gated({"one": ["kata"], "two": ["kata blorp"] * 6}, *flags, code=3)
     text, record = outcome(log, 1)
     assert (text, record["status"], record["before"]) == ("", "withheld", "kata blorp")
     assert "Withheld by fst-gate: the analyser rejects blorp." in log["entries"][1]["error"]

@@ -69,7 +69,7 @@ def test_accuracy(att, score):
         ("?", "?", 1),
     ]
     outputs, references, expected = zip(*cases, strict=True)
-    log = score(outputs, references, "--fst", att(), code=(0, 3))
+    log = score(outputs, references, "--fst", att())
     assert each(log, MORPH) == pytest.approx(expected)
 
 

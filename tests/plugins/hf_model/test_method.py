@@ -67,15 +67,15 @@ def test_neighbours_change_nothing(tiny, run, kind, temperature):
     sources = [*SOURCES, "a" * 33]  # leaves the causal model less room than the others
     arguments = *flags(tiny[kind], sources), SHORT, "--temperature", temperature
     seeded = *arguments, "--set=hf-model.seed=0"
-    together, alone = (texts(run(*seeded, "-b", size, code=(0, 3))) for size in (25, 1))
+    together, alone = (texts(run(*seeded, "-b", size, code=3)) for size in (25, 1))
     assert together == alone
     assert len(set(together)) > 1 or (kind, temperature) == ("nllb", 0)
-    first, again = (texts(run(*arguments, code=(0, 3))) for _ in range(2))
+    first, again = (texts(run(*arguments, code=3)) for _ in range(2))
     assert (first != again) == bool(temperature)
 
 
 def test_a_cut_output_is_an_error_even_where_the_model_forces_an_end(tiny, run):
-    log = run(*flags(tiny["opus"]), "--set=hf-model.max_new_tokens=2", code=(1, 3))
+    log = run(*flags(tiny["opus"]), "--set=hf-model.max_new_tokens=2", code=3)
     assert log["scores"]["errors"] == len(SOURCES)
     assert "cut off at 2 tokens" in log["entries"][0]["error"]
 
@@ -98,7 +98,7 @@ def test_a_code_is_never_guessed(tiny, refusal):
 
 def test_unknown_letters_draw_warnings(tiny, run):
     train = write_corpus(["ŋama kip"], ["otra cosa"], "train.json")
-    log = run(*flags(tiny["causal"], ["el río"]), SHORT, "--train", train, code=(0, 1, 3))
+    log = run(*flags(tiny["causal"], ["el río"]), SHORT, "--train", train, code=3)
     assert "cannot read í " in warning(log, "source-letters")
     assert "cannot write ŋ," in warning(log, "target-letters")
 
@@ -106,7 +106,7 @@ def test_unknown_letters_draw_warnings(tiny, run):
 def test_a_moved_folder_keeps_its_fingerprint(tiny, run):
     moved = shutil.copytree(tiny["causal"], "elsewhere")
     write("elsewhere/README.md", "notes")
-    one, other = (run(*flags(f), SHORT, code=(0, 1, 3)) for f in (tiny["causal"], moved))
+    one, other = (run(*flags(f), SHORT, code=3) for f in (tiny["causal"], moved))
     assert one["fingerprint"] == other["fingerprint"]
     assert re.fullmatch("gpt2@[0-9a-f]{12}", one["model"])
 
@@ -169,7 +169,7 @@ def test_fine_tuning_through_the_example(tiny, run, monkeypatch, capsys, kind):
     assert losses[-1] < losses[0] / 2
     assert "Dropped 1 pairs" in printed
 
-    before, after = run(*arguments, SHORT, code=(0, 1, 3)), run(*flags("tuned"), SHORT)
+    before, after = run(*arguments, SHORT, code=3), run(*flags("tuned"), SHORT)
     old, new = (log["pipeline"][0] for log in (before, after))
     assert old["fingerprint"]["weights"] != new["fingerprint"]["weights"]
     assert before["fingerprint"]["hash"] != after["fingerprint"]["hash"]
@@ -199,7 +199,7 @@ def test_sentencepiece_tokenizers_take_their_codes(hf, tiny, run, family):
     config.vocab_size = config.decoder_vocab_size = len(signs) if family == "marian" else 160
     for part in (hf.AutoModelForSeq2SeqLM.from_config(config), tokenizer):
         part.save_pretrained("model")
-    log = run(*flags("model", ["el río"], target="fr"), SHORT, code=(0, 1, 3))
+    log = run(*flags("model", ["el río"], target="fr"), SHORT, code=3)
     assert log["pipeline"][0]["fingerprint"]["codes"][1] == code
     assert log["totals"]["completion_tokens"] > 0
     assert "cannot read í " in warning(log, "source-letters")
@@ -207,7 +207,7 @@ def test_sentencepiece_tokenizers_take_their_codes(hf, tiny, run, family):
 
 def test_translate_offers_no_hints_to_a_prompt_that_has_no_place_for_them(tiny, run, cli):
     prompt = "--set=hf-model.prompt={source}"
-    log = run(*flags(tiny["causal"], ["sol"]), SHORT, prompt, code=(0, 1, 3))
+    log = run(*flags(tiny["causal"], ["sol"]), SHORT, prompt, code=3)
     reseal(log | {"status": "complete", "scores": log["scores"] | {"errors": 0}})  # it babbles
     said = cli("translate", "--report", log["log_path"], input="sol {a}", code=3).stderr
     assert ("Line 1 failed" in said, "hints" in said) == (True, False)

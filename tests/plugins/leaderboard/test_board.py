@@ -97,7 +97,7 @@ def test_the_pinned_metrics_are_used_and_no_others(contest, monkeypatch):
     assert load("board/board.json")["normalize"] is False
     contest.submit(contest.log(0.5))
     assert "bleu" not in contest.standings()["runs"][0]["scores"]
-    monkeypatch.setattr("mt_eval_harness._builtin.simple.ExactMatch.signature", "new")
+    monkeypatch.setattr("mt_eval_harness._metrics.simple.ExactMatch.signature", "new")
     assert "here:  new" in contest.refused(contest.log(0.8))
 
 

@@ -8,7 +8,8 @@ import pytest
 from mt_eval_leaderboard import stored
 from mt_eval_leaderboard.board import read_board
 from mt_eval_leaderboard.judge import Judge
-from mt_eval_leaderboard.submission import FIRST_FORMAT, paths, read_submission
+from mt_eval_leaderboard.submission import paths, read_submission
+from mt_eval_leaderboard.upgrade import FIRST_SUBMISSION
 from support import analyser_of, load, sentences, spoilt, write
 
 BOARD = Path("board")
@@ -18,7 +19,7 @@ def make_old(path):
     """As release 0.1.0 would have written this submission."""
     new = read_submission(path)
     result = attrs.evolve(new.result, chance_rows={}, source_words=None)
-    old = attrs.evolve(new, format=FIRST_FORMAT, result=result)
+    old = attrs.evolve(new, format=FIRST_SUBMISSION, result=result)
     old = Judge.of(read_board(BOARD), BOARD, {}).sealed(old)
     data = stored.plain(attrs.evolve(old, integrity=old.digest()))
     del data["result"]["chance_rows"], data["result"]["source_words"]
@@ -34,7 +35,8 @@ def conditions(standings):
 def test_an_old_board_keeps_its_rule_warns_and_can_move(contest, cli, sharing):
     words = " ".join(contest.references).split()
     contest.create("--fst", analyser_of(words), sharing=sharing)
-    write("board/board.json", load("board/board.json") | {"format": "mt-eval-board/1"})
+    old = load("board/board.json") | {"format": "mt-eval-board/1"}
+    write("board/board.json", {key: value for key, value in old.items() if key != "ranked_by"})
     honest = contest.log(spoilt(contest.references, 0.45), "--condition=honest")
     valid = contest.log(spoilt(contest.references, 0.58, 0, words), "--condition=valid")
     contest.submit(honest)

@@ -88,7 +88,7 @@ def test_a_leak_is_refused(contest, run, server):
     contest.create("--source-locale", "en", "--target-locale", "crk")
     coaching = write("coaching.txt", contest.references[0])
     flags = "--base-url", server.url, "--coaching-file", coaching, "--allow-leak"
-    assert "a leak" in contest.refused(run("--corpus", contest.corpus, *flags, code=(0, 3)))
+    assert "a leak" in contest.refused(run("--corpus", contest.corpus, *flags))
 
 
 @pytest.mark.slow

@@ -159,7 +159,7 @@ def test_a_placeholder_is_no_correction(review):
 def test_the_organiser_withdraws_a_reviewer_who_asks(review):
     made = review(**ONE)
     made.rate([("ana", 0, "p", 1), ("ben", 0, "p", 5)])
-    made("withdraw", "--reviewer=ana", input="n\n", code=(1, 130))
+    made("withdraw", "--reviewer=ana", input="n\n", code=1)
     assert made.scores()["p"] == 3
     made("withdraw", "--reviewer=ana", "--yes")
     assert made.scores()["p"] == 5

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from llm_server import COST, completion, segments
 from mt_eval_harness import testing
-from mt_eval_harness._strings.tokens import MARKER
+from mt_eval_harness._translate.strings.tokens import MARKER
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.hints import Hint

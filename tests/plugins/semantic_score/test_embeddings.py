@@ -42,7 +42,7 @@ def test_the_model_sees_a_paraphrase_but_is_not_fooled_by_a_copy(score):
     }
     size = len(outputs)
     texts = list(outputs.values()), [reference] * size
-    log = score(*texts, BASIS, "--target-locale", "spa", sources=[source] * size, code=(0, 3))
+    log = score(*texts, BASIS, "--target-locale", "spa", sources=[source] * size)
     found = {n: e["scores"]["semantic_score"] for n, e in zip(outputs, log["entries"], strict=True)}
     assert found["same"] == 1 > found["paraphrase"] > 0.8 > 0.5 > found["number"]
     assert max(found["unrelated"], found["padded"]) < 0.2

@@ -288,5 +288,5 @@ class Paid:
 """
     write("paid.py", source)
     project('[systems.paid]\nmethod = "paid.py:Paid"', top="batch-size = 1\nconcurrency = 1")
-    cli("suite", "suite.toml", "--max-cost=2", code=(1, 2, 3))
+    cli("suite", "suite.toml", "--max-cost=2", code=3)
     assert [load(path)["totals"]["cost_usd"] for path in logs()] == [1, 1]

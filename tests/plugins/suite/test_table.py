@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 from mt_eval_harness import comparison
-from mt_eval_harness._builtin.simple import ExactMatch
-from mt_eval_harness._plugins.traits import MetricTraits
-from mt_eval_harness._stats.matrix import RowMatrix
-from mt_eval_harness._stats.means import Means
+from mt_eval_harness._compare.statistics.means import Means
+from mt_eval_harness._metrics.simple import ExactMatch
+from mt_eval_harness._scoring.matrix import MetricTraits, RowMatrix
 from support import analyser_of, load, sentences, spoilt, write
 
 SIZES = {"aym": 20, "bzd": 60}

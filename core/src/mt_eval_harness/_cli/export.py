@@ -4,13 +4,10 @@ from pathlib import Path
 
 import click
 
-from mt_eval_harness._cli.flags import (
-    FILE,
-    PluggableCommand,
-    option_values,
-    registry,
-    set_option,
-)
+from mt_eval_harness._cli.pluggable import PluggableCommand, registry
+from mt_eval_harness._flags import FILE
+from mt_eval_harness._settings import Settings
+from mt_eval_harness.stopping import deadline
 from mt_eval_harness.terminal import allow_local_only, echo, stdout_to_stderr, warn
 
 
@@ -27,7 +24,6 @@ from mt_eval_harness.terminal import allow_local_only, echo, stdout_to_stderr, w
 @click.option(
     "--exporter", metavar="NAME", help="What to write: a name from `mt-eval list exporters`."
 )
-@set_option
 @click.option(
     "-o",
     "--output-dir",
@@ -42,7 +38,7 @@ def export(
     reports: tuple[str, ...],
     more: tuple[str, ...],
     exporter: str | None,
-    sets: tuple[str, ...],
+    settings: Settings,
     output_dir: Path,
     allow_local_only: bool,
 ) -> None:
@@ -53,15 +49,16 @@ def export(
       mt-eval export --report eval/logs/report.json --name crk-v1 --type llm-coached --locales crk
       mt-eval export --report eval/logs/report.json --exporter html -o site
     """
-    from mt_eval_harness._engine.session import Session
-    from mt_eval_harness._jobs.export import export_logs
-    from mt_eval_harness._jobs.reading import open_logs
+    from mt_eval_harness._export import export_logs
+    from mt_eval_harness._log.opening import open_files
+    from mt_eval_harness._pipeline.session import Session
 
     plugins = registry(ctx)
     component = plugins.get("exporters", exporter) if exporter else plugins.default("exporters")
-    options = option_values(ctx, sets, in_use=[component.name])
+    options = settings.routed([component]).changes()["options"]
+    ctx.with_resource(deadline())
     with stdout_to_stderr():
-        logs = open_logs([*reports, *more], warn)
+        logs = open_files([*reports, *more], warn)
         paths = export_logs(
             Session(plugins), component, logs, output_dir, options, warn, _tell, allow_local_only
         )

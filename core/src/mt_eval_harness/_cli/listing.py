@@ -6,10 +6,9 @@ from typing import Any
 import attrs
 import click
 
-from mt_eval_harness._base import option_types
-from mt_eval_harness._base.json_values import to_json_value
-from mt_eval_harness._cli.flags import PluggableGroup, json_option, registry
-from mt_eval_harness._cli.list_runs import runs
+from mt_eval_harness._cli.pluggable import PluggableGroup, json_option, registry
+from mt_eval_harness._convert import option_types
+from mt_eval_harness._convert.json_values import to_json_value
 from mt_eval_harness._plugins.registry import KINDS, Component
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.terminal import echo, echo_json, warn, wrapped
@@ -23,9 +22,6 @@ def list_group() -> None:
     Example:
       mt-eval list methods
     """
-
-
-list_group.add_command(runs)
 
 
 @list_group.command()
@@ -100,9 +96,8 @@ def _described(component: Component) -> dict[str, Any]:
         try:
             component = attrs.evolve(component, factory=component.factory())
         except InputError as error:
-            component = attrs.evolve(
-                component, factory=SimpleNamespace(description=f"ERROR: {error}")
-            )
+            broken = SimpleNamespace(description=f"ERROR: {error}")
+            component = attrs.evolve(component, factory=broken)
     return {
         "name": component.name,
         "distribution": component.distribution,

@@ -1,1 +1,1 @@
-"""Users' files, as tables and then as corpora, dictionaries and outputs."""
+"""From a file or a name to the entries that a run covers, and which text gives them away."""

@@ -42,6 +42,8 @@ class Corpus:
     normalize: bool = True
     """False if its text and the outputs are always scored as they are, as in a shared task."""
     conventions: tuple[Convention, ...] = ()
+    reading: dict[str, Any] | None = attrs.field(default=None, eq=False)
+    """What was chosen in reading its file, such as the delimiter, the header and the columns."""
 
     def content_hash(self) -> str:
         """Covers the sources and references in order, and nothing of the file's form or ids."""
@@ -64,3 +66,19 @@ class NamedCorpus:
     """Asks at the terminal, and downloads it to that path."""
     recognise: Callable[[Corpus], Corpus] | None = None
     """Sees each corpus read from a file, and fills in what a copy of this one leaves out."""
+
+
+@attrs.frozen
+class Pin:
+    """What a log or a board holds of a file, so that the file is read again as it was then."""
+
+    hash: str
+    reading: dict[str, Any] | None = None
+    hash_of: Callable[[Any], str] = lambda found: found.content_hash()
+
+    def fits(self, found: object) -> bool:
+        return self.hash_of(found) == self.hash
+
+    def after(self, prepare: Callable[[Corpus], Corpus]) -> "Pin":
+        """For a corpus that is hashed only once it is prepared."""
+        return attrs.evolve(self, hash_of=lambda found: self.hash_of(prepare(found)))

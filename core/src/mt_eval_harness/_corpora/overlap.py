@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from rapidfuzz import fuzz
-
 from mt_eval_harness._corpora.corpus import Entry
-from mt_eval_harness._corpora.likeness import NEAR, SHORTEST_NEAR, Inside, Near, digits, tokens
+from mt_eval_harness._corpora.likeness import Inside, Near
 from mt_eval_harness.text import UNSPACED, main_script, match_key, pattern
 
 _SHORTEST_INSIDE = 25  # letters; a shorter sentence may stand in a longer one by chance
@@ -61,7 +59,7 @@ def _given_away(
     found: dict[str, list[str]] = {}
     indexes: dict[bool, Near] = {}
     inside = Inside(() if are_terms else known, _SHORTEST_INSIDE)
-    for side, texts in enumerate(_sides(evaluation)):
+    for side, texts in enumerate(sides_of(evaluation)):
         unspaced = main_script(texts[:200]) in UNSPACED
         near = indexes[unspaced] = indexes.get(unspaced) or Near(keys, unspaced)
         for position, entry in enumerate(evaluation):
@@ -105,75 +103,5 @@ def _pieced_together(
             yield from ((position, pair) for pair in pieces)
 
 
-def quoted(text: str, evaluation: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """The entries whose reference a free text quotes: those of several words, and of one.
-
-    A reference of one or two words counts only if the entry's source is there too.
-    """
-    unspaced = main_script(_sides(evaluation)[1][:200]) in UNSPACED
-    lines = [line for line in text.split("\n") if line.strip()]
-    index = Near([" ".join(lines[n : n + 3]) for n in range(len(lines))], unspaced)
-
-    def stands(sentence: str, unspaced: bool) -> bool:
-        return f" {' '.join(tokens(sentence, unspaced))} " in spaced[unspaced]
-
-    def nearly(sentence: str) -> bool:
-        key = match_key(sentence)
-        if len(key) < SHORTEST_NEAR:
-            return False
-        for window in index.candidates(sentence, key):
-            match = fuzz.partial_ratio_alignment(key, window, score_cutoff=NEAR)
-            if (
-                match
-                and len(window) >= 0.9 * len(key)
-                and digits(key) == digits(window[match.dest_start : match.dest_end + 1])
-            ):
-                return True
-        return False
-
-    spaced = {mode: f" {' '.join(tokens(text, mode))} " for mode in (False, True)}
-    sentences: list[Entry] = []
-    words: list[Entry] = []
-    for entry in evaluation:
-        for reference in entry.references:
-            size = len(tokens(reference, unspaced))
-            if size >= 3:
-                is_quoted = stands(reference, unspaced) or nearly(reference)
-            else:
-                has_source = stands(entry.source, main_script([entry.source]) in UNSPACED)
-                is_quoted = size > 0 and has_source and stands(reference, unspaced)
-            if is_quoted:
-                is_short = is_one_word(reference) or is_one_word(entry.source)
-                (words if is_short else sentences).append(entry)
-                break
-    return sentences, words
-
-
-def _sides(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+def sides_of(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
     return [e.source for e in entries], [text for e in entries for text in e.references]
-
-
-def leaked_terms(terms: Sequence[Entry], sentences: Sequence[Entry]) -> list[int]:
-    """As `leaked`, for a dictionary. Its words and phrases may well stand inside a sentence."""
-    unspaced = any(main_script(side[:200]) in UNSPACED for side in _sides(sentences))
-    long = [n for n, t in enumerate(terms) if unspaced or " " in t.source + "".join(t.references)]
-    scored = [entry for entry in sentences if any(entry.references)]
-    found = links([terms[n] for n in long], scored, are_terms=True)
-    return sorted({long[position] for _, position in found})
-
-
-def by_length(entries: Sequence[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """The sentences, and the entries that any dictionary may hold: one side is a single word."""
-    short = [any(map(is_one_word, (entry.source, *entry.references))) for entry in entries]
-    sentences = [entry for entry, is_short in zip(entries, short, strict=True) if not is_short]
-    return sentences, [entry for entry, is_short in zip(entries, short, strict=True) if is_short]
-
-
-def listed(pairs: Sequence[Entry], entries: Sequence[Entry]) -> list[Entry]:
-    """The entries that stand, source and reference, among the pairs."""
-
-    def keys(entry: Entry) -> set[tuple[str, str]]:
-        return {(match_key(entry.source), match_key(text)) for text in entry.references}
-
-    known = {key for pair in pairs for key in keys(pair)} if entries else set()
-    return [entry for entry in entries if keys(entry) & known]

@@ -1,21 +1,13 @@
 """Which entries of which corpus a run covers."""
 
-from pathlib import Path
-
 import attrs
 
-from mt_eval_harness._corpora import columns
-from mt_eval_harness._corpora.corpus import Corpus, Entry
+from mt_eval_harness._corpora.corpus import Corpus, Entry, Pin
 from mt_eval_harness._corpora.folds import split, unevenness
-from mt_eval_harness._corpora.formats import is_table, read_table
-from mt_eval_harness._corpora.lines import open_parallel, read_lines
-from mt_eval_harness._corpora.load import asks_to_turn, cleaned, open_corpus, recognised
-from mt_eval_harness._corpora.names import REFERENCE
-from mt_eval_harness._corpora.table import ReadOptions
+from mt_eval_harness._corpora.load import cleaned, open_corpus, open_parallel, recognised
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expand
 from mt_eval_harness.language import language_code
 from mt_eval_harness.sharing import strictest
 from mt_eval_harness.text import counted, main_script, short_list
@@ -77,14 +69,20 @@ def _usable(whole: Corpus, warnings: list[tuple[str, str]]) -> tuple[Entry, ...]
     return tuple(attrs.evolve(e, references=e.references or blank) for e in whole.entries)
 
 
-def whole_corpus(config: RunConfig, registry: Registry, as_declared: bool = False) -> Corpus:
+def whole_corpus(
+    config: RunConfig, registry: Registry, as_declared: bool = False, pin: Pin | None = None
+) -> Corpus:
     """Every entry, under the languages and terms that the config gives it.
 
     With `as_declared`, a corpus that is scored as it is stays so, whatever the config says.
     """
-    whole = _open(config, registry)
-    _check_fields_are_used(config, registry)
-    whole = cleaned(whole, config.normalize and (whole.normalize or not as_declared))
+
+    def clean(corpus: Corpus) -> Corpus:
+        return cleaned(corpus, config.normalize and (corpus.normalize or not as_declared))
+
+    whole = clean(_open(config, registry, pin and pin.after(clean)))
+    if (config.source_field or config.target_field) and not pin:
+        registry.helper("files", "Choosing columns").check_fields(config)
     notes = list(whole.notes)
     for declared, given in (
         (whole.source_locale, config.source_locale),
@@ -110,53 +108,15 @@ def whole_corpus(config: RunConfig, registry: Registry, as_declared: bool = Fals
     )
 
 
-def _open(config: RunConfig, registry: Registry) -> Corpus:
+def _open(config: RunConfig, registry: Registry, pin: Pin | None) -> Corpus:
     if config.corpus_path and (config.source_file or config.reference_files):
         raise InputError("Give either --corpus, or --source-file with --reference-file, not both.")
     if config.corpus_path:
-        return open_corpus(config.corpus_path, config, registry)
+        return open_corpus(config.corpus_path, config, registry, pin=pin)
     if config.source_file:
-        options = ReadOptions(config, REFERENCE, is_corpus=True)
-        corpus = open_parallel(config.source_file, config.reference_files, options, registry)
-        return recognised(corpus, registry)
+        files = config.source_file, config.reference_files
+        return recognised(open_parallel(*files, config, registry, True, pin), registry)
     raise InputError(
         "Give --corpus FILE or NAME (see `mt-eval list corpora`), or --source-file with "
         "--reference-file."
     )
-
-
-def _check_fields_are_used(config: RunConfig, registry: Registry) -> None:
-    """A named corpus and plain lines have no columns to choose among, but other files may."""
-    if not (config.source_field or config.target_field) or config.reading_rules == 1:
-        return
-    name = str(config.corpus_path)
-    is_named = name in registry.names("corpora") and not Path(name).is_file()
-    if is_named and asks_to_turn(config):
-        return
-    sides = [config.source_file], config.reference_files
-    others = config.train, *config.more_train, config.train_reference_file, config.dictionary
-    flags = ("source", config.source_field), ("target", config.target_field)
-    for (side, field), own in zip(flags, sides, strict=True):
-        if not field or (config.corpus_path and not is_named):
-            continue
-        if is_named and field.lower() == {"source": "source", "target": "reference"}[side]:
-            continue
-        files = [path for name in (*own, *others) if name for path in expand(name)]
-        if not any(_has_column(path, field, config, registry) for path in files):
-            why = (
-                f"{config.corpus_path} has only the columns source and reference, which you can "
-                "swap with --source-field reference --target-field source"
-                if is_named
-                else "Files with one sentence a line have none. To swap the sides, swap the files"
-            )
-            raise InputError(f"--{side}-field {field}: no file has that column. {why}.")
-
-
-def _has_column(path: Path, field: str, config: RunConfig, registry: Registry) -> bool:
-    options = ReadOptions(config, REFERENCE, is_corpus=True)
-    try:
-        if not is_table(path, config, registry) and read_lines(path, config, registry):
-            return False
-        return bool(columns.given(read_table(path, options, registry), field, options, ""))
-    except InputError:
-        return False

@@ -1,18 +1,21 @@
 """Between the typed log and the dict that files and public functions hold."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 import cattrs
 from cattrs.gen import make_dict_unstructure_fn, override
 
-from mt_eval_harness._base.json_values import to_json_value, valid_text
-from mt_eval_harness._log.model import Json, RunLog, Scored, Scores, Usage
+from mt_eval_harness._convert.json_values import to_json_value, valid_text
+from mt_eval_harness._log.model import Head, Json, RunLog, Scored, Scores, Usage
+from mt_eval_harness._log.store import is_intact
+from mt_eval_harness._log.upgrade import upgraded
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import structure
 
-_LAST_KEYS = ("fingerprint", *list(attrs.fields_dict(Scored))[:-1], "warnings", "totals", "entries")
+_LAST_KEYS = ("fingerprint", *attrs.fields_dict(Scored), "warnings", "totals", "entries")
+H = TypeVar("H", bound=Head)
 _OMIT = override(omit=True)
 _AS_WRITTEN = "Use the log as it was written."
 
@@ -22,7 +25,7 @@ _converter.register_unstructure_hook_func(lambda kind: kind == Json, lambda valu
 _converter.register_unstructure_hook(Usage, Usage.reported)
 _converter.register_unstructure_hook_func(lambda kind: kind == int | str, to_json_value)
 _converter.register_unstructure_hook(
-    RunLog, make_dict_unstructure_fn(RunLog, _converter, stored=_OMIT, is_sealed=_OMIT)
+    RunLog, make_dict_unstructure_fn(RunLog, _converter, log_path=_OMIT, is_intact=_OMIT)
 )
 
 
@@ -30,12 +33,32 @@ def unstructure(value: object) -> Any:
     return _converter.unstructure(value)
 
 
-def from_dict(data: Mapping[str, Any], is_sealed: bool = False) -> RunLog:
-    where = f"{data.get('log_path', 'The log')} is damaged"
-    log = structure({**data, "stored": {}, "is_sealed": is_sealed}, RunLog, where, _AS_WRITTEN)
-    if not (log.entries and log.pipeline):
-        raise InputError(f"{where}: it has no entries, or no pipeline. {_AS_WRITTEN}")
-    return attrs.evolve(log, stored=data, status=status_of(log.status, log.scores))
+def typed(log: Mapping[str, Any] | RunLog, is_sealed: bool = False) -> RunLog:
+    """`is_sealed` says that the dict's seal is already known to hold."""
+    if isinstance(log, RunLog):
+        return log
+    found = _structured({**log, "is_intact": False}, RunLog)
+    if not (found.entries and found.pipeline):
+        raise InputError(
+            f"{found.name} is damaged: it has no entries, or no pipeline. {_AS_WRITTEN}"
+        )
+    return attrs.evolve(found, is_intact=is_sealed or is_intact(log))
+
+
+def head_of(log: Mapping[str, Any] | Head) -> Head:
+    return log if isinstance(log, Head) else _structured(log, Head)
+
+
+def _structured(log: Mapping[str, Any], kind: type[H]) -> H:
+    found = structure(
+        upgraded(log) | {"log_path": None},  # a file's name need not be Unicode
+        kind,
+        f"{log.get('log_path', 'The log')} is damaged",
+        _AS_WRITTEN,
+    )
+    return attrs.evolve(
+        found, log_path=log.get("log_path"), status=status_of(found.status, found.scores)
+    )
 
 
 def status_of(status: str, scores: Scores) -> str:
@@ -43,8 +66,8 @@ def status_of(status: str, scores: Scores) -> str:
     return "failed" if status == "complete" and scores["errors"] == scores["total"] else status
 
 
-def to_dict(log: RunLog) -> dict[str, Any]:
-    """Not yet sealed. Keys that a later release gave the log or its entries are carried over."""
+def to_dict(log: RunLog, document: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """Not yet sealed. Keys that a later release gave the `document` of the log are carried over."""
     data: dict[str, Any] = unstructure(log)
     for key in _LAST_KEYS:
         data[key] = data.pop(key)
@@ -52,8 +75,8 @@ def to_dict(log: RunLog) -> dict[str, Any]:
         del data["corpus"]["source_hash"]  # it holds only a part of its corpus
     else:
         del data["imported"]
-    if log.stored:
-        entries = zip(log.stored["entries"], data["entries"], strict=True)
-        data = {**log.stored, **data, "entries": [old | new for old, new in entries]}
+    if document:
+        entries = zip(document["entries"], data["entries"], strict=True)
+        data = {**document, **data, "entries": [old | new for old, new in entries]}
         data.pop("log_path", None)
     return data

@@ -1,18 +1,18 @@
 """The run log. docs/reference/run-log.md says what each key holds."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Self, TypedDict
 
 import attrs
 
-from mt_eval_harness._base.json_values import to_json_value
-from mt_eval_harness._corpora.corpus import Corpus, Entry
+from mt_eval_harness._convert.json_values import to_json_value
+from mt_eval_harness._corpora.corpus import Corpus, Entry, Pin
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.conventions import Convention
 
 FORMAT = "mt-eval-run/1"
 SCORING_RULES = 2
-"""Under the rules 1, invisible signs count as letters, and a repeated row as new evidence."""
+"""Raise it when the same outputs would get other figures, so that stored ones are renewed."""
 
 Json = dict[Any, Any]
 """An object whose keys a plugin or a user chose."""
@@ -119,6 +119,7 @@ class CorpusRecord:
     sharing: Sharing
     credit: str | None = None
     conventions: list[Convention] = attrs.Factory(list)
+    reading: Json | None = attrs.field(default=None, eq=False)
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -136,6 +137,7 @@ class CorpusRecord:
             sharing=corpus.sharing or "no-training",
             credit=corpus.credit,
             conventions=list(corpus.conventions),
+            reading=corpus.reading,
         )
 
 
@@ -145,6 +147,8 @@ class StoredConfig(RunConfig):
 
     working_folder: str
     """That folder, as seen from the log's."""
+    train: str | list[str] | None = None
+    train_reference_file: str | list[str] | None = None
     temperature: float | None = 0.0  # type: ignore[assignment]
     """None if the model takes none."""
 
@@ -190,6 +194,11 @@ class Resource:
     """Rows, from 0, that were kept from the method because they overlap the evaluation set."""
     coverage: list[int] | None = None
     """For a dictionary: how many sources hold one of its headwords, and how many there are."""
+    reading: Json | None = attrs.field(default=None, eq=False)
+
+    @property
+    def pin(self) -> Pin:
+        return Pin(self.hash, self.reading)
 
 
 @attrs.frozen
@@ -242,7 +251,7 @@ class SourceWords:
 
 @attrs.frozen
 class Checks:
-    copied_source: float | None
+    copied_source: float | None = None
     length_ratio: float | None = None
     chrf_plus_plus_folded: float | None = None
     source_words: SourceWords | None = None
@@ -264,8 +273,7 @@ class Scoring:
     at: str
     again: bool = False
     version: str
-    rules: int = 1
-    """See SCORING_RULES."""
+    rules: int
     bootstrap: Json
     spelling: str
     metrics: dict[str, MetricLabel]
@@ -289,9 +297,9 @@ class Totals:
     replayed: float | None = 0
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, slots=False)
 class Scored:
-    """The parts of a log that follow from its outputs."""
+    """The parts of a log's head that follow from its outputs."""
 
     scores: Scores
     missing: dict[str, str]
@@ -303,7 +311,10 @@ class Scored:
     checks: Checks
     details: dict[str, Json]
     scoring: Scoring
-    entries: list[LogEntry] = attrs.field(repr=False)
+
+    def score(self, key: str) -> Any:
+        """A metric's, or None."""
+        return self.scores.get(key)
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -351,17 +362,17 @@ class Facts:
 
 
 @attrs.frozen(kw_only=True)
-class RunLog(Scored, Facts):
+class Head(Scored, Facts):
+    """A log without its entries."""
+
     fingerprint: Fingerprint
     warnings: list[RunWarning]
-    stored: Mapping[str, Any] = attrs.field(factory=dict, repr=False, eq=False)
-    """The dict that it was read from, which has its seal, its path and any keys that are newer."""
-    is_sealed: bool = attrs.field(default=False, eq=False)
-    """Whether its seal was found to hold as its file was read."""
+    log_path: str | None = None
 
     @property
     def name(self) -> str:
-        return str(self.stored.get("log_path", "The log"))
+        """For a message."""
+        return self.log_path or "The log"
 
     @property
     def warning_codes(self) -> set[str]:
@@ -371,6 +382,13 @@ class RunLog(Scored, Facts):
     def pipeline_resources(self) -> list[Resource]:
         names = {layer.name for layer in self.pipeline}
         return [resource for resource in self.resources if names & set(resource.used_by)]
+
+
+@attrs.frozen(kw_only=True)
+class RunLog(Head):
+    entries: list[LogEntry] = attrs.field(repr=False)
+    is_intact: bool = attrs.field(default=True, eq=False)
+    """Whether its seal held when it was read."""
 
     def to_corpus(self) -> Corpus:
         return Corpus(

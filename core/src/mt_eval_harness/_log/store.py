@@ -1,15 +1,18 @@
-"""A log's file and its seal. The seal is of the dict, since it covers the keys' order too."""
+"""A log's fingerprint, its seal and its file.
+
+The fingerprint is a hash of all that decides a run's scores, and of nothing else. The seal is of
+the dict, since it covers the keys' order too.
+"""
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness._base.decoding import decode, parse_json
-from mt_eval_harness._log.model import FORMAT, RunLog
-from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_value, read_bytes, read_json, write_bytes
+from mt_eval_harness._log.model import Facts, Fingerprint, Layer
+from mt_eval_harness.files import decode, hash_value, parse_json, read_bytes, write_bytes
+from mt_eval_harness.language import language_code
 from mt_eval_harness.limits import LOG_BYTES
 
 ENTRIES_OPENING = ',\n "entries": [\n'
@@ -35,10 +38,6 @@ def is_intact(log: Mapping[str, Any]) -> bool:
     return bool(log.get("integrity") == integrity(log))
 
 
-def is_as_written(log: RunLog) -> bool:
-    return log.is_sealed or is_intact(log.stored)
-
-
 def read_sealed(path: Path) -> tuple[Any, bool]:
     """A file's JSON, and whether its own lines bear out its seal, so that none is written again."""
     data = read_bytes(path, LOG_BYTES, unpack=True)
@@ -60,10 +59,31 @@ def write_log(log: Mapping[str, Any], path: Path) -> dict[str, Any]:
     return {**log, "integrity": head["integrity"], "log_path": str(path)}
 
 
-def is_ours(path: Path) -> bool:
-    """Whether the file is in our format, so that a newer report may replace it."""
-    try:
-        log = read_json(path)
-    except InputError:
-        return False
-    return isinstance(log, dict) and log.get("format") == FORMAT
+def fingerprint(facts: Facts, chosen: Sequence[int], spelling: str) -> Fingerprint:
+    """`chosen` are the entries' places in the corpus. No output or score is needed."""
+    corpus, config, own = facts.corpus, facts.config, facts.pipeline[0].fingerprint
+    sampling = {"temperature": config.temperature, "batch_size": config.batch_size}
+    components = {
+        "corpus": corpus.hash,
+        "ids": "all" if len(chosen) == corpus.entry_count else hash_value(chosen),
+        "source_locale": corpus.source_locale and language_code(corpus.source_locale),
+        "target_locale": corpus.target_locale and language_code(corpus.target_locale),
+        "normalize": config.normalize,
+        "spelling": {"rules": spelling, "folded": config.fold_spelling},
+        "model": facts.model,
+        "sampling": sampling | ({"folds": config.folds} if config.folds else {}),
+        "prompt": own.get("prompt") if isinstance(own, dict) else None,
+        "pipeline": [_of_layer(layer) for layer in facts.pipeline],
+        "resources": sorted(map(list, {(r.role, r.hash) for r in facts.resources})),
+    }
+    return Fingerprint(hash_value(components), components)
+
+
+def _of_layer(layer: Layer) -> dict[str, Any]:
+    behind = {"code": layer.code, "files": sorted(layer.files.values())}
+    return {key: value for key, value in behind.items() if value} | {
+        "name": layer.name,
+        "version": layer.version,
+        "fingerprint": layer.fingerprint,
+        "options": {k: v for k, v in layer.options.items() if k not in layer.outside_fingerprint},
+    }

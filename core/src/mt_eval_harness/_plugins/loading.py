@@ -1,46 +1,30 @@
-"""From a name, a file or an object to a component, and from that to an instance."""
+"""From a name, a file or an object to a component, its instance, and what that says of itself."""
 
 import hashlib
 import importlib
 import importlib.util
 import inspect
+import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import importlib_metadata
 
-from mt_eval_harness._base import option_types
-from mt_eval_harness._base.messages import choices, describe
-from mt_eval_harness._plugins.code import Code, is_installed, package_files, state_of, with_imports
-from mt_eval_harness._plugins.reads import Reads, noting
+from mt_eval_harness._convert import option_types
+from mt_eval_harness._convert.json_values import to_json_value
 from mt_eval_harness._plugins.registry import Component, Registry, singular
-from mt_eval_harness.errors import InputError, StopRun, Unavailable
+from mt_eval_harness._plugins.scripts import import_file
+from mt_eval_harness.code import Code, Reads, noting, package_files, with_imports
+from mt_eval_harness.errors import InputError, StopRun, Unavailable, choices, describe
 from mt_eval_harness.files import expanded
 
 
 class BrokenComponent(InputError):
     """The fault is in the component's code, not in what the user gave it."""
-
-
-class _ReachedItsRun(BaseException):
-    """Not an Exception, so that the script's own handlers let it through."""
-
-
-_awaited: list[str] = []
-"""For each script that is being loaded up to its run, the name of the class that it runs."""
-_local_modules: dict[str, tuple[Path, Path, object]] = {}
-"""Those that users' files have imported: that file's folder, their own file, and its state."""
-
-
-def end_loading(method: object) -> None:
-    """Called as a run starts. Without it, rebuilding a script's run would pay for it again."""
-    origin = method if inspect.isclass(method) else type(method)
-    if origin.__name__ in _awaited:
-        raise _ReachedItsRun
 
 
 def find(
@@ -59,7 +43,7 @@ def find(
     try:
         with noting(reads := Reads()):
             if where.endswith(".py"):
-                module = _import_file(folder / expanded(where), until_run_of)
+                module = import_file(folder / expanded(where), until_run_of)
             else:
                 module = _import_module(where)
     except (Exception, SystemExit) as error:
@@ -156,50 +140,6 @@ def _import_module(name: str) -> Any:
     return importlib.import_module(name)
 
 
-def _import_file(path: Path, until_run_of: str) -> Any:
-    path = path.resolve()
-    if not path.is_file():
-        raise InputError("there is no such file.")
-    # The name is unique, so that a file called `json.py` replaces nothing.
-    name = f"_mt_eval_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, None))
-    module.__file__ = str(path)
-    sys.modules[name] = module
-    _forget_stale_modules(path.parent)
-    # Compiled afresh: cached bytecode can be older than the text whose hash is recorded.
-    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
-    _awaited.append(until_run_of)
-    loaded = set(sys.modules)
-    try:
-        exec(code, vars(module))
-    except* _ReachedItsRun:
-        pass
-    finally:
-        _awaited.remove(until_run_of)
-        _note_modules(path.parent, sys.modules.keys() - loaded)
-    return module
-
-
-def _note_modules(folder: Path, names: Iterable[str]) -> None:
-    for name in names:
-        file = getattr(sys.modules.get(name), "__file__", None)
-        if file and Path(file).is_relative_to(folder) and not is_installed(file):
-            _local_modules[name] = folder, Path(file), state_of(Path(file))
-
-
-def _forget_stale_modules(folder: Path) -> None:
-    """Python loads a module once, though it may be edited, or another folder have its namesake."""
-    for home, file, state in list(_local_modules.values()):
-        is_rivalled = home != folder and (folder / file.relative_to(home)).exists()
-        if is_rivalled or state != state_of(file):
-            for other in [key for key, own in _local_modules.items() if own[0] == home]:
-                sys.modules.pop(other, None)
-                del _local_modules[other]
-            sys.path[:] = [place for place in sys.path if place != str(home)]
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-
-
 def _version(origin: Any) -> tuple[str | None, str]:
     """The distribution and its version, or else None and a hash of the source."""
     try:
@@ -222,3 +162,50 @@ def with_file(spec: str, change: Callable[[str], object]) -> str:
     """FILE.py:CLASS with its file changed. Any other way to name a component stays as it is."""
     file, _, name = spec.rpartition(":")
     return f"{change(file)}:{name}" if file.endswith(".py") else spec
+
+
+def destinations(built: Any) -> list[str] | None:
+    """The URLs or hosts that a component says it sends text to; None if it does not say."""
+    places = getattr(built, "sends_to", None)
+    places = places() if callable(places) else places
+    if isinstance(places, str):
+        return [places]
+    return [str(place) for place in places] if isinstance(places, Iterable) else None
+
+
+@attrs.frozen
+class MethodTraits:
+    """Of a method or a stage."""
+
+    sends_to: list[str] | None
+    uses_hints: Collection[str]
+    scores_before: bool
+    takes_placeholders: bool
+
+    @classmethod
+    def of(cls, built: Any) -> Self:
+        return cls(
+            sends_to=destinations(built),
+            uses_hints=getattr(built, "uses_hints", None) or (),
+            scores_before=bool(getattr(built, "scores_before", False)),
+            takes_placeholders=bool(getattr(built, "takes_placeholders", False)),
+        )
+
+
+def programs(component: Component, options: Mapping[str, Any]) -> Iterator[str]:
+    """What needs consent among options that come from a log, which may come from anyone."""
+    for field in option_types.fields(component.options_class):
+        key = field.alias or field.name
+        if not field.metadata.get("needs_trust") or key not in options:
+            continue
+        if options[key] != to_json_value(option_types.default(field)):
+            # As JSON, so that no line break or unseen character can hide a part of it.
+            yield f"has {component.name} use {key}={json.dumps(options[key])}"
+
+
+def with_paths(
+    component: Component, options: Mapping[str, Any], change: Callable[[str], str]
+) -> dict[str, Any]:
+    """Loose values of its options, with `change` applied to each path in them."""
+    kinds = {field.name: field.type for field in option_types.fields(component.options_class)}
+    return {k: option_types.with_files(v, kinds.get(k), change) for k, v in options.items()}

@@ -1,20 +1,22 @@
 """Finding plugins. Each is loaded and asked on its own, so a broken one harms no other."""
 
 import contextlib
+import pkgutil
 import sys
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import attrs
 import importlib_metadata
 import pluggy
+from importlib_metadata import EntryPoint
 
-from mt_eval_harness._base import option_types
-from mt_eval_harness._base.messages import choices, describe
-from mt_eval_harness._plugins.reads import Reads
-from mt_eval_harness.errors import InputError
+from mt_eval_harness._convert import option_types
+from mt_eval_harness.code import Reads
+from mt_eval_harness.errors import InputError, choices, describe
+from mt_eval_harness.files import read_toml
 from mt_eval_harness.hooks import Hooks
 
 _PREFIX = "mt_eval_"
@@ -76,9 +78,9 @@ class Plugin:
 
 
 class Registry:
-    """The installed plugins."""
+    """The installed plugins. Asking them for fewer `kinds` spares the imports of the others."""
 
-    def __init__(self) -> None:
+    def __init__(self, kinds: Sequence[str] = KINDS) -> None:
         self.plugins: list[Plugin] = []
         self.warnings: list[str] = []
         seen: dict[tuple[str, str], str] = {}
@@ -91,7 +93,9 @@ class Registry:
                 )
                 continue
             seen[point.name, point.value] = distribution
-            self.plugins.append(_load(manager, point, distribution, version))
+            self.plugins.append(
+                _load(manager, point, Plugin(point.name, distribution, version), kinds)
+            )
         with contextlib.suppress(importlib_metadata.PackageNotFoundError):
             importlib_metadata.distribution("mt-eval-harness")
             self.warnings.append(
@@ -124,6 +128,8 @@ class Registry:
         for component in self.all(kind):
             if component.name == name:
                 return component
+        if plugin := self.lacking(kind, name):
+            raise self.needs(plugin, f"The {singular(kind)} '{name}'")
         lines = [
             f"No {singular(kind)} is called '{name}'. {choices(name, self.names(kind))} "
             f"See `mt-eval list {kind}`."
@@ -138,19 +144,37 @@ class Registry:
     def default(self, kind: str) -> Component:
         """The component that declares itself the default."""
         found = [part for part in self.all(kind) if getattr(part.factory, "default", None) is True]
+        if not found and (plugin := self.lacking(kind, "default")):
+            raise self.needs(plugin, f"Without --{singular(kind)}, this command")
         if len(found) != 1:
             flag = f"--{singular(kind)}"
             raise InputError(f"Name one with {flag}. {choices('', self.names(kind))}")
         return self.get(kind, found[0].name)
 
-    def how_to_get(self, name: str) -> str:
-        """Advice for a file that one of our own plugins reads. No index has our packages."""
-        for plugin in self.plugins:
-            if plugin.name == name and plugin.error:
-                return f"The plugin '{name}' is installed, but broken: {plugin.error}"
-        return (
-            f"Install the plugin '{name}' (mt-eval-{name}): in a clone of mt-eval's repository, "
-            f"run `pip install ./plugins/{name}`."
+    def helper(self, name: str, wanted_by: str = "This") -> Any:
+        """`wanted_by` starts the error if its plugin is missing."""
+        if plugin := self.lacking("helpers", name):
+            raise self.needs(plugin, wanted_by)
+        return pkgutil.resolve_name(self.get("helpers", name).factory)
+
+    def lacking(self, kind: str, name: str) -> str | None:
+        """The plugin of ours that would offer it, if that is missing or broken."""
+        if name in self.names(kind):
+            return None
+        working = {plugin.name for plugin in self.plugins if not plugin.error}
+        owners = (own for own, about in _bundled().items() if name in about.get(kind, ()))
+        return next((own for own in owners if own not in working), None)
+
+    def needs(self, name: str, wanted_by: str) -> InputError:
+        """For a plugin of ours. No index has our packages, so those that it needs are named too."""
+        start = f"{wanted_by} needs the plugin '{name}' (mt-eval-{name})"
+        errors = {plugin.name: plugin.error for plugin in self.plugins}
+        if errors.get(name):
+            return InputError(f"{start}, which is installed, but broken: {errors[name]}")
+        needed = (own for own in _bundled()[name].get("needs", ()) if own not in errors)
+        folders = " ".join(f"./plugins/{own}" for own in (name, *needed))
+        return InputError(
+            f"{start}. In a clone of mt-eval's repository, run `pip install {folders}`."
         )
 
     def _clash(self, kind: str, name: str) -> str | None:
@@ -163,6 +187,21 @@ class Registry:
         )
 
 
+def kept_registry() -> Registry:
+    """Kept until something is installed, so not for languages and corpora, which files can add."""
+    return _kept(_state_of_the_path())
+
+
+@lru_cache(maxsize=1)
+def _kept(state: object) -> Registry:
+    return Registry()
+
+
+@cache
+def _bundled() -> dict[str, dict[str, list[str]]]:
+    return read_toml(Path(__file__).with_name("bundled.toml"))
+
+
 def _state_of_the_path() -> tuple[tuple[Path, int], ...]:
     """Installing or removing a distribution changes the time of the folder that holds it."""
     places = (Path(place).absolute() for place in sys.path)
@@ -170,7 +209,7 @@ def _state_of_the_path() -> tuple[tuple[Path, int], ...]:
 
 
 @lru_cache(maxsize=4)
-def _installed(state: object) -> list[tuple[importlib_metadata.EntryPoint, str, str]]:
+def _installed(state: object) -> list[tuple[EntryPoint, str, str]]:
     """With each one's distribution and version. The search is slow, so it is kept by `state`."""
     points = importlib_metadata.entry_points(group="mt_eval")
     about = {dist: dist.metadata for dist in {point.dist for point in points} if dist}
@@ -178,8 +217,13 @@ def _installed(state: object) -> list[tuple[importlib_metadata.EntryPoint, str, 
         (point, own["Name"], own["Version"])
         if (own := about.get(point.dist))
         else (point, "?", "?")
-        for point in sorted(points, key=lambda point: (point.name != "core", point.name))
+        for point in sorted(points, key=_place)
     ]
+
+
+def _place(point: EntryPoint) -> tuple[bool, bool, str]:
+    """Core comes first, and then the plugins that fill its namespace."""
+    return point.name != "core", not point.value.startswith("mt_eval_harness."), point.name
 
 
 def hook_manager() -> pluggy.PluginManager:
@@ -189,23 +233,20 @@ def hook_manager() -> pluggy.PluginManager:
 
 
 def _load(
-    manager: pluggy.PluginManager,
-    point: importlib_metadata.EntryPoint,
-    distribution: str,
-    version: str,
+    manager: pluggy.PluginManager, point: EntryPoint, plugin: Plugin, kinds: Sequence[str]
 ) -> Plugin:
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            return inspect_plugin(manager, point.load(), point.name, distribution, version)
+            return inspect_plugin(manager, point.load(), plugin, kinds)
     except (Exception, SystemExit) as error:
-        return Plugin(point.name, distribution, version, error=describe(error))
+        return attrs.evolve(plugin, error=describe(error))
     finally:  # so that the next is asked alone
         for module in manager.get_plugins():
             manager.unregister(module)
 
 
 def inspect_plugin(
-    manager: pluggy.PluginManager, module: Any, name: str, distribution: str, version: str
+    manager: pluggy.PluginManager, module: Any, plugin: Plugin, kinds: Sequence[str] = KINDS
 ) -> Plugin:
     """Call each of a plugin's hooks. What works is kept, and what does not is its error."""
     manager.register(module)
@@ -222,26 +263,26 @@ def inspect_plugin(
     if not marked and not errors:
         errors.append("It implements no hook.")
     components: list[Component] = []
-    for kind in KINDS:
+    home = getattr(module, "__name__", None)
+    for kind in kinds:
         try:
             for offer in getattr(manager.hook, _PREFIX + kind)():
                 if not isinstance(offer, Mapping):
                     raise InputError(f"it returned a {type(offer).__name__}, not a dict by name.")
-                home = getattr(module, "__name__", None)
-                parts = [
-                    Component(kind, str(k), v, distribution, version, home)
-                    for k, v in offer.items()
-                ]
-                components += map(_checked, parts)
+                for name, factory in offer.items():
+                    part = Component(
+                        kind, str(name), factory, plugin.distribution, plugin.version, home
+                    )
+                    components.append(_checked(part))
         except (Exception, SystemExit) as error:
             errors.append(f"{_PREFIX}{kind}: {describe(error)}")
-    return Plugin(name, distribution, version, tuple(components), " ".join(errors) or None)
+    return attrs.evolve(plugin, components=tuple(components), error=" ".join(errors) or None)
 
 
 def _checked(component: Component) -> Component:
     factory = component.factory
     is_function = callable(factory) and not isinstance(factory, type)
-    for need in _NEEDS[component.kind]:
+    for need in _NEEDS.get(component.kind, ()):
         is_spared = is_function and need in ("translate", "code")
         is_spared |= component.kind == "formats" and hasattr(factory, "recognise")
         if not hasattr(factory, need) and not is_spared:

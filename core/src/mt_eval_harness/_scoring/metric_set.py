@@ -5,19 +5,18 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-import attrs
 import numpy as np
 
-from mt_eval_harness._base import option_types
-from mt_eval_harness._base.messages import choices, describe
-from mt_eval_harness._engine.builder import Builder
-from mt_eval_harness._log.model import SCORING_RULES, Resource
+from mt_eval_harness._convert import option_types
+from mt_eval_harness._log.model import Resource
+from mt_eval_harness._pipeline.context import build, options_for
+from mt_eval_harness._pipeline.inputs import Inputs
 from mt_eval_harness._plugins import loading
-from mt_eval_harness._plugins.traits import MetricTraits, destinations
-from mt_eval_harness._stats.matrix import Floats
+from mt_eval_harness._plugins.loading import destinations
+from mt_eval_harness._scoring.matrix import Floats, MetricTraits
 from mt_eval_harness.composite import SWITCHED_OFF, WEIGHTS
 from mt_eval_harness.conventions import conformed
-from mt_eval_harness.errors import InputError, Unavailable
+from mt_eval_harness.errors import InputError, Unavailable, choices, describe
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.metrics import Segment
@@ -32,37 +31,39 @@ class MetricSet:
 
     def __init__(
         self,
-        builder: Builder,
+        inputs: Inputs,
         expected: Iterable[str] = (),
         is_local: bool = False,
-        rules: int = SCORING_RULES,
+        is_literal: bool = False,
         offline: bool = False,
     ) -> None:
         """`expected` names metrics to report as missing, if they are not installed.
 
         `is_local` says that the outputs of an earlier run may quote local-only text.
+        `is_literal` counts invisible signs as letters, and repeated rows as new evidence.
         `offline` is for scoring that the user did not ask for, which must send and cost nothing.
         """
-        self.warnings = builder.warnings.part()
-        self._builder = attrs.evolve(builder, warnings=self.warnings)
+        self.warnings = inputs.warnings.part()
+        self.inputs, self._registry = inputs, inputs.session.registry
         self._is_local, self._offline = is_local, offline
-        self.config, target = builder.config, builder.resources.target
+        self.config, target = inputs.config, inputs.target
         self.spelling = target.spelling if target else Spelling()
-        self.rules = rules
-        declared = builder.corpus.conventions if self.config.normalize else ()
+        self._is_literal = is_literal
+        declared = inputs.corpus.conventions if self.config.normalize else ()
         given = self.config.conventions
         self.conventions = sorted(set(declared if given is None else given))
         self.metrics: dict[str, Any] = {}
+        self.options: dict[str, Any] = {}
         self.missing: dict[str, str] = {}
-        has_references = any(entry.references for entry in builder.corpus.entries)
+        has_references = any(entry.references for entry in inputs.corpus.entries)
         if not has_references:
             self.warnings.add("unscored", "The corpus has no references, so the run is unscored.")
-        installed = [
-            key for key in builder.session.registry.names("metrics") if key not in _RESERVED
-        ]
+        installed = [key for key in self._registry.names("metrics") if key not in _RESERVED]
         self.keys = list(dict.fromkeys([*installed, *WEIGHTS, *expected]))
         for key in self.config.metrics or ():
             if key not in (known := [*self.keys, "default", "composite"]):
+                if plugin := self._registry.lacking("metrics", key):
+                    raise self._registry.needs(plugin, f"The metric '{key}'")
                 raise InputError(f"No metric is called '{key}'. {choices(key, known)}")
         for key in self.keys:
             if not has_references and not (key in installed and self._decides(key)):
@@ -70,17 +71,19 @@ class MetricSet:
             elif key in installed:
                 self._prepare(key)
             else:
-                self.miss(key, "no installed plugin offers it")
+                plugin = self._registry.lacking("metrics", key)
+                why = f"it needs the plugin '{plugin}'" if plugin else None
+                self.miss(key, why or "no installed plugin offers it")
 
     def _decides(self, key: str) -> bool:
-        offered = self._builder.session.registry.all("metrics")
+        offered = self._registry.all("metrics")
         return any(MetricTraits.of(key, m.factory).decides for m in offered if m.name == key)
 
     def _prepare(self, key: str) -> None:
         asked = self.config.metrics or ["default"]
         named = key in asked or ("composite" in asked and key in WEIGHTS)
         try:
-            component = self._builder.session.registry.get("metrics", key)
+            component = self._registry.get("metrics", key)
             loading.resolve_options(component, self.config.options.get(key, {}))
         except InputError as obstacle:  # a name clash, or an option that it needs
             if named or key in self.config.options:
@@ -94,7 +97,8 @@ class MetricSet:
             self.missing[key] = f"only on request: --metrics default,{key}"
             return
         try:
-            metric = self._builder.build(component)
+            self.options[key] = options_for(component, self.inputs)
+            metric = build(component, self.options[key], self.inputs, self.warnings)
             self._check_sharing(key, metric)
             self.metrics[key] = metric
         except Unavailable as reason:
@@ -106,7 +110,7 @@ class MetricSet:
 
     def _check_sharing(self, key: str, metric: Any) -> None:
         """A metric sees the references, its own files, and outputs that may quote the method's."""
-        ledger = self._builder.resources.ledger
+        ledger = self.inputs.ledger
         used = [ledger.sharing, *(resource.sharing for resource in ledger.used_by([key]))]
         terms, places = "local-only" if self._is_local else strictest(used), destinations(metric)
         if self._offline and places:
@@ -119,7 +123,7 @@ class MetricSet:
             if places is None
             else f"it would send local-only text to {next(filterfalse(is_loopback, places))}"
         )
-        reason = self._builder.session.storable(reason)
+        reason = self.inputs.session.storable(reason)
         if key not in (self.config.metrics or ()):  # `miss` reports those that were named
             self.warnings.add("metric-refused", f"The metric {key} is left out: {reason}.")
         raise Unavailable(reason)
@@ -130,21 +134,21 @@ class MetricSet:
             self.warnings.add("metric-missing", f"{key} could not be computed: {reason}.")
 
     def fail(self, key: str, error: BaseException) -> None:
-        self.missing[key] = self._builder.session.storable(f"it failed: {describe(error)}")
+        self.missing[key] = self.inputs.session.storable(f"it failed: {describe(error)}")
         self.warnings.add("metric-failed", f"The metric {key} is left out: {describe(error)}")
 
     @property
     def resources(self) -> list[Resource]:
-        return self._builder.resources.ledger.resources
+        return self.inputs.ledger.resources
 
     def traits(self, key: str) -> MetricTraits:
         return MetricTraits.of(key, self.metrics[key])
 
     def repeat_keys(self, segments: Sequence[Segment]) -> list[str]:
-        return [repeat_key(s.source, s.references) for s in segments] if self.rules > 1 else []
+        return [] if self._is_literal else [repeat_key(s.source, s.references) for s in segments]
 
     def seen(self, text: str) -> str:
-        return visible(text) if self.config.normalize and self.rules > 1 else text
+        return visible(text) if self.config.normalize and not self._is_literal else text
 
     def as_compared(self, text: str) -> str:
         """As the metrics that compare strings get it."""
@@ -169,9 +173,9 @@ class MetricSet:
     def signature(self, key: str, segments: Sequence[Segment]) -> str:
         own = getattr(self.metrics[key], "signature", None)
         own = own(segments) if callable(own) else own
-        component = self._builder.session.registry.get("metrics", key)
+        component = self._registry.get("metrics", key)
         if own is None:
-            options = self._builder.options[key]
+            options = self.options[key]
             own = f"version:{component.version}"
             own += "" if options is None else f"|{_without_paths(options)}"
         files = [r.hash for r in self.resources if r.role.startswith(f"{key}.")]

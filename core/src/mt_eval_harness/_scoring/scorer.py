@@ -1,5 +1,7 @@
 """Scoring a run's entries: every part of the log that follows from the outputs."""
 
+import pkgutil
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -7,16 +9,19 @@ from typing import Any
 import attrs
 import numpy as np
 
-from mt_eval_harness import __version__
-from mt_eval_harness._base.json_values import to_json_value
-from mt_eval_harness._log.model import Chance, Figures, LogEntry, MetricLabel, Scored, Scoring
-from mt_eval_harness._scoring import breakdowns
-from mt_eval_harness._scoring.chance import chance_level, chance_rows, lead_of
-from mt_eval_harness._scoring.checks import check_outputs
-from mt_eval_harness._scoring.marks import check_marks
-from mt_eval_harness._scoring.metric_set import MetricSet
-from mt_eval_harness._scoring.spelling import check_spelling
-from mt_eval_harness._stats.matrix import (
+from mt_eval_harness._convert.json_values import to_json_value
+from mt_eval_harness._log.model import (
+    SCORING_RULES,
+    Chance,
+    Checks,
+    Figures,
+    Group,
+    LogEntry,
+    MetricLabel,
+    Scored,
+    Scoring,
+)
+from mt_eval_harness._scoring.matrix import (
     RESAMPLES,
     SEED,
     Floats,
@@ -25,9 +30,13 @@ from mt_eval_harness._stats.matrix import (
     covered,
     numbers,
 )
-from mt_eval_harness.composite import WEIGHTS, switched_off, tier
-from mt_eval_harness.errors import Unavailable
+from mt_eval_harness._scoring.metric_set import MetricSet
+from mt_eval_harness._version import __version__
+from mt_eval_harness.composite import WEIGHTS
+from mt_eval_harness.errors import Unavailable, describe
+from mt_eval_harness.files import hash_value
 from mt_eval_harness.metrics import Details, Segment
+from mt_eval_harness.text import counted, short_list
 
 
 @attrs.frozen
@@ -43,7 +52,7 @@ def score(
     baselines: Iterable[str] = (),
     analyser_users: Sequence[str] = (),
     again: bool = False,
-) -> Scored:
+) -> tuple[Scored, list[LogEntry]]:
     """`baselines` are the stages whose metadata says what an entry was `before` them.
 
     `analyser_users` are the parts of the pipeline that used the analyser which scores it.
@@ -52,45 +61,39 @@ def score(
     measured = _measure(metrics, segments)
     scores: Any = dict.fromkeys(["composite", "quality_tier", *metrics.keys])
     scores |= {"total": len(entries), "errors": sum(bool(entry.error) for entry in entries)}
-    signatures = {key: found.signature for key, found in measured.items()}
+    signatures = {key: own.signature for key, own in measured.items()}
     traits = {key: metrics.traits(key) for key in measured}
     rows, repeat_keys = {k: m.rows for k, m in measured.items()}, metrics.repeat_keys(segments)
     matrix = RowMatrix(traits, rows, None, repeat_keys) if measured else None
-    missing, chance = dict(metrics.missing), Chance()
-    by_chance = chance_rows(measured, segments, repeat_keys, metrics)
+    missing = dict(metrics.missing)
     if matrix:
         scores |= matrix.overall()
-    if matrix and scores["composite"] is not None:
-        signatures["composite"] = "|".join(f"{k}:{w}" for k, w in WEIGHTS.items() if k in measured)
-        chance = chance_level(matrix, by_chance, segments, metrics)
-        scores["quality_tier"] = tier(scores["composite"], attrs.asdict(chance))
-        _check_tier(missing, metrics)
-    else:
+    if scores["composite"] is None:
         missing["composite"] = "none of its five metrics was computed"
-    is_decided = any(own.decides for own in traits.values())
-    checks = check_outputs(entries, analyser_users, is_decided, metrics)
-    cost_of_marks = check_marks(segments, matrix, metrics)
-    folded = check_spelling(segments, matrix, metrics)
-    for_lead = lead_of(by_chance, metrics)
-    return Scored(
+    else:
+        signatures["composite"] = "|".join(f"{k}:{w}" for k, w in WEIGHTS.items() if k in measured)
+    found = ScoredOutputs(entries, segments, matrix, metrics, list(baselines), analyser_users)
+    run_checks(found)
+    scores["quality_tier"] = found.tier
+    scored = Scored(
         scores=scores,
         missing=missing,
         signatures=signatures,
         intervals=_intervals(matrix) if matrix else {},
-        chance=chance,
-        breakdowns=breakdowns.scored(breakdowns.parts(entries), matrix) if matrix else {},
-        before={name: _before(name, entries, matrix, metrics) for name in baselines if matrix},
-        checks=attrs.evolve(checks, chrf_plus_plus_folded=folded, cost_of_marks=cost_of_marks),
+        chance=found.chance,
+        breakdowns=found.breakdowns,
+        before=found.before,
+        checks=Checks(**found.figures),
         details={
-            key: to_json_value({"note": found.details.note, **found.details.summary})
-            for key, found in measured.items()
-            if found.details
+            key: to_json_value({"note": own.details.note, **own.details.summary})
+            for key, own in measured.items()
+            if own.details
         },
         scoring=Scoring(
             at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             again=again,
             version=__version__,
-            rules=metrics.rules,
+            rules=SCORING_RULES,
             bootstrap={"resamples": RESAMPLES, "seed": SEED},
             spelling=metrics.spelling.signature,
             metrics={
@@ -98,7 +101,9 @@ def score(
             },
             warnings=sorted({warning.code for warning in metrics.warnings.items}),
         ),
-        entries=_with_scores(entries, ["composite", *metrics.keys], measured, matrix, for_lead),
+    )
+    return scored, _with_scores(
+        entries, ["composite", *metrics.keys], measured, matrix, found.chance_rows
     )
 
 
@@ -108,15 +113,6 @@ def _intervals(matrix: RowMatrix) -> dict[str, list[float]]:
     for key in [key for key, traits in matrix.metrics.items() if traits.decides]:
         intervals |= covered([matrix], key)[0].intervals()
     return intervals
-
-
-def _check_tier(missing: Mapping[str, str], metrics: MetricSet) -> None:
-    if off := switched_off(missing):
-        metrics.warnings.add(
-            "metric-off",
-            f"--metrics leaves {', '.join(off)} out of the composite, so its tier may be higher or "
-            "lower than the usual one.",
-        )
 
 
 def segment_of(entry: LogEntry) -> Segment:
@@ -147,28 +143,6 @@ def _measure(metrics: MetricSet, segments: Sequence[Segment]) -> dict[str, _Meas
         except BaseException as error:
             metrics.fail(key, error)
     return measured
-
-
-def _before(
-    stage: str, entries: Sequence[LogEntry], matrix: RowMatrix, metrics: MetricSet
-) -> Figures:
-    notes = [entry.metadata.get(stage) for entry in entries]
-    earlier = {
-        position: attrs.evolve(segment_of(entries[position]), predicted=note["before"])
-        for position, note in enumerate(notes)
-        if isinstance(note, dict) and isinstance(note.get("before"), str)
-    }
-    if not earlier:
-        return matrix.overall()
-    rows = {key: matrix.rows(key).copy() for key in matrix.metrics}
-    for key in matrix.metrics:
-        try:
-            rows[key][list(earlier)] = metrics.rows(key, list(earlier.values()))
-        except Exception:  # an extra figure is not worth the run
-            if key in WEIGHTS or len(rows) == 1:
-                return {}
-            del rows[key]
-    return RowMatrix(matrix.metrics, rows).overall()
 
 
 def _with_scores(
@@ -202,3 +176,50 @@ def _listed(rows: Floats) -> list[list[float]]:
     whole = rows.astype(np.int64)
     listed: list[list[float]] = (whole if (whole == rows).all() else rows).tolist()
     return listed
+
+
+@attrs.define
+class ScoredOutputs:
+    """What a check gets. It warns through `metrics`, and may fill in the parts of the log below."""
+
+    entries: Sequence[LogEntry]
+    segments: Sequence[Segment]
+    matrix: RowMatrix | None
+    metrics: MetricSet
+    baselines: Sequence[str]
+    analyser_users: Sequence[str]
+
+    chance: Chance = attrs.Factory(Chance)
+    chance_rows: dict[str, Floats] = attrs.Factory(dict)
+    tier: str | None = None
+    """There is none without a chance level to hold it against."""
+    breakdowns: dict[str, list[Group]] = attrs.Factory(dict)
+    before: dict[str, Figures] = attrs.Factory(dict)
+    figures: dict[str, Any] = attrs.Factory(dict)
+    """The fields of the log's `checks`."""
+
+
+def run_checks(outputs: ScoredOutputs) -> None:
+    offered = outputs.metrics.inputs.session.registry.all("checks")
+    for check in sorted(offered, key=lambda check: check.name):
+        try:
+            pkgutil.resolve_name(check.factory)(outputs)
+        except Exception as error:  # the translations are made, and must not be lost to this
+            message = f"The check '{check.name}' failed: {describe(error)}"
+            outputs.metrics.warnings.add("plugin", message)
+
+
+def check_failures(outputs: ScoredOutputs) -> None:
+    entries, warn = outputs.entries, outputs.metrics.warnings.add
+    if failed := [entry for entry in entries if entry.error]:
+        commonest, _ = Counter(str(entry.error) for entry in failed).most_common(1)[0]
+        warn(
+            "errors",
+            f"{len(failed):,} of {counted(len(entries), 'entry')} failed, and scored as empty "
+            f"(id {short_list([entry.id for entry in failed], 3)}). Most often: {commonest[:300]}",
+        )
+    if ids := [entry.id for entry in entries if not (entry.error or entry.predicted.strip())]:
+        warn(
+            "empty-output", f"Empty output for {counted(len(ids), 'entry')} (id {short_list(ids)})."
+        )
+    outputs.figures["outputs"] = hash_value([entry.predicted for entry in entries])[:16]

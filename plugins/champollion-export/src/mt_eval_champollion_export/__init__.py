@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from mt_eval_champollion_export.exporter import Champollion
 from mt_eval_champollion_export.serving.command import serve
 from mt_eval_harness.hooks import hookimpl
 
 
 @hookimpl
 def mt_eval_exporters() -> dict[str, Any]:
+    from mt_eval_champollion_export.exporter import Champollion
+
     return {"champollion": Champollion}
 
 

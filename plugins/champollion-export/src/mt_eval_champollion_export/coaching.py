@@ -6,9 +6,10 @@ from typing import Any
 
 import attrs
 
-from mt_eval_champollion_export.winner import Log, has_warning
+from mt_eval_champollion_export.winner import has_warning
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, read_text
+from mt_eval_harness.logs import RunLog
 from mt_eval_harness.rebuilding import Translator, dictionary_terms
 from mt_eval_harness.sharing import may_send
 from mt_eval_harness.text import counted, nfc, tidy
@@ -35,7 +36,7 @@ class Coaching:
         }
 
 
-def gather(log: Log, files: Mapping[str, Path | None]) -> tuple[Coaching, list[str]]:
+def gather(log: RunLog, files: Mapping[str, Path | None]) -> tuple[Coaching, list[str]]:
     """What the model was given, and notes on how the export differs from it."""
     if not files.keys() & {COACHING, "dictionary"}:
         return Coaching(), []
@@ -50,7 +51,7 @@ def gather(log: Log, files: Mapping[str, Path | None]) -> tuple[Coaching, list[s
     pairs = [(s, t.strip()) for s, own in coaching.dictionary.items() for t in own.split("|")]
     if "dictionary" in files:
         terms = dictionary_terms(log)
-        require_all = any(layer["options"].get("require_all") for layer in log["pipeline"])
+        require_all = any(layer.options.get("require_all") for layer in log.pipeline)
         if require_all or any(term.required for term in terms):
             raise InputError(
                 "The run's dictionary-boost enforces required terms, which llm-coached cannot do. "
@@ -61,7 +62,7 @@ def gather(log: Log, files: Mapping[str, Path | None]) -> tuple[Coaching, list[s
             "The run's dictionary gave the model hints, but champollion tells it that each term is "
             "required. It finds terms by substring, not as dictionary-boost did, and checks none."
         )
-    references = {_folded(text) for entry in log["entries"] for text in entry["references"]}
+    references = {_folded(text) for entry in log.entries for text in entry.references}
     kept = [(source, target) for source, target in pairs if _folded(target) not in references]
     if len(kept) < len(pairs):
         notes.append(
@@ -80,7 +81,7 @@ def gather(log: Log, files: Mapping[str, Path | None]) -> tuple[Coaching, list[s
     return attrs.evolve(coaching, dictionary=dictionary), notes
 
 
-def _check_terms(log: Log) -> Iterator[str]:
+def _check_terms(log: RunLog) -> Iterator[str]:
     """A file may have been marked local-only since the run, which a Translator finds out."""
     # Never entered, so it sends nothing; and only installed components come this far.
     for resource in Translator(log, lambda _: True).resources:
@@ -97,13 +98,13 @@ def _check_terms(log: Log) -> Iterator[str]:
             )
 
 
-def _read(path: Path, log: Log) -> Coaching:
+def _read(path: Path, log: RunLog) -> Coaching:
     """The run has validated this very file, as its hash shows."""
-    text = read_text(path, log["config"].get("encoding")).strip()
+    text = read_text(path, log.config.encoding).strip()
     if path.suffix.lower() != ".json" and not text.startswith("{"):
         return Coaching(style=nfc(text))
     data = read_json(path)
-    dropped = {n for r in log["resources"] if r["role"] == COACHING for n in r.get("dropped", ())}
+    dropped = {n for r in log.resources if r.role == COACHING for n in r.dropped}
     rows = [row for row in data.get("dictionary", {}).items() if row[0].strip()]
     return Coaching(
         tuple(map(nfc, data.get("grammar_rules", ()))),

@@ -21,8 +21,9 @@ class Champollion:
     def export(self, logs: Sequence[Mapping[str, Any]], destination: Path) -> list[Path]:
         from mt_eval_champollion_export import external, folder, manifests, readme
         from mt_eval_champollion_export.plan import make_plan
+        from mt_eval_harness.logs import typed
 
-        plan = make_plan(logs, self._options, self._warn, self._tell)
+        plan = make_plan(list(map(typed, logs)), self._options, self._warn, self._tell)
         files: dict[str, object] = {
             "method.json": manifests.manifest(plan),
             "README.md": readme.readme(plan),

@@ -15,13 +15,13 @@ from mt_eval_harness.language import language_code
 
 
 def files(plan: Plan) -> dict[str, object]:
-    corpus = plan.log["corpus"]
+    corpus = plan.log.corpus
     measured = {
         "format": mt_eval_method.FORMAT,
         "name": plan.name,
-        "fingerprint": plan.log["fingerprint"]["hash"],
-        "source_lang": _codes(corpus["source_locale"]) if corpus["source_locale"] else [],
-        "target_lang": _codes(corpus["target_locale"], *plan.locales),
+        "fingerprint": plan.log.fingerprint.hash,
+        "source_lang": _codes(corpus.source_locale) if corpus.source_locale else [],
+        "target_lang": _codes(corpus.target_locale or "", *plan.locales),
     }
     module = Path(mt_eval_method.__file__)
     return {module.name: module.read_text("utf-8"), "measured.json": measured}
@@ -40,10 +40,10 @@ def _codes(*locales: str) -> list[str]:
 def remember(plan: Plan, warn: Callable[[str], None]) -> None:
     """Note where the log, any class and this mt-eval are. The folder itself may hold no path."""
     log = plan.log
-    if "log_path" not in log:
+    if not log.log_path:
         return
-    note = mt_eval_method.note_path(log["fingerprint"]["hash"])
-    places = {"log": str(Path(log["log_path"]).absolute()), "python": sys.executable}
+    note = mt_eval_method.note_path(log.fingerprint.hash)
+    places = {"log": str(Path(log.log_path).absolute()), "python": sys.executable}
     if plan.options.method:
         places["method"] = trial.absolute(plan.options.method)
     try:

@@ -20,9 +20,9 @@ def manifest(plan: Plan) -> Json:
 
 def resources(plan: Plan) -> list[Json]:
     """The benchmark's corpus, each file that the run used, and the model."""
-    corpus = plan.log["corpus"]
-    used = [(corpus["id"], corpus["license"], "benchmark")]
-    used += [(r["name"], r.get("license"), r["role"]) for r in plan.log["resources"]]
+    corpus = plan.log.corpus
+    used = [(corpus.id, corpus.license, "benchmark")]
+    used += [(r.name, r.license, r.role) for r in plan.log.resources]
     used += [(plan.model, None, "model")] if plan.model else []
     return [
         {"name": name, "license": terms or "unknown", "type": role} for name, terms, role in used
@@ -32,7 +32,7 @@ def resources(plan: Plan) -> list[Json]:
 def _legacy(plan: Plan) -> Json:
     config = {
         "model": plan.model,
-        "temperature": plan.log["config"]["temperature"],
+        "temperature": plan.log.config.temperature,
         "batchSize": plan.batch_size,
     }
     is_api = plan.options.type == "api"
@@ -51,14 +51,16 @@ def _legacy(plan: Plan) -> Json:
 
 
 def _python(plan: Plan) -> Json:
-    source, target = (plan.log["corpus"][f"{side}_locale"] for side in ("source", "target"))
+    source, target = plan.log.corpus.source_locale, plan.log.corpus.target_locale
     return {
         "name": plan.name,
         "method_id": plan.name,
         "version": plan.options.version,
         "description": _description(plan),
         "entry_point": ENTRY_POINT,
-        "supported_pairs": [f"{language_code(source)}>{language_code(target)}"] if source else None,
+        "supported_pairs": [f"{language_code(source)}>{language_code(target or '')}"]
+        if source
+        else None,
         "benchmarks": _benchmarks(plan),
         "provenance": _provenance(plan) | {"commercialReady": plan.options.commercial_ready},
     }
@@ -78,11 +80,11 @@ def _method_1(plan: Plan) -> Json:
         "provenance": _provenance(plan),
         "x-benchmarks": _benchmarks(plan),
     }
-    if (score := log["scores"].get("chrf_plus_plus")) is not None:
-        interval = log["intervals"].get("chrf_plus_plus")
-        evidence = {"dataset": log["corpus"]["id"], "metric": "chrF++", "score": score}
+    if (score := log.scores.get("chrf_plus_plus")) is not None:
+        interval = log.intervals.get("chrf_plus_plus")
+        evidence = {"dataset": log.corpus.id, "metric": "chrF++", "score": score}
         evidence |= {"ci": interval if interval and None not in interval else None}
-        document["evidence"] = [_present(evidence) | {"n": len(log["entries"])}]
+        document["evidence"] = [_present(evidence) | {"n": len(log.entries)}]
     if kind == "api":
         return document | {"service": {"endpoint": plan.endpoint}}
     if kind == "external":
@@ -90,7 +92,7 @@ def _method_1(plan: Plan) -> Json:
     return document | {
         "provider": "openrouter",
         "model": plan.model,
-        "decode": {"temperature": log["config"]["temperature"], "batch_size": plan.batch_size},
+        "decode": {"temperature": log.config.temperature, "batch_size": plan.batch_size},
         "coaching": {"dir": "coaching"} if plan.coaching else None,
     }
 
@@ -105,19 +107,19 @@ def _description(plan: Plan) -> str:
 
 
 def _benchmarks(plan: Plan) -> Json | None:
-    scores = plan.log["scores"]
+    scores = plan.log.scores
     if scores.get("exact_match_rate") is None:
         return None
     figures = {
-        "date": plan.log["created"].replace("+00:00", "Z"),
-        "corpus_size": len(plan.log["entries"]),
-        "exact_match_rate": scores["exact_match_rate"],
+        "date": plan.log.created.replace("+00:00", "Z"),
+        "corpus_size": len(plan.log.entries),
+        "exact_match_rate": plan.log.score("exact_match_rate"),
         "model": plan.model or plan.pipeline,
-        "harness_version": plan.log["scoring"].get("version"),
+        "harness_version": plan.log.scoring.version,
     }
     for theirs, ours in (("corpus_chrf", "chrf_plus_plus"), ("corpus_bleu", "bleu")):
         # A perfect score can pass 100 by a rounding error, which the schema refuses.
-        figures[theirs] = scores.get(ours) and min(scores[ours], 100.0)
+        figures[theirs] = plan.log.score(ours) and min(plan.log.score(ours), 100.0)
     return dict.fromkeys(plan.locales, figures)
 
 

@@ -9,9 +9,10 @@ import attrs
 from mt_eval_champollion_export import trial
 from mt_eval_champollion_export.coaching import COACHING, Coaching, gather
 from mt_eval_champollion_export.options import Settings
-from mt_eval_champollion_export.winner import Log, caveats, choose
+from mt_eval_champollion_export.winner import caveats, choose
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code, language_name
+from mt_eval_harness.logs import RunLog
 from mt_eval_harness.rebuilding import resource_files
 
 ENDPOINT = "http://127.0.0.1:8379/translate"
@@ -24,7 +25,7 @@ _USE_API = "Use --type api, which runs the whole pipeline."
 
 @attrs.frozen
 class Plan:
-    log: Log
+    log: RunLog
     options: Settings
     name: str
     locales: tuple[str, ...]
@@ -40,12 +41,12 @@ class Plan:
 
     @property
     def pipeline(self) -> str:
-        return " + ".join(PureWindowsPath(layer["name"]).name for layer in self.log["pipeline"])
+        return " + ".join(PureWindowsPath(layer.name).name for layer in self.log.pipeline)
 
     @property
     def model(self) -> str | None:
         """The model's id. One that is named by a path keeps only its last part."""
-        model: str | None = self.log["model"]
+        model: str | None = self.log.model
         if model and " + " in model:
             return " + ".join(name.rpartition("/")[2] for name in model.split(" + "))
         if not model or (re.fullmatch(r"~?\w[\w.-]*/[^/\\]+", model) and not Path(model).exists()):
@@ -54,13 +55,16 @@ class Plan:
 
     @property
     def batch_size(self) -> int:
-        if self.log["pipeline"][0]["options"].get("format") == "plain":
+        if self.log.pipeline[0].options.get("format") == "plain":
             return 1
-        return min(int(self.log["config"]["batch_size"]), LARGEST_BATCH)
+        return min(int(self.log.config.batch_size), LARGEST_BATCH)
 
 
 def make_plan(
-    logs: Sequence[Log], options: Settings, warn: Callable[[str], None], tell: Callable[[str], None]
+    logs: Sequence[RunLog],
+    options: Settings,
+    warn: Callable[[str], None],
+    tell: Callable[[str], None],
 ) -> Plan:
     name = _check_options(options)
     log, verdict = choose(logs, warn, tell)
@@ -103,8 +107,8 @@ def _check_options(options: Settings) -> str:
     return name
 
 
-def _locales(log: Log, options: Settings) -> tuple[str, ...]:
-    target = log["corpus"]["target_locale"]
+def _locales(log: RunLog, options: Settings) -> tuple[str, ...]:
+    target = log.corpus.target_locale
     if not target:
         raise InputError("The run does not name its language. Run again with --target-locale.")
     own = target if re.fullmatch(_LOCALE, target) else language_code(target)
@@ -119,16 +123,16 @@ def _locales(log: Log, options: Settings) -> tuple[str, ...]:
     return locales
 
 
-def _script_notes(log: Log, locales: Sequence[str]) -> Iterator[str]:
-    measured = log["corpus"].get("target_script")
+def _script_notes(log: RunLog, locales: Sequence[str]) -> Iterator[str]:
+    measured = log.corpus.target_script
     for code in locales:
         script = re.search(r"[-_]([A-Za-z]{4})(?![A-Za-z0-9])", code)
         if script and measured and script[1].title() != measured:
             yield f"The run measured the script {measured}, but {code} names another."
 
 
-def _files(log: Log) -> dict[str, Path | None]:
-    if log.get("cannot_rebuild") and not log["resources"]:
+def _files(log: RunLog) -> dict[str, Path | None]:
+    if log.cannot_rebuild and not log.resources:
         return {}
     try:
         return resource_files(log)
@@ -142,16 +146,16 @@ def _files(log: Log) -> dict[str, Path | None]:
         raise InputError(" ".join([problem, *kept, advice])) from None
 
 
-def _pipeline_notes(log: Log, options: Settings) -> Iterator[str]:
-    if log.get("cannot_rebuild") and not options.method:
+def _pipeline_notes(log: RunLog, options: Settings) -> Iterator[str]:
+    if log.cannot_rebuild and not options.method:
         if options.endpoint is None and trial.was_object(log):
             raise InputError(
-                f"The log does not say where its method is. {log['cannot_rebuild']} Give its class "
-                f"with --method FILE.py:{log['pipeline'][0]['name']}"
+                f"The log does not say where its method is. {log.cannot_rebuild} Give its class "
+                f"with --method FILE.py:{log.pipeline[0].name}"
             )
         if options.endpoint is None:
             raise InputError(
-                f"This run's pipeline cannot be rebuilt. {log['cannot_rebuild']} If you serve that "
+                f"This run's pipeline cannot be rebuilt. {log.cannot_rebuild} If you serve that "
                 "system yourself, give --type api and its --endpoint."
             )
         yield (
@@ -160,71 +164,71 @@ def _pipeline_notes(log: Log, options: Settings) -> Iterator[str]:
         )
     if options.endpoint and not options.endpoint.endswith("/translate"):
         yield "The endpoint does not end in /translate, which is where `mt-eval serve` answers."
-    layers = {layer["name"] for layer in log["pipeline"]}
-    for resource in log["resources"]:
-        if resource.get("sharing") == "local-only" and layers & set(resource["used_by"]):
+    layers = {layer.name for layer in log.pipeline}
+    for resource in log.resources:
+        if resource.sharing == "local-only" and layers & set(resource.used_by):
             yield (
-                f"Translations may repeat text of {resource['name']}, which is local-only. Get its "
+                f"Translations may repeat text of {resource.name}, which is local-only. Get its "
                 "holders' agreement before you sync."
             )
 
 
-def _check_llm(log: Log, kind: str) -> None:
-    method, *stages = log["pipeline"]
-    if log.get("imported"):
-        used = method["options"]
-        is_plain = log["condition"] == used.get("prompt_version") == "naive"
+def _check_llm(log: RunLog, kind: str) -> None:
+    method, *stages = log.pipeline
+    if log.imported:
+        used = method.options
+        is_plain = log.condition == used.get("prompt_version") == "naive"
         if not is_plain or used.get("tools_enabled") or used.get("fst_retries"):
             raise InputError(
                 "An imported log does not hold its coaching, tools or method, so only one of the "
                 "plain `naive` prompt can be exported as an LLM. Repeat it with `mt-eval run`."
             )
-    elif method["name"] != "llm-openrouter" or ":" in (log["config"].get("method") or ""):
+    elif method.name != "llm-openrouter" or ":" in (log.config.method or ""):
         raise InputError(
-            f"The type {kind} needs a run of llm-openrouter, not of {method['name']}. {_USE_API}"
+            f"The type {kind} needs a run of llm-openrouter, not of {method.name}. {_USE_API}"
         )
-    specs = [*(stage["name"] for stage in stages), *log["config"].get("stages", ())]
+    specs = [*(stage.name for stage in stages), *log.config.stages]
     if others := [spec for spec in dict.fromkeys(specs) if spec != "dictionary-boost"]:
         raise InputError(f"The type {kind} cannot carry {', '.join(others)}. {_USE_API}")
-    if kind == "llm" and (stages or any(r["role"] == COACHING for r in log["resources"])):
+    if kind == "llm" and (stages or any(r.role == COACHING for r in log.resources)):
         raise InputError(
             f"The type llm would drop the run's {'dictionary-boost' if stages else 'coaching'}. "
             "Use --type llm-coached, or --type api for the very pipeline."
         )
-    if (source := log["corpus"]["source_locale"]) and language_code(source) != "eng":
+    if (source := log.corpus.source_locale) and language_code(source) != "eng":
         raise InputError(
             f"The run translates from {language_name(source)}, but champollion's own prompt says "
             f'"from English", so the type {kind} cannot carry it. {_USE_API}'
         )
-    if " + " in (model := log["model"] or "") or model.startswith("~") or model.endswith("-latest"):
+    if " + " in (model := log.model or "") or model.startswith("~") or model.endswith("-latest"):
         raise InputError(
             f"Champollion needs one exact model, and {model} is none. Run again with -m and a "
             "model's full name."
         )
-    if not log["model"] or not 0 <= (log["config"]["temperature"] or 0) <= 2:
+    if not log.model or not 0 <= (log.config.temperature or 0) <= 2:
         raise InputError(f"Champollion needs a model and a temperature from 0 to 2. {_USE_API}")
 
 
-def _llm_notes(log: Log) -> Iterator[str]:
+def _llm_notes(log: RunLog) -> Iterator[str]:
     yield (
         "Champollion runs its own prompt, not the one that was measured, so its translations and "
         "their scores will differ. Only the types api and external run the measured pipeline."
     )
-    if not log["corpus"]["source_locale"]:
+    if not log.corpus.source_locale:
         yield 'That prompt says "from English", and the run does not name its source language.'
-    used = log["pipeline"][0]["options"]
-    if log.get("imported"):
+    used = log.pipeline[0].options
+    if log.imported:
         yield "The run was imported, and its log does not say which server it used."
     elif not re.match(r"https://openrouter\.ai(/|$)", used["base_url"]):
         yield (
             "The run used another server than OpenRouter. Champollion will send the app's text to "
             "OpenRouter, where this model may be missing or different."
         )
-    if "/" not in log["model"]:
+    if "/" not in (log.model or ""):
         yield "The model's name is not a full OpenRouter id, which champollion needs to translate."
     if lost := [
         k for k in ("max_tokens", "reasoning", "seed", "provider") if used.get(k) is not None
     ]:
         yield f"Champollion has no setting for the run's {', '.join(lost)}."
-    if log["config"]["batch_size"] > LARGEST_BATCH:
+    if log.config.batch_size > LARGEST_BATCH:
         yield f"The batch size was cut to {LARGEST_BATCH}, the largest that champollion takes."

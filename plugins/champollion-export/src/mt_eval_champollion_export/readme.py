@@ -3,8 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from mt_eval_champollion_export.manifests import resources
 from mt_eval_champollion_export.plan import Plan
@@ -12,6 +11,7 @@ from mt_eval_champollion_export.trial import without_folder
 from mt_eval_harness.comparison import compare
 from mt_eval_harness.composite import headline
 from mt_eval_harness.language import html_attributes, language_code
+from mt_eval_harness.logs import RunLog
 from mt_eval_harness.sharing import is_loopback
 from mt_eval_harness.text import counted
 
@@ -46,7 +46,7 @@ def readme(plan: Plan) -> str:
 
 def _measured(plan: Plan) -> Iterator[str]:
     log = plan.log
-    low, high = log["intervals"].get("composite") or (None, None)
+    low, high = log.intervals.get("composite") or (None, None)
     interval = "not computed" if low is None or high is None else f"{low:.2f} to {high:.2f}"
     yield f"# {plan.name}"
     yield (
@@ -57,43 +57,43 @@ def _measured(plan: Plan) -> Iterator[str]:
     yield (
         f"- Pipeline: {_plain(plan.pipeline)}\n"
         f"- Model: {_plain(plan.model or 'none named')}\n"
-        f"- Corpus: {_plain(log['corpus']['id'])}, {len(log['entries']):,} entries\n"
+        f"- Corpus: {_plain(log.corpus.id)}, {len(log.entries):,} entries\n"
         f"- Composite: {headline(log)}\n"
         f"- 95% interval: {interval}\n"
         f"- Lead over chance: {_lead(log)}\n"
         f"- chrF++: {_chrf(log)}\n"
-        f"- Fingerprint: `{log['fingerprint']['hash']}`"
+        f"- Fingerprint: `{log.fingerprint.hash}`"
     )
     yield from map(_plain, filter(None, [plan.verdict, *plan.notes]))
     yield "## What speakers said"
     yield from _review(log)
 
 
-def _lead(log: Mapping[str, Any]) -> str:
+def _lead(log: RunLog) -> str:
     """As `compare` has it, which leaves out the metrics of an analyser that fits poorly."""
-    if log["chance"]["composite"] is None:
+    if log.chance.composite is None:
         return "not computed"
     lead = compare([log], ["lead", "composite"])["runs"][0]["scores"].get("lead")
-    level = f"the chance level is {log['chance']['composite']:.2f}"
+    level = f"the chance level is {log.chance.composite:.2f}"
     return f"not computed; {level}" if lead is None else f"{lead:.2f}; {level}"
 
 
-def _chrf(log: Mapping[str, Any]) -> str:
-    if (score := log["scores"].get("chrf_plus_plus")) is None:
+def _chrf(log: RunLog) -> str:
+    if (score := log.scores.get("chrf_plus_plus")) is None:
         return "not computed"
-    low, high = log["intervals"]["chrf_plus_plus"]
+    low, high = log.intervals["chrf_plus_plus"]
     return f"{score:.1f} of 100, with a 95% interval of {low:.1f} to {high:.1f}"
 
 
-def _review(log: Mapping[str, Any]) -> Iterator[str]:
-    if log["scores"].get("speaker_meaning") is None:
-        undecided = [w["message"] for w in log["warnings"] if w["code"] == "deciding-metric"]
+def _review(log: RunLog) -> Iterator[str]:
+    if log.scores.get("speaker_meaning") is None:
+        undecided = [w.message for w in log.warnings if w.code == "deciding-metric"]
         yield _plain(" ".join(undecided)) or (
             "No speakers rated this run's translations, as far as is known here. Every figure "
             "above is automatic. `mt-eval review` asks speakers."
         )
         return
-    about = log["details"]["speaker_meaning"]
+    about = log.details["speaker_meaning"]
     low, high = about["scale"]
     yield (
         f"{counted(about['speakers'], 'speaker')} rated {counted(about['entries'], 'entry')} of "
@@ -102,10 +102,10 @@ def _review(log: Mapping[str, Any]) -> Iterator[str]:
     )
     yield "\n".join(
         "- {}: {:.2f}, with a 95% interval of {:.2f} to {:.2f}".format(
-            label, log["scores"][key], *log["details"][key]["interval"]
+            label, log.score(key), *log.details[key]["interval"]
         )
         for key, label in (("speaker_meaning", "Meaning"), ("speaker_fluency", "Fluency"))
-        if log["scores"].get(key) is not None
+        if log.scores.get(key) is not None
     )
     yield f"The review's verdict: {_plain(about['verdict'])}"
     yield "A rating is one speaker's judgement of a sentence. It is not the community's consent."
@@ -129,7 +129,7 @@ def _use(plan: Plan) -> Iterator[str]:
     if is_cree := language_code(plan.locales[0]) == "crk":
         pair["script"] = "Latn"
     # An app names its files as the web does: es.json, and not spa.json.
-    source = html_attributes(plan.log["corpus"]["source_locale"] or "en", [])["lang"]
+    source = html_attributes(plan.log.corpus.source_locale or "en", [])["lang"]
     pairs = {f"{source}:{code}": pair for code in plan.locales}
     config = {"version": 3, "inputLocale": source, "localesDir": "./locales", "pairs": pairs}
     yield (
@@ -143,7 +143,7 @@ def _use(plan: Plan) -> Iterator[str]:
 
 
 def _serve(plan: Plan, flags: str) -> str:
-    places = [layer.get("sends_to") for layer in plan.log["pipeline"]]
+    places = [layer.sends_to for layer in plan.log.pipeline]
     is_hosted = any(own is None or not all(map(is_loopback, own)) for own in places)
     text = _SERVE.format(endpoint=plan.endpoint, flags=flags + " --allow-hosted" * is_hosted)
     return f"{text}\n\n{_HOSTED}" if is_hosted else text

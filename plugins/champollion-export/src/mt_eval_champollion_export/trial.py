@@ -5,25 +5,25 @@ from collections.abc import Callable
 from importlib import metadata
 from pathlib import PureWindowsPath
 
-from mt_eval_champollion_export.winner import Log
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expanded
+from mt_eval_harness.logs import Layer, RunLog
 from mt_eval_harness.rebuilding import Translator
 
 
-def was_object(log: Log) -> bool:
+def was_object(log: RunLog) -> bool:
     """Whether the method was passed to `execute_run`, so that only its class is missing."""
-    made_elsewhere = log["config"].get("hypotheses") or log.get("imported")
-    return bool(log.get("cannot_rebuild")) and not made_elsewhere
+    made_elsewhere = log.config.hypotheses or log.imported
+    return bool(log.cannot_rebuild) and not made_elsewhere
 
 
-def notes(log: Log, method: str | None, trust: bool, warn: Callable[[str], None]) -> list[str]:
+def notes(log: RunLog, method: str | None, trust: bool, warn: Callable[[str], None]) -> list[str]:
     """What the export must say of a pipeline that was upgraded, or whose class was given apart."""
-    upgraded = not log.get("cannot_rebuild") and any(map(_is_upgraded, log["pipeline"]))
+    upgraded = not log.cannot_rebuild and any(map(_is_upgraded, log.pipeline))
     differs = None
     if method:  # another class is refused now, and not only when it is served
         differs = _start(Translator(log, lambda _: trust, method=method), warn)
-    elif upgraded and all(layer.get("sends_to") == [] for layer in log["pipeline"]):
+    elif upgraded and all(layer.sends_to == [] for layer in log.pipeline):
         try:
             differs = _start(Translator(log, lambda _: trust), warn)
         except InputError as obstacle:  # it may be served from another machine
@@ -38,11 +38,11 @@ def notes(log: Log, method: str | None, trust: bool, warn: Callable[[str], None]
     return []
 
 
-def _is_upgraded(layer: Log) -> bool:
+def _is_upgraded(layer: Layer) -> bool:
     """A distribution that is not here counts too: it may be installed under another name."""
-    name = layer.get("distribution")
+    name = layer.distribution
     return bool(name) and not any(
-        found.version == layer["version"] for found in metadata.distributions(name=name)
+        found.version == layer.version for found in metadata.distributions(name=name)
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import click
@@ -13,6 +13,9 @@ from mt_eval_harness.files import expanded, make_private_folder, write_text
 from mt_eval_harness.options import option
 from mt_eval_harness.sharing import may_write, private_place, strictest
 from mt_eval_harness.terminal import allow_local_only, echo, warn
+
+if TYPE_CHECKING:
+    from mt_eval_harness.logs import RunLog
 
 _DEFAULT = Path("eval/dashboard.html")
 
@@ -32,8 +35,11 @@ class Html:
 
     def export(self, logs: Sequence[Mapping[str, Any]], destination: str | Path) -> list[Path]:
         """Write `dashboard.html` in the folder `destination`."""
+        from mt_eval_harness.logs import typed
+
         path = Path(destination) / _DEFAULT.name
-        _write(logs, _terms(logs), path, self._options.text, self._options.allow_local_only)
+        runs = list(map(typed, logs))
+        _write(runs, _terms(runs), path, self._options.text, self._options.allow_local_only)
         return [path]
 
 
@@ -58,9 +64,9 @@ def dashboard(
     Example:
       mt-eval dashboard eval/logs/*.json
     """
-    from mt_eval_harness.logs import read_logs
+    from mt_eval_harness.logs import read_logs, typed
 
-    runs = read_logs(logs, warn)
+    runs = list(map(typed, read_logs(logs, warn)))
     terms = _terms(runs)
     if output is None and terms == "local-only" and not no_text:
         output = private_place(_DEFAULT.name)
@@ -69,7 +75,7 @@ def dashboard(
     # eval/ is seldom new, as the logs are below it, so it has no .gitignore of its own yet.
     if output == _DEFAULT and not (ignore := output.with_name(".gitignore")).exists():
         write_text(ignore, f"# Holds corpus text.\n/{output.name}\n/.gitignore\n")
-    closed = sorted({run["corpus"]["id"] for run in runs if run["corpus"]["sharing"] != "open"})
+    closed = sorted({run.corpus.id for run in runs if run.corpus.sharing != "open"})
     if closed and terms == "no-training" and not no_text:
         warn(
             f"The page holds the text of {', '.join(closed)}, whose terms are not open. "
@@ -78,18 +84,18 @@ def dashboard(
     echo(str(output))
 
 
-def _terms(logs: Sequence[Mapping[str, Any]]) -> Sharing:
+def _terms(logs: "Sequence[RunLog]") -> Sharing:
     from mt_eval_harness.logs import sharing_terms
 
     return strictest(map(sharing_terms, logs))
 
 
 def _write(
-    logs: Sequence[Mapping[str, Any]], terms: Sharing, path: Path, text: bool, is_allowed: bool
+    logs: "Sequence[RunLog]", terms: Sharing, path: Path, text: bool, is_allowed: bool
 ) -> None:
     from mt_eval_dashboard.groups import describe
     from mt_eval_dashboard.page import is_ours, render
-    from mt_eval_harness.logs import without_keys
+    from mt_eval_harness.comparison import without_keys
 
     if path.is_file() and not is_ours(path):
         raise InputError(f"{path} exists, and is no dashboard. Give -o another name.")

@@ -1,15 +1,18 @@
 """What the page says of one run. Every field is chosen here, so that no text slips through."""
 
+import json
 import re
-from collections.abc import Mapping
+import shlex
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mt_eval_dashboard.repeat import recipe
+import attrs
+
 from mt_eval_harness import composite
 from mt_eval_harness.comparison import WARNINGS
+from mt_eval_harness.config import RunConfig
+from mt_eval_harness.logs import RunLog
 from mt_eval_harness.terminal import figure, money
-
-Log = Mapping[str, Any]
 
 _EDITED = (
     "The log was changed after it was written. Any scores here were worked out again from its "
@@ -18,27 +21,29 @@ _EDITED = (
 _NO_TEXT_LABEL = re.compile(r"[0-9]{1,2}|\(none\)|\(others\)")
 
 
-def unscored(log: Log, name: str, text: bool) -> dict[str, Any]:
+def unscored(log: RunLog, name: str, text: bool) -> dict[str, Any]:
     """The fields that need no score."""
-    cost = log["totals"]["cost_usd"] if log["intact"] else None
+    cost = log.totals.cost_usd if log.is_intact else None
     warnings = [
-        w["message"] if text else WARNINGS.get(w["code"], f"The log has the warning “{w['code']}”.")
-        for w in log["warnings"]
+        w.message if text else WARNINGS.get(w.code, f"The log has the warning “{w.code}”.")
+        for w in log.warnings
     ]
     return {
         "name": name,
-        "partial": log["status"] != "complete",
-        "edited": not log["intact"] or any(w["code"] == "edited" for w in log["warnings"]),
-        "cross_validated": any(w["code"] == "cross-validated" for w in log["warnings"]),
-        "failed": sum(bool(entry["error"]) for entry in log["entries"]),
+        "partial": log.status != "complete",
+        "edited": not log.is_intact or any(w.code == "edited" for w in log.warnings),
+        "cross_validated": any(w.code == "cross-validated" for w in log.warnings),
+        "failed": sum(bool(entry.error) for entry in log.entries),
         "cost": cost,
         "price": money(cost),
-        "warnings": list(dict.fromkeys(warnings if log["intact"] else [_EDITED, *warnings])),
+        "warnings": list(dict.fromkeys(warnings if log.is_intact else [_EDITED, *warnings])),
         "recipe": recipe(log, text),
     }
 
 
-def scored(log: Log, run: Log, result: Log, text: bool) -> dict[str, Any]:
+def scored(
+    log: RunLog, run: Mapping[str, Any], result: Mapping[str, Any], text: bool
+) -> dict[str, Any]:
     """`run` is its part of the comparison `result`, from which all scores are taken."""
     key = result["ranked_by"]
 
@@ -49,7 +54,7 @@ def scored(log: Log, run: Log, result: Log, text: bool) -> dict[str, Any]:
             return f"{value:.3f}"
         return figure(value, result["metrics"][metric]["scale"])
 
-    details = log["details"] if log["intact"] else {}
+    details = log.details if log.is_intact else {}
     acceptance = details.get("fst_acceptance_rate", {})
     breakdowns = {
         field: [
@@ -83,21 +88,75 @@ def scored(log: Log, run: Log, result: Log, text: bool) -> dict[str, Any]:
     return about
 
 
-def _composite(log: Log, run: Log) -> dict[str, Any] | None:
+def _composite(log: RunLog, run: Mapping[str, Any]) -> dict[str, Any] | None:
     """The run's own, where the runs' composites cannot be compared."""
-    source = run if run["tier"] else log
-    value = source["scores"]["composite"]
-    if value is None or not (run["tier"] or log["intact"]):
+    scores = run["scores"] if run["tier"] else log.scores
+    value = scores["composite"]
+    if value is None or not (run["tier"] or log.is_intact):
         return None
     return {
         "value": value,
         "shown": composite.shown(value, 3),
         "tier": run["tier"] or composite.marked_tier(log),
-        "chance": source["chance"]["composite"],
-        "metrics": sum(source["scores"].get(key) is not None for key in composite.WEIGHTS),
+        "chance": run["chance"]["composite"] if run["tier"] else log.chance.composite,
+        "metrics": sum(scores.get(key) is not None for key in composite.WEIGHTS),
     }
 
 
 def _label(field: str, value: str, number: int, text: bool) -> str:
     kept = text or field == "length" or _NO_TEXT_LABEL.fullmatch(value)
     return value if kept else f"Group {number}"
+
+
+_LEFT_OUT = "…"
+
+
+def recipe(log: RunLog, text: bool) -> dict[str, Any]:
+    """Without `text`, ids and the values of options are left out unless they are numbers."""
+    command: str | None = shlex.join(["mt-eval", "run", *_arguments(log.config, text)])
+    note = None
+    if log.imported:
+        command, note = None, "Another tool made this run, so no command here repeats it."
+    elif log.config.hypotheses:
+        note = "The outputs were made elsewhere. This command only scores them."
+    elif reason := log.cannot_rebuild:
+        command, note = None, "No command repeats this run" + (f": {reason}" if text else ".")
+    if not text and _LEFT_OUT in str(command):
+        note = f"{note or ''} Values that may hold text are shown as {_LEFT_OUT}".strip()
+    return {
+        "run_id": log.run_id,
+        "created": log.created,
+        "model": log.model,
+        "fingerprint": log.fingerprint.hash,
+        "pipeline": [[layer.name, layer.version] for layer in log.pipeline],
+        "files": [[file.role, file.name, file.hash[:12]] for file in log.resources],
+        "command": command,
+        "note": note,
+    }
+
+
+def _arguments(config: RunConfig, text: bool) -> Iterator[str]:
+    defaults = RunConfig()
+    for name, field in attrs.fields_dict(RunConfig).items():
+        value, usage = getattr(config, name), field.metadata.get("flag", "--set")
+        flag, *_ = re.findall(r"--([\w-]+)", usage)
+        if value in (None, getattr(defaults, name)) or name == "output_dir":
+            continue
+        if name == "options":
+            for owner, options in value.items():
+                for key, given in options.items():
+                    yield from ("--set", f"{owner}.{key}={_option(given, text)}")
+        elif isinstance(value, bool):
+            yield f"--{flag}" if value else f"--no-{flag}"
+        elif "," in usage and isinstance(value, list):
+            hidden = name == "ids" and not text and not all(str(v).isdecimal() for v in value)
+            yield from (f"--{flag}", _LEFT_OUT if hidden else ",".join(map(str, value)) or "none")
+        else:
+            for item in value if isinstance(value, list) else [value]:
+                yield from (f"--{flag}", str(item))
+
+
+def _option(value: object, text: bool) -> str:
+    if not text and not isinstance(value, int | float | None):
+        return _LEFT_OUT
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,16 +1,15 @@
 """gettext catalogues. Only empty messages are filled in, and each is flagged fuzzy."""
 
-import codecs
 import gettext
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mt_eval_documents.po_syntax import Entry, entries, field_lines, unquoted
 from mt_eval_documents.splicing import Stretch, changed
+from mt_eval_formats.po_syntax import Message, charset, field_lines, messages, unquoted
 from mt_eval_harness.documents import Passage
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_bytes, read_text
+from mt_eval_harness.files import read_text
 from mt_eval_harness.text import counted
 
 _TWO_FORMS = "nplurals=2; plural=(n != 1);"
@@ -20,18 +19,21 @@ _DIRECTIVE = re.compile(r"%(?:\([^()]*\)|\d+\$)?[-+#0' ]*[\d*]*(?:\.[\d*]+)?[hlL
 
 class Catalogue:
     def __init__(self, path: Path, encoding: str | None) -> None:
-        self._text = read_text(path, encoding or _charset(path), keep_line_ends=True)
+        self._encoding = encoding or charset(path)
+        self._text = read_text(path, self._encoding, keep_line_ends=True)
         self._line_end = "\r\n" if "\r\n" in self._text else "\n"
-        found = list(entries(path, self._text))
+        found = list(messages(path, self._text, self._encoding))
         self._header = next(
             (e for e in found if e.fields.keys() == {"msgid", "msgstr"} and not e.fields["msgid"]),
             None,
         )
-        self._about = unquoted(self._header.fields["msgstr"]) if self._header else ""
+        self._about = (
+            unquoted(self._header.fields["msgstr"], self._encoding) if self._header else ""
+        )
         # The credits are for the translators' own names.
-        messages = [e for e in found if e.fields["msgid"] not in ("", "translator-credits")]
-        self._empty = [entry for entry in messages if not any(entry.forms)]
-        self._kept = len(messages) - len(self._empty)
+        own = [e for e in found if e.fields["msgid"] not in ("", "translator-credits")]
+        self._empty = [entry for entry in own if not any(entry.forms)]
+        self._kept = len(own) - len(self._empty)
         self._lacks_rule = not _RULE.search(self._about) and any(
             "msgid_plural" in entry.fields for entry in self._empty
         )
@@ -47,12 +49,12 @@ class Catalogue:
         ]
         self._done: dict[tuple[int, str], str] = {}
 
-    def _sources(self, entry: Entry) -> list[str]:
+    def _sources(self, entry: Message) -> list[str]:
         """What is translated for each of its forms."""
-        one = unquoted(entry.fields["msgid"])
+        one = unquoted(entry.fields["msgid"], self._encoding)
         if "msgid_plural" not in entry.fields:
             return [one]
-        many = unquoted(entry.fields["msgid_plural"])
+        many = unquoted(entry.fields["msgid_plural"], self._encoding)
         # In a form that also serves 21, "One file" would be wrong.
         has_number = _DIRECTIVE.findall(one) == _DIRECTIVE.findall(many) and one.count(
             "{"
@@ -72,7 +74,7 @@ class Catalogue:
             raise ValueError("It is flagged as a format string, and its % signs came back changed.")
         self._done[number, source] = translation
 
-    def _filled(self) -> Iterator[tuple[Entry, list[str]]]:
+    def _filled(self) -> Iterator[tuple[Message, list[str]]]:
         """An entry gets all of its forms, or none."""
         for number, entry in enumerate(self._empty):
             forms = [self._done.get((number, source), "") for source in self._sources(entry)]
@@ -122,7 +124,7 @@ class Catalogue:
         return notes
 
 
-def _counts(path: Path, header: Entry | None, about: str) -> list[list[int]]:
+def _counts(path: Path, header: Message | None, about: str) -> list[list[int]]:
     """For each plural form, the numbers up to 200 that take it."""
     rule = _RULE.search(about)
     try:
@@ -141,12 +143,3 @@ def _with_field(about: str, name: str, value: str) -> str:
     updated, count = re.subn(rf"(?m)^{name}:.*", f"{name}: {value}", about)
     ended = about + "\n" * (about[-1:] not in ("", "\n"))
     return updated if count else f"{ended}{name}: {value}\n"
-
-
-def _charset(path: Path) -> str | None:
-    """The one that its header declares. A template has only the word CHARSET there."""
-    declared = re.search(rb"Content-Type:[^\n]*charset=([\w-]+)", read_bytes(path))
-    try:
-        return codecs.lookup(declared[1].decode()).name if declared else None
-    except LookupError:
-        return None

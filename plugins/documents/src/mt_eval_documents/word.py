@@ -13,7 +13,8 @@ from mt_eval_documents.word_text import Stretch, stretches
 from mt_eval_harness.documents import Passage
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes
-from mt_eval_harness.limits import check_parts, unzipped
+from mt_eval_harness.limits import check_parts
+from mt_eval_harness.tables import unzipped
 from mt_eval_harness.text import counted, short_list
 
 _WITH_TEXT = {

@@ -11,13 +11,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from mt_eval_harness.text import (
-    UNSPACED_CLASS,
-    nfc,
-    one_apostrophe,
-    pattern,
-    words,
-)
+from mt_eval_harness.text import UNSPACED_CLASS, nfc, one_apostrophe, pattern, words
 
 RELATED = 0.45  # the least share of trigrams that two forms of one word have in common
 FORMS = 12  # related forms looked up for each word

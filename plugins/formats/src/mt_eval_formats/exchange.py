@@ -1,6 +1,7 @@
 """TMX and XLIFF, the XML in which translation tools exchange their work."""
 
 from pathlib import Path
+from typing import Any
 
 from mt_eval_formats import markup
 from mt_eval_formats.tmx import read_tmx
@@ -26,9 +27,16 @@ class Exchange:
                 "XLIFF, or as a table (CSV or xlsx)."
             )
         units, source, target = _READERS[root.tag](path, root, config, notes)
-        # These formats do not promise ids for all units, nor different ones.
-        has_ids = len({unit["id"] for unit in units} - {None, ""}) == len(units)
-        columns = _COLUMNS if has_ids else _COLUMNS[1:]
-        rows = [Row(f"unit {n}", {c: unit[c] for c in columns}) for n, unit in enumerate(units, 1)]
-        about = {"source_language": source, "target_language": target}
-        return Table(path, columns, rows, about, notes)
+        return table_of_units(
+            path, units, {"source_language": source, "target_language": target}, notes
+        )
+
+
+def table_of_units(
+    path: Path, units: list[dict[str, Any]], about: dict[str, Any], notes: list[str]
+) -> Table:
+    # These formats do not promise ids for all units, nor different ones.
+    has_ids = len({unit["id"] for unit in units} - {None, ""}) == len(units)
+    columns = _COLUMNS if has_ids else _COLUMNS[1:]
+    rows = [Row(f"unit {n}", {c: unit[c] for c in columns}) for n, unit in enumerate(units, 1)]
+    return Table(path, columns, rows, about, notes)

@@ -12,18 +12,16 @@ _BREAK_TYPE = re.compile(r"(?:^|[-:])(?:lb|br|pb|cb|tab)$")
 _BREAK = re.compile(r"(?i)<br\s*/?>|\{?\\(?:n|r\\n|line|par|tab) ?\}?")
 
 
-def segment_text(element: Element | None, data: Mapping[str, str], is_first_rules: bool) -> str:
+def segment_text(element: Element | None, data: Mapping[str, str]) -> str:
     """Formatting is dropped, a break separates words, and a placeholder stays.
 
-    `data` has the codes that XLIFF 2 keeps apart. Release 0.1.0 gave each code's own text.
+    `data` has the codes that XLIFF 2 keeps apart.
     """
     if element is None:
         return ""
-    parts = (segment_text(c, data, is_first_rules) + (c.tail or "") for c in element)
+    parts = (segment_text(c, data) + (c.tail or "") for c in element)
     stated = element.get("equiv-text") or element.get("equiv") or element.get("disp") or ""
     text = (element.text or "") + "".join(parts) or stated
-    if is_first_rules:
-        return text
     if element.get("mtype") == "x-sdl-deleted" or attribute(element, "tctype") == "del":
         return ""  # a tracked change of Trados or memoQ
     if element.tag == "cp":  # a control character

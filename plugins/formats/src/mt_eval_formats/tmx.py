@@ -16,15 +16,8 @@ _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 def read_tmx(
     path: Path, root: Element, config: RunConfig, notes: list[str]
 ) -> tuple[list[dict[str, Any]], str | None, str | None]:
-    is_first = config.reading_rules == 1
     units = [
-        [
-            (
-                tuv.get(_XML_LANG) or tuv.get("lang") or "",
-                segment_text(tuv.find("seg"), {}, is_first),
-            )
-            for tuv in unit.findall("tuv")
-        ]
+        [(tag_of(tuv), segment_text(tuv.find("seg"), {})) for tuv in unit.findall("tuv")]
         for unit in root.iter("tu")
     ]
     present = list(dict.fromkeys(tag for unit in units for tag, _ in unit))
@@ -37,11 +30,11 @@ def read_tmx(
     def side(tags: list[str], locale: str | None, flag: str, is_users: bool) -> list[str]:
         """Those that are asked for, and any of their language that only stand in for them."""
         found = matching(tags, locale or next(iter(tags), None))
-        for tag in (tag for tag in tags if found and tag not in found and not is_first):
+        for tag in (tag for tag in tags if found and tag not in found):
             is_rival = any(tag in own and not own.isdisjoint(found) for own in together)
             if not is_rival and _may_stand_for(tag, found[0], is_users):
                 found.append(tag)
-        scripts = {_subtag(tag, "[a-z]{4}") for tag in found if not is_first} - {None}
+        scripts = {_subtag(tag, "[a-z]{4}") for tag in found} - {None}
         if (not found if locale else len(found) < len(tags)) or len(scripts) > 1:
             raise unchosen(path, tags, flag)
         return found
@@ -61,6 +54,10 @@ def read_tmx(
         for element, unit in zip(root.iter("tu"), units, strict=True)
     ]
     return rows, sources[0], next(iter(targets), None)
+
+
+def tag_of(variant: Element) -> str:
+    return variant.get(_XML_LANG) or variant.get("lang") or ""
 
 
 def _may_stand_for(tag: str, wanted: str, is_users: bool) -> bool:

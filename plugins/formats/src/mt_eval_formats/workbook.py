@@ -13,7 +13,7 @@ from mt_eval_harness import limits
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes
-from mt_eval_harness.tables import Grid
+from mt_eval_harness.tables import Grid, unzipped
 from mt_eval_harness.text import short_list
 
 _MOST_COLUMNS = 256
@@ -35,7 +35,7 @@ class Workbook:
         file = io.BytesIO(read_bytes(path, unpack=True))
         try:
             with zipfile.ZipFile(file) as archive:
-                for part, xml in limits.unzipped(path, archive):
+                for part, xml in unzipped(path, archive):
                     _check_cells(path, part, xml)
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(

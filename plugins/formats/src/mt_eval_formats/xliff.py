@@ -29,26 +29,18 @@ def read_xliff(
     }
     if len(pairs) > 1:
         raise InputError(f"{path} holds several language pairs. Export one at a time.")
-    is_first, rows, skipped = config.reading_rules == 1, [], 0
+    rows, skipped = [], 0
     approves = any(unit.get("approved") == "yes" for unit in root.iter("trans-unit"))
     for unit, is_wanted in _units(root, True):
         data = {d.get("id", ""): d.text or "" for d in unit.findall("originalData/data")}
         for part in unit.findall("segment") or [unit]:
-            source, target = (
-                segment_text(part.find(t), data, is_first) for t in ("source", "target")
-            )
-            if is_first:
-                is_placeholder = _state(part) in _UNSTARTED and source == target
-                is_left_out = is_placeholder or unit.get("translate") == "no"
-            else:  # a unit with no target yet is a source to translate
-                is_draft = target and not config.hypotheses and _is_unfinished(unit, part, approves)
-                is_left_out = bool(is_draft) or not is_wanted
-            skipped += is_left_out
-            rows += (
-                []
-                if is_left_out
-                else [{"id": unit.get("id"), "source": source, "reference": target}]
-            )
+            source, target = (segment_text(part.find(t), data) for t in ("source", "target"))
+            # A unit with no target yet is a source to translate.
+            is_draft = target and not config.hypotheses and _is_unfinished(unit, part, approves)
+            if is_draft or not is_wanted:
+                skipped += 1
+            else:
+                rows.append({"id": unit.get("id"), "source": source, "reference": target})
     if skipped:
         notes.append(
             f"{path.name}: left out {counted(skipped, 'segment')} marked as unfinished, as a "
@@ -66,13 +58,13 @@ def _units(element: Element, is_wanted: bool) -> Iterator[tuple[Element, bool]]:
         yield from _units(child, is_wanted)
 
 
-def _state(part: Element) -> str:
+def state_of(part: Element) -> str:
     return part.get("state") or next((t.get("state", "") for t in part.findall("target")), "")
 
 
 def _is_unfinished(unit: Element, part: Element, approves: bool) -> bool:
     """Some tools write approved="no" on every unit, so it counts only in a file that `approves`."""
-    state = _state(part)
+    state = state_of(part)
     if any(not len(own) and not own.text for own in part.findall("target//mrk[@mtype='seg']")):
         return True  # one of its sentences has no translation
     if state in _CONFIRMED or (unit.get("approved") == "yes" and state not in _UNSTARTED):

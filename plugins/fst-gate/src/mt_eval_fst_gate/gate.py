@@ -180,10 +180,7 @@ def _hints(case: _Case) -> tuple[Hint, Hint]:
             "Correct or replace each one, with a near form only if its meaning fits. "
             "Keep names and the rest of the draft. Leave nothing out and add nothing."
         )
-    return (
-        draft(case.best.text),
-        Hint("feedback", "\n".join(lines), {"rejected": case.near}),
-    )
+    return (draft(case.best.text), Hint("feedback", "\n".join(lines), {"rejected": case.near}))
 
 
 def _quoted(word: str) -> str:

@@ -5,7 +5,6 @@ It writes one line of JSON about the transducer, then one for each request that 
 
 import contextlib
 import faulthandler
-import gc
 import json
 import os
 import sys
@@ -62,7 +61,6 @@ def answers(path: Path, stem: Path, careful: bool) -> Iterator[dict[str, Any]]:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # a search makes many small objects, and keeps most
     with contextlib.suppress(ImportError):
         import resource
 

@@ -2,9 +2,10 @@
 
 from mt_eval_harness.hooks import hookimpl
 from mt_eval_harness.protocols import Importer
-from mt_eval_harness_import.importer import HarnessImporter
 
 
 @hookimpl
 def mt_eval_importers() -> dict[str, Importer]:
+    from mt_eval_harness_import.importer import HarnessImporter
+
     return {"harness-import": HarnessImporter()}

@@ -1,44 +1,30 @@
 """From a log to a submission, or the reason why not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.logs import require_sound
+from mt_eval_harness.logs import LogEntry, RunLog, require_sound
 from mt_eval_harness.text import nfc, tidy
 from mt_eval_leaderboard import labels
 from mt_eval_leaderboard.judge import Judge
-from mt_eval_leaderboard.submission import (
-    Claims,
-    Submission,
-    outputs_hash,
-    paths,
-    read_for,
-)
-
-Log = Mapping[str, Any]
+from mt_eval_leaderboard.submission import Claims, Submission, outputs_hash, paths, read_for
 
 _QUOTE_LENGTH = 15  # a shorter text may be in a label by accident
 
 
-def admit(log: Log, judge: Judge, folder: Path, submitter: str) -> Submission:
+def admit(log: RunLog, judge: Judge, folder: Path, submitter: str) -> Submission:
     """The submission for this log, not yet stored. A refusal is an InputError."""
     _check_log(log)
     outputs, claims = outputs_of(log, judge), _claims(log, judge, submitter)
-    return _submission(log["log_path"], outputs, claims, judge, folder)
+    return _submission(log.name, outputs, claims, judge, folder)
 
 
 def admit_outputs(
-    file: Path,
-    texts: Sequence[str | None],
-    judge: Judge,
-    folder: Path,
-    submitter: str,
-    label: str,
+    file: Path, texts: Sequence[str | None], judge: Judge, folder: Path, submitter: str, label: str
 ) -> Submission:
     """The same for a plain file, which says nothing of how it was made."""
     form = nfc if judge.board.normalize else str
@@ -80,8 +66,8 @@ def _submission(
     return judge.sealed(submission)
 
 
-def outputs_of(log: Log, judge: Judge) -> list[str | None]:
-    return [None if e["error"] else labels.writable(e["predicted"]) for e in _aligned(log, judge)]
+def outputs_of(log: RunLog, judge: Judge) -> list[str | None]:
+    return [None if e.error else labels.writable(e.predicted) for e in _aligned(log, judge)]
 
 
 def _check_is_new(file: str | Path, submission: Submission, other: Submission, path: Path) -> None:
@@ -102,14 +88,12 @@ def _check_is_new(file: str | Path, submission: Submission, other: Submission, p
         )
 
 
-def _refusal(what: Log | str | Path, reason: str) -> InputError:
-    return InputError(
-        f"{what['log_path'] if isinstance(what, Mapping) else what} is refused: {reason}"
-    )
+def _refusal(what: RunLog | str | Path, reason: str) -> InputError:
+    return InputError(f"{what.name if isinstance(what, RunLog) else what} is refused: {reason}")
 
 
-def _check_log(log: Log) -> None:
-    codes = {warning["code"] for warning in log["warnings"]}
+def _check_log(log: RunLog) -> None:
+    codes = {warning.code for warning in log.warnings}
     require_sound(log)
     if "edited" in codes:
         raise _refusal(log, "it is a report of an edited log. Submit the log as `run` wrote it.")
@@ -127,10 +111,10 @@ def _check_log(log: Log) -> None:
         )
 
 
-def _aligned(log: Log, judge: Judge) -> Sequence[Log]:
+def _aligned(log: RunLog, judge: Judge) -> Sequence[LogEntry]:
     """The log's entries in the board's order. Their text is checked, not the hashes it states."""
-    corpus, pinned, entries = judge.corpus, judge.board.corpus, log["entries"]
-    found = Counter(tidy(entry["source"]) for entry in entries)
+    corpus, pinned, entries = judge.corpus, judge.board.corpus, log.entries
+    found = Counter(tidy(entry.source) for entry in entries)
     wanted = Counter(tidy(entry.source) for entry in corpus.entries)
     advice = "Run it on the board's copy of the corpus."
     if found < wanted and "" in wanted - found:
@@ -143,10 +127,10 @@ def _aligned(log: Log, judge: Judge) -> Sequence[Log]:
         )
     if not found & wanted:
         raise _refusal(log, f"it is on another corpus than {pinned.id}. {advice}")
-    if log.get("imported") and found == wanted:
+    if log.imported and found == wanted:
         entries = _in_order_of(corpus, entries)
-    version, differs = log["corpus"]["version"], None
-    if [tidy(e["source"]) for e in entries] != [tidy(e.source) for e in corpus.entries]:
+    version, differs = log.corpus.version, None
+    if [tidy(e.source) for e in entries] != [tidy(e.source) for e in corpus.entries]:
         differs = "its sources differ"
     elif not all(map(_references_fit, entries, corpus.entries)):
         differs = "its references differ"
@@ -154,20 +138,19 @@ def _aligned(log: Log, judge: Judge) -> Sequence[Log]:
         differs = f"it has version {version}, and the board {pinned.version}"
     if differs:
         raise _refusal(log, f"it is on another version of the corpus: {differs}. {advice}")
-    aligned: Sequence[Log] = entries
-    return aligned
+    return entries
 
 
-def _references_fit(entry: Log, own: Entry) -> bool:
+def _references_fit(entry: LogEntry, own: Entry) -> bool:
     """A source-only copy has none, and an imported run has at most one."""
-    return set(map(tidy, entry["references"])) <= set(map(tidy, own.references))
+    return set(map(tidy, entry.references)) <= set(map(tidy, own.references))
 
 
-def _in_order_of(corpus: Corpus, entries: Sequence[Log]) -> list[Log]:
+def _in_order_of(corpus: Corpus, entries: Sequence[LogEntry]) -> list[LogEntry]:
     """The other tool's files do not say where in the corpus an entry was."""
     waiting = defaultdict(list)
     for entry in entries:
-        waiting[tidy(entry["source"])].append(entry)
+        waiting[tidy(entry.source)].append(entry)
     ordered = []
     for own in corpus.entries:
         same = waiting[tidy(own.source)]
@@ -177,27 +160,24 @@ def _in_order_of(corpus: Corpus, entries: Sequence[Log]) -> list[Log]:
     return ordered
 
 
-def _claims(log: Log, judge: Judge, submitter: str) -> Claims:
+def _claims(log: RunLog, judge: Judge, submitter: str) -> Claims:
     board = judge.board
-    pipeline = [layer["name"] for layer in log["pipeline"]]
+    pipeline = [layer.name for layer in log.pipeline]
     analyser = board.resources.get("fst")
     notes = {
-        "had-references": not board.is_open and any(e["references"] for e in log["entries"]),
+        "had-references": not board.is_open and any(e.references for e in log.entries),
         "shared-analyser": analyser is not None
-        and any(
-            r["hash"] == analyser.hash and set(r["used_by"]) & set(pipeline)
-            for r in log["resources"]
-        ),
-        "imported": log.get("imported"),
+        and any(r.hash == analyser.hash and set(r.used_by) & set(pipeline) for r in log.resources),
+        "imported": log.imported,
     }
     return Claims(
         submitter=submitter,
-        condition=log["condition"],
-        model=log["model"],
+        condition=log.condition,
+        model=log.model,
         pipeline=pipeline,
-        cost_usd=log["totals"]["cost_usd"],
-        run_id=log["run_id"],
-        fingerprint=log["fingerprint"]["hash"],
+        cost_usd=log.totals.cost_usd,
+        run_id=log.run_id,
+        fingerprint=log.fingerprint.hash,
         notes=[code for code, holds in notes.items() if holds],
     )
 

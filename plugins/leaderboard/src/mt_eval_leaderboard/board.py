@@ -1,23 +1,22 @@
 """`board.json`: all that a board pins when it is created."""
 
 from pathlib import Path
+from typing import Any, Literal
 
 import attrs
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.conventions import Convention
+from mt_eval_harness.corpus import Pin
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import hash_value, write_text
+from mt_eval_harness.files import read_json, write_text
 from mt_eval_harness.metrics import tokenizers_in
 from mt_eval_leaderboard import stored
+from mt_eval_leaderboard.upgrade import EARLIER_BOARDS, LITERAL_RULES, pin_of, upgraded_board
 
 FORMAT = "mt-eval-board/3"
-FIRST_FORMAT = "mt-eval-board/1"
-"""A board in this format ranks by the composite."""
 BOARD_FILE, CORPUS_FILE = "board.json", "corpus.json"
 RESOURCES, SUBMISSIONS = "resources", "submissions"
-_ADDED = {"metrics_off": False, "rules": 1, "conventions": [], "repeats": 0}
-"""What the fields that later formats added stand for in a board without them."""
 
 
 @attrs.frozen(kw_only=True)
@@ -66,41 +65,34 @@ class Board:
     resources: dict[str, PinnedResource]
     metrics_off: bool = False
     """Whether --metrics left out any of the composite's."""
-    rules: int = 1
+    rules: int
     """Core's scoring rules when the board was opened."""
     conventions: list[Convention] = attrs.Factory(list)
     repeats: int = 0
     """How many entries repeat an earlier one. Their rows are added to that one's."""
+    ranked_by: Literal["lead", "composite"] = "lead"
+    reading: dict[str, dict[Any, Any] | None] = attrs.Factory(dict)
+    """What was chosen in reading the corpus and the dictionary."""
     pin: str = ""
-    """A hash of all the rest but the title and the format. Each submission names it."""
+    """A hash of all that decides a score. Each submission names it."""
 
     @property
     def is_open(self) -> bool:
         return self.corpus.sharing == "open"
 
     @property
-    def ranks_by_lead(self) -> bool:
-        return self.format != FIRST_FORMAT
-
-    @property
-    def has_metrics_off(self) -> bool:
-        """The first format does not say, but some metrics are only ever missing by choice."""
-        expected = {"chrf_plus_plus", "exact_match_rate", "semantic_score"}
-        expected |= {"fst_acceptance_rate"} if "fst" in self.resources else set()
-        return self.metrics_off or not expected <= self.metrics.keys()
-
-    @property
     def tokenizers(self) -> dict[str, dict[str, str]]:
         """They were chosen when the board was created, and are never chosen anew."""
         return tokenizers_in({key: metric.signature for key, metric in self.metrics.items()})
 
+    @property
+    def scoring(self) -> dict[str, Any]:
+        """What `score_outputs` needs, to count and to read the dictionary as when it was opened."""
+        pins = {role: Pin(own.hash, self.reading.get(role)) for role, own in self.resources.items()}
+        return {"options": self.tokenizers, "literal": self.rules in LITERAL_RULES, "pins": pins}
+
     def pinned(self) -> "Board":
-        """The pin is the same in every format, so submissions outlast a move to the lead."""
-        content = stored.plain(attrs.evolve(self, format=FIRST_FORMAT, title="", pin=""))
-        for key, unsaid in _ADDED.items():
-            if content[key] == unsaid:
-                del content[key]
-        return attrs.evolve(self, pin=hash_value(content))
+        return attrs.evolve(self, pin=pin_of(stored.plain(self)))
 
 
 def write_board(board: Board, folder: Path) -> None:
@@ -114,10 +106,16 @@ def read_board(folder: Path) -> Board:
             f"{folder} is not a board: it has no {BOARD_FILE}. Make one with: "
             f"mt-eval leaderboard {folder} --create --corpus FILE"
         )
-    board = stored.load(path, Board, FORMAT, "mt-eval-board/2", FIRST_FORMAT)
-    if board != board.pinned():
+    data = stored.read(path, FORMAT, *EARLIER_BOARDS)
+    board = stored.typed(path, upgraded_board(data), Board)
+    if board.pin != pin_of(data):
         raise InputError(
             f"{path} was edited, and only its title may be. Restore it from git, or create a new "
             "board for other settings."
         )
     return board
+
+
+def rank_by_lead(folder: Path) -> None:
+    data = read_json(folder / BOARD_FILE) | {"format": FORMAT, "ranked_by": "lead"}
+    write_text(folder / BOARD_FILE, stored.dumps(data, depth=3))

@@ -9,7 +9,7 @@ import click
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expanded
+from mt_eval_harness.files import expand, expanded
 from mt_eval_harness.terminal import (
     allow_local_only,
     corpus_options,
@@ -178,19 +178,19 @@ def leaderboard(
 
 
 def _move(folder: Path, logs: tuple[str, ...], given: Mapping[str, Any]) -> None:
-    from mt_eval_harness.logs import read_logs
+    from mt_eval_harness.logs import read_logs, typed
     from mt_eval_leaderboard.board import read_board
     from mt_eval_leaderboard.judge import Judge
     from mt_eval_leaderboard.moving import move_to_lead
     from mt_eval_leaderboard.versions import check_versions
 
     board = read_board(folder)
-    if board.ranks_by_lead:
+    if board.ranked_by == "lead":
         warn(f"{folder} ranks by the lead already.")
         return
     judge = Judge.of(board, folder, given)
     check_versions(judge, folder, warn)
-    move_to_lead(judge, folder, read_logs(logs, warn) if logs else [], warn)
+    move_to_lead(judge, folder, [*map(typed, read_logs(logs, warn))] if logs else [], warn)
     echo(f"{folder} now ranks by the lead. Commit its changed files.", err=True)
 
 
@@ -265,9 +265,8 @@ def submit(
       mt-eval submit eval/logs/LOG.json --board board --submitter "Our team"
       mt-eval submit outputs.txt --board board --submitter "Their team"
     """
-    from mt_eval_harness.corpus import terms_of
-    from mt_eval_harness.files import expand
-    from mt_eval_harness.logs import read_log, sharing_terms
+    from mt_eval_harness.logs import read_log, sharing_terms, typed
+    from mt_eval_harness.marking import terms_of
     from mt_eval_harness.sharing import may_send, strictest
     from mt_eval_leaderboard import places, plain_files, ranking, stored, vouching
     from mt_eval_leaderboard.admitting import admit, admit_outputs
@@ -287,7 +286,7 @@ def submit(
         if stored.is_inside(file, folder):
             warn(f"{file} holds text that is not open. Move it out of {folder}.")
     with stdout_to_stderr():
-        log = read_log(file) if plain_files.is_log(file) else None
+        log = typed(read_log(file)) if plain_files.is_log(file) else None
         if log and condition:
             raise InputError(f"{file} is a log, which has its own label. Leave out --condition.")
         terms = [sharing_terms(log) if log else terms_of(file), terms_of(folder / CORPUS_FILE)]
@@ -301,7 +300,7 @@ def submit(
         if log:
             submission = admit(log, judge, folder, submitter)
         else:
-            reading = {"encoding": given.get("encoding"), "condition": condition, **judge.rules}
+            reading = {"encoding": given.get("encoding"), "condition": condition}
             outputs = plain_files.outputs_in(file, judge.corpus, warn, **reading)
             label = condition or file.name
             submission = admit_outputs(file, outputs, judge, folder, submitter, label)

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_text, write_text
+from mt_eval_harness.logs import Resource, RunWarning
 from mt_eval_harness.sharing import private_place
 from mt_eval_leaderboard import places, probe, stored, vouching
 from mt_eval_leaderboard.board import (
@@ -23,6 +26,7 @@ from mt_eval_leaderboard.board import (
 from mt_eval_leaderboard.judge import (
     FILE_SETTINGS,
     ROLES,
+    Judged,
     fields_hash,
     repeats_together,
     scorable,
@@ -48,7 +52,7 @@ def create(
     # Scoring the references shows which metrics can run here, and under what signatures.
     settings = {key: value for key, value in given.items() if key in _SCORING}
     log = score([entry.references[0] for entry in corpus.entries], corpus, **settings)
-    used = {r["role"]: r for r in log["resources"] if r["role"] in ROLES}
+    used = {r.role: r for r in log.resources if r.role in ROLES}
     _check_usable(log, given, used)
     board = _board(corpus, log, used)
     if board.is_open:
@@ -66,7 +70,7 @@ def create(
     shared = []
     for role, resource in used.items():
         for path in places.files(given, role):
-            if resource["sharing"] == "open":
+            if resource.sharing == "open":
                 shared.append(path)
             elif stored.is_inside(path, folder):
                 raise InputError(f"{path} is not open, so it may not be in {folder}. Move it out.")
@@ -85,28 +89,26 @@ def create(
     probe.write(board, folder, log, {k: v for k, v in given.items() if k in FILE_SETTINGS})
     write_board(board, folder)
     places.remember(board, folder, given)
-    warnings = [w["message"] for w in log["warnings"] if _bears_on_board(w)]
+    warnings = [w.message for w in log.warnings if _bears_on_board(w)]
     return copy, [*corpus.notes, *warnings]
 
 
-def _bears_on_board(warning: Mapping[str, str]) -> bool:
-    return warning["code"].startswith(("metric-", "fst-"))
+def _bears_on_board(warning: RunWarning) -> bool:
+    return warning.code.startswith(("metric-", "fst-"))
 
 
-def _check_usable(
-    log: Mapping[str, Any], given: Mapping[str, Any], used: Mapping[str, Any]
-) -> None:
+def _check_usable(log: Judged, given: Mapping[str, Any], used: Mapping[str, Resource]) -> None:
     for key in (*given.get("metrics", ()), "composite"):
-        if key in log["missing"]:
+        if key in log.missing:
             raise InputError(
-                f"This board cannot have {key}: {log['missing'][key]}. Choose other --metrics."
+                f"This board cannot have {key}: {log.missing[key]}. Choose other --metrics."
             )
     for role in ROLES:
         if role in given and role not in used:
             raise InputError(f"No metric of this board could use --{role} {given[role]}. Drop it.")
 
 
-def _board(corpus: Corpus, log: Mapping[str, Any], used: Mapping[str, Any]) -> Board:
+def _board(corpus: Corpus, log: Judged, used: Mapping[str, Resource]) -> Board:
     return Board(
         title=corpus.id,
         corpus=PinnedCorpus(
@@ -122,22 +124,26 @@ def _board(corpus: Corpus, log: Mapping[str, Any], used: Mapping[str, Any]) -> B
             credit=corpus.credit,
             sharing=corpus.sharing or "no-training",
         ),
-        normalize=log["config"]["normalize"],
-        fold_spelling=log["config"]["fold_spelling"],
-        composite=log["signatures"]["composite"],
+        normalize=log.config.normalize,
+        fold_spelling=log.config.fold_spelling,
+        composite=log.signatures["composite"],
         metrics={
             key: PinnedMetric(
-                **about, signature=log["signatures"][key], width=len(log["entries"][0]["rows"][key])
+                **attrs.asdict(about),
+                signature=log.signatures[key],
+                width=len(log.entries[0].rows[key]),
             )
-            for key, about in log["scoring"]["metrics"].items()
+            for key, about in log.scoring.metrics.items()
         },
         resources={
-            role: PinnedResource(name=r["name"], hash=r["hash"], license=r["license"])
+            role: PinnedResource(name=r.name, hash=r.hash, license=r.license)
             for role, r in used.items()
         },
-        metrics_off=any(warning["code"] == "metric-off" for warning in log["warnings"]),
-        rules=log["scoring"]["rules"],
-        conventions=log["config"]["conventions"],
+        metrics_off=any(warning.code == "metric-off" for warning in log.warnings),
+        rules=log.scoring.rules,
+        conventions=log.config.conventions,
+        reading={"corpus": corpus.reading}
+        | {role: r.reading for role, r in used.items() if r.reading},
         repeats=len(corpus.entries) - len(repeats_together(corpus)),
     ).pinned()
 

@@ -1,44 +1,66 @@
 """Scoring outputs with the board's own references and resources."""
 
 import json
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from mt_eval_harness.context import open_context
-from mt_eval_harness.corpus import Corpus, read_corpus
-from mt_eval_harness.errors import InputError, Unavailable
-from mt_eval_harness.files import hash_value
+from mt_eval_harness.conventions import Convention
+from mt_eval_harness.corpus import Corpus, Pin, read_corpus
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import hash_value, structure
+from mt_eval_harness.logs import LogEntry, Resource, RunWarning, Scored
 from mt_eval_harness.metrics import unversioned
 from mt_eval_harness.runner import score_outputs
 from mt_eval_harness.text import repeat_key, tidy
 from mt_eval_leaderboard import places
 from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
 from mt_eval_leaderboard.pools import joined, row_count
-from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, SourceWords, Submission
+from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, Submission
 
 ROLES = ("fst", "dictionary")
 FILE_SETTINGS = (*ROLES, "encoding", "header", "delimiter", "sheet", "gloss_language")
 """The analyser and the dictionary, and what may be needed to read the dictionary."""
-_FIRST_RULES = {"reading_rules": 1}
 _SUSPECT = 0.9  # of the outputs equal to a reference
 
 
-def scorable(settings: Mapping[str, Any], pinned_count: int | None = None) -> Corpus:
-    """The entries that a run keeps. `settings` are RunConfig's.
+@attrs.frozen
+class Form:
+    normalize: bool
+    fold_spelling: bool
+    conventions: list[Convention]
 
-    A board that pins as many entries as the corpus has rows keeps the empty ones.
-    """
+
+@attrs.frozen(kw_only=True)
+class Judged(Scored):
+    entries: list[LogEntry]
+    config: Form
+    resources: list[Resource]
+    warnings: list[RunWarning]
+
+
+def judged(outputs: Sequence[str | None], corpus: Corpus, **settings: Any) -> Judged:
+    return structure(score_outputs(outputs, corpus, **settings), Judged, "The scores")
+
+
+def scorable(
+    settings: Mapping[str, Any], pin: Pin | None = None, count: int | None = None
+) -> Corpus:
+    """The entries that a run keeps. `settings` are RunConfig's."""
     reading = {key: value for key, value in settings.items() if key != "corpus_path"}
-    corpus = read_corpus(settings.get("corpus_path"), **reading)
-    kept = tuple(entry for entry in corpus.entries if entry.source and entry.references)
-    if not kept:
+    corpus = read_corpus(settings.get("corpus_path"), pin=pin, **reading)
+    if not any(entry.source and entry.references for entry in corpus.entries):
         name = settings.get("corpus_path") or settings["source_file"]
         raise InputError(f"{name} has no references. Give the corpus with its references.")
+    return _kept(corpus, count)
+
+
+def _kept(corpus: Corpus, pinned_count: int | None) -> Corpus:
+    """A board that pins as many entries as the corpus has rows keeps the empty ones."""
+    kept = tuple(entry for entry in corpus.entries if entry.source and entry.references)
     if corpus.keep_empty or len(corpus.entries) == pinned_count:
         kept = tuple(attrs.evolve(e, references=e.references or ("",)) for e in corpus.entries)
     return attrs.evolve(corpus, entries=kept)
@@ -48,9 +70,9 @@ def fields_hash(corpus: Corpus) -> str:
     return hash_value(json.loads(json.dumps([dict(e.extra) for e in corpus.entries], default=str)))
 
 
-def score(outputs: Outputs, corpus: Corpus, **settings: Any) -> dict[str, Any]:
+def score(outputs: Outputs, corpus: Corpus, **settings: Any) -> Judged:
     """From these outputs alone, so that nothing else of a submitter's reaches a metric."""
-    return score_outputs([output and output.strip() for output in outputs], corpus, **settings)
+    return judged([output and output.strip() for output in outputs], corpus, **settings)
 
 
 @attrs.frozen
@@ -59,8 +81,6 @@ class Judge:
     corpus: Corpus
     files: Mapping[str, Any]
     """Those of FILE_SETTINGS that are set."""
-    rules: Mapping[str, int]
-    """The setting for the reading rules of release 0.1.0, if the corpus needs them."""
 
     @classmethod
     def of(cls, board: Board, folder: Path, given: Mapping[str, Any]) -> "Judge":
@@ -80,40 +100,44 @@ class Judge:
                 f"The references of {board.corpus.id} are kept outside the board. Give them with "
                 "--corpus FILE, or send your log to the board's maintainer."
             )
-        corpus, rules = _pinned_corpus(board, settings)
-        return cls(board, corpus, files | _dictionary_rules(board, corpus, files), rules)
+        return cls(board, _checked_corpus(board, settings), files)
 
-    def scored(self, outputs: Outputs) -> dict[str, Any]:
+    def scored(self, outputs: Outputs) -> Judged:
         """Under all that the board pins but its libraries' versions, which `versions` sees to."""
         board = self.board
         settings: dict[str, Any] = {
             "normalize": board.normalize,
             "fold_spelling": board.fold_spelling,
             "conventions": board.conventions,
-            "rules": board.rules,
         }
-        settings |= {"metrics": list(board.metrics), "options": board.tokenizers}
-        log = score(outputs, self.corpus, **settings, **self.files)
+        log = score(
+            outputs,
+            self.corpus,
+            metrics=list(board.metrics),
+            **settings,
+            **board.scoring,
+            **self.files,
+        )
         self._check_pins(log)
         return log
 
     def result(self, outputs: Outputs) -> Result:
         log = self.scored(outputs)
-        codes = {warning["code"] for warning in log["warnings"]}
+        codes = {warning.code for warning in log.warnings}
         same = sum(
             tidy(output or "") in map(tidy, entry.references)
             for output, entry in zip(outputs, self.corpus.entries, strict=True)
         )
         codes |= {"same-as-references"} if same >= _SUSPECT * len(outputs) else set()
         result = Result(
-            chance=log["chance"]["composite"],
-            above_chance=log["chance"]["above_chance"],
-            copied_source=log["checks"]["copied_source"],
-            errors=log["scores"]["errors"],
+            chance=log.chance.composite,
+            above_chance=log.chance.above_chance,
+            copied_source=log.checks.copied_source or 0.0,
+            errors=log.scores["errors"],
             notes=[code for code in NOTES if code in codes],  # the messages may quote text
-            rows=self._rows(log, "rows"),
-            chance_rows=self._rows(log, "chance_rows"),
-            source_words=SourceWords(**log["checks"]["source_words"]),
+            rows=self._pooled([entry.rows for entry in log.entries]),
+            chance_rows=self._pooled([entry.chance_rows for entry in log.entries]),
+            source_words=log.checks.source_words,
         )
         return joined(result, self.board)
 
@@ -134,14 +158,11 @@ class Judge:
     def _key(self) -> str:
         return hash_value(["board key", [entry.references for entry in self.corpus.entries]])
 
-    def _rows(self, log: Mapping[str, Any], kind: str) -> dict[str, Any]:
-        entries, pools = log["entries"], self._pools()
+    def _pooled(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        pools = self._pools()
         return {
-            key: [
-                list(map(sum, zip(*(entries[n][kind][key] for n in pool), strict=True)))
-                for pool in pools
-            ]
-            for key in entries[0][kind]
+            key: [list(map(sum, zip(*(rows[n][key] for n in pool), strict=True))) for pool in pools]
+            for key in rows[0]
         }
 
     def _pools(self) -> list[list[int]]:
@@ -158,8 +179,8 @@ class Judge:
         groups.sort(key=lambda group: hash_value([key, group[0]]))
         return [list(chain(*groups[start::count])) for start in range(count)]
 
-    def _check_pins(self, log: Mapping[str, Any]) -> None:
-        used = {r["role"]: r["hash"] for r in log["resources"] if r["role"] in ROLES}
+    def _check_pins(self, log: Judged) -> None:
+        used = {r.role: r.hash for r in log.resources if r.role in ROLES}
         for role, pinned in self.board.resources.items():
             if used.get(role) != pinned.hash:
                 fault = "another file was found" if role in used else "it is not here"
@@ -169,11 +190,11 @@ class Judge:
                 )
         signatures = {key: metric.signature for key, metric in self.board.metrics.items()}
         for key, signature in (signatures | {"composite": self.board.composite}).items():
-            here = log["signatures"].get(key, "")
+            here = log.signatures.get(key, "")
             if unversioned(here) != unversioned(signature):
                 raise InputError(
                     f"{key} cannot be scored here as this board scores it.\n  board: {signature}\n"
-                    f"  here:  {here or log['missing'].get(key)}\n"
+                    f"  here:  {here or log.missing.get(key)}\n"
                     "Use the versions and resources that the board was created with."
                 )
 
@@ -185,31 +206,16 @@ def repeats_together(corpus: Corpus) -> list[list[int]]:
     return list(groups.values())
 
 
-def _dictionary_rules(board: Board, corpus: Corpus, files: Mapping[str, Any]) -> dict[str, int]:
-    """Those of release 0.1.0, if by them the dictionary is the one that the board pins."""
-    if pinned := board.resources.get("dictionary"):
-        with suppress(InputError, Unavailable):
-            context = open_context(attrs.evolve(corpus, entries=()), **files, **_FIRST_RULES)
-            terms = [[term.source, term.targets, term.required] for term in context.dictionary()]
-            if hash_value(terms) == pinned.hash:
-                return _FIRST_RULES
-    return {}
-
-
-def _pinned_corpus(board: Board, settings: Mapping[str, Any]) -> tuple[Corpus, dict[str, int]]:
-    """A board of release 0.1.0 keeps the corpus as that release read it."""
-    try:
-        return _checked_corpus(board, settings), {}
-    except InputError:
-        with suppress(InputError):
-            return _checked_corpus(board, {**settings, **_FIRST_RULES}), _FIRST_RULES
-        raise
-
-
 def _checked_corpus(board: Board, settings: Mapping[str, Any]) -> Corpus:
     pinned = board.corpus
     reading = {key: value for key, value in settings.items() if key not in ROLES}
-    corpus = scorable(reading | {"normalize": board.normalize}, pinned.entry_count)
+
+    def hashes(corpus: Corpus) -> str:
+        kept = _kept(corpus, pinned.entry_count)
+        return kept.content_hash() + fields_hash(kept)
+
+    pin = Pin(pinned.hash + pinned.fields_hash, board.reading.get("corpus"), hashes)
+    corpus = scorable(reading | {"normalize": board.normalize}, pin, pinned.entry_count)
     for part, found, wanted in (
         ("sources", corpus.source_hash(), pinned.source_hash),
         ("references", corpus.content_hash(), pinned.hash),

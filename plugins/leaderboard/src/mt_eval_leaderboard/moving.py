@@ -1,12 +1,12 @@
 """Moving a board that ranks by the composite over to the lead."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import attrs
 
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.logs import RunLog
 from mt_eval_harness.text import counted, short_list
 from mt_eval_leaderboard import board, labels, vouching
 from mt_eval_leaderboard.admitting import outputs_of
@@ -22,7 +22,7 @@ from mt_eval_leaderboard.submission import (
 
 
 def move_to_lead(
-    judge: Judge, folder: Path, logs: Sequence[Mapping[str, Any]], warn: Callable[[str], None]
+    judge: Judge, folder: Path, logs: Sequence[RunLog], warn: Callable[[str], None]
 ) -> None:
     """Every submission is scored again and keeps its claims. Without all outputs, none is changed.
 
@@ -42,7 +42,7 @@ def move_to_lead(
             judge.check(old, path)
         except InputError:  # the standings report damaged files
             continue
-        if old.format == FORMAT:
+        if old.has_lead:
             continue
         if own := old.outputs or given.get(old.outputs_hash):
             stale[path] = old, own
@@ -60,4 +60,4 @@ def move_to_lead(
         write_submission(new := judge.sealed(new), path)
         vouching.sign(new, folder)
     # Last, so that a stop on the way leaves a whole board that still ranks by the composite.
-    board.write_board(attrs.evolve(judge.board, format=board.FORMAT), folder)
+    board.rank_by_lead(folder)

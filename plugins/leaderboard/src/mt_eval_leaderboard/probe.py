@@ -4,10 +4,8 @@ A board that is not open stores no outputs to score again. So each board keeps w
 counted on a fixed text and on its own references, and another version must count the same.
 """
 
-import json
 import math
 from collections.abc import Iterable, Mapping
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +14,10 @@ import attrs
 from mt_eval_harness.corpus import Corpus, Entry
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import write_text
-from mt_eval_harness.runner import score_outputs
 from mt_eval_leaderboard import stored
 from mt_eval_leaderboard.board import Board
+from mt_eval_leaderboard.judge import Judged, judged
+from mt_eval_leaderboard.upgrade import first_probe
 
 FORMAT, FILE = "mt-eval-probe/1", "probe.json"
 
@@ -51,7 +50,7 @@ class Probe:
     references: Totals
 
 
-def write(board: Board, folder: Path, log: Mapping[str, Any], files: Mapping[str, Any]) -> None:
+def write(board: Board, folder: Path, log: Judged, files: Mapping[str, Any]) -> None:
     """`log` has the board's references, scored as outputs."""
     text = _on_text(board, board.metrics, files)
     probe = Probe(board=board.pin, text=text, references=totals(log))
@@ -59,7 +58,7 @@ def write(board: Board, folder: Path, log: Mapping[str, Any], files: Mapping[str
 
 
 def check(
-    board: Board, folder: Path, keys: list[str], log: Mapping[str, Any], files: Mapping[str, Any]
+    board: Board, folder: Path, keys: list[str], log: Judged, files: Mapping[str, Any]
 ) -> dict[str, bool]:
     """Whether each of those metrics counts as it did. One with nothing to go by is left out."""
     probe = _read(board, folder)
@@ -70,10 +69,10 @@ def check(
     return found
 
 
-def totals(log: Mapping[str, Any]) -> Totals:
+def totals(log: Judged) -> Totals:
     return {
-        key: list(map(sum, zip(*(entry["rows"][key] for entry in log["entries"]), strict=True)))
-        for key in log["scoring"]["metrics"]
+        key: list(map(sum, zip(*(entry.rows[key] for entry in log.entries), strict=True)))
+        for key in log.scoring.metrics
     }
 
 
@@ -91,23 +90,15 @@ def _on_text(board: Board, keys: Iterable[str], files: Mapping[str, Any]) -> Tot
         target_locale=board.corpus.target_locale,
         sharing=board.corpus.sharing,
     )
-    outputs, options = [output for output, _ in _TEXT], board.tokenizers
-    settings: dict[str, Any] = {"metrics": list(keys), "options": options, "rules": board.rules}
-    return totals(score_outputs(outputs, corpus, **settings, **files))
+    outputs = [output for output, _ in _TEXT]
+    return totals(judged(outputs, corpus, metrics=list(keys), **board.scoring, **files))
 
 
 def _read(board: Board, folder: Path) -> Probe:
-    """A board of 0.1.0 has no probe. It gets what core's metrics counted in that release."""
     path = folder / FILE
     if path.exists():
-        probe = stored.load(path, Probe, FORMAT)
+        probe = stored.typed(path, stored.read(path, FORMAT), Probe)
         if probe.board != board.pin:
             raise InputError(f"{path} was made for another board. Restore it from git.")
         return probe
-    known = json.loads((resources.files(__package__) / "probe-0.1.0.json").read_bytes())
-    if (
-        "bleu" in board.metrics
-        and (name := f"bleu:{board.tokenizers['bleu']['tokenize']}") in known
-    ):
-        known["bleu"] = known[name]
-    return Probe(board=board.pin, text=known, references={})
+    return Probe(board=board.pin, text=first_probe(board.tokenizers), references={})

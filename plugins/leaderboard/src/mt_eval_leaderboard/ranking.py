@@ -5,8 +5,8 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness.comparison import rank_rows, run_names
-from mt_eval_harness.composite import marked_tier, tier
+from mt_eval_harness.comparison import names_of, rank_ranges, rank_rows
+from mt_eval_harness.composite import tier, tier_with_doubts
 from mt_eval_leaderboard import labels, stored
 from mt_eval_leaderboard.board import Board
 from mt_eval_leaderboard.submission import Submission
@@ -19,7 +19,7 @@ _TOP = 1 + 1e-9
 def compared(submissions: Mapping[str, Submission], board: Board) -> Json:
     """As `compare` gives it. The keys of `submissions` serve as the runs' ids."""
     claims = [labels.cleaned(submission.claims) for submission in submissions.values()]
-    names = run_names([{"condition": own.condition, "model": own.model} for own in claims])
+    names = names_of([(own.condition, own.model) for own in claims])
     # Some submissions to a board that ranks by the composite may have no chance rows.
     is_alike = len({frozenset(s.result.chance_rows) for s in submissions.values()}) == 1
     runs = [
@@ -35,7 +35,7 @@ def compared(submissions: Mapping[str, Submission], board: Board) -> Json:
         }
         for (run_id, submission), name in zip(submissions.items(), names, strict=True)
     ]
-    rule = ["lead", "composite"] if board.ranks_by_lead else ["composite"]
+    rule = dict.fromkeys([board.ranked_by, "composite"])
     return rank_rows(runs, [*rule, *board.metrics])
 
 
@@ -45,16 +45,15 @@ def chance(submission: Submission) -> Json:
 
 def alone(submission: Submission, board: Board) -> Json | None:
     """Its `scores`, `intervals`, marked `tier`, and why it is `unranked`; None with no score."""
-    if not board.ranks_by_lead:  # it keeps its rules, under which adding the source is ranked
+    if board.ranked_by != "lead":  # it keeps its rules, under which adding the source is ranked
         notes = [code for code in submission.result.notes if code != "added-source"]
         submission = attrs.evolve(submission, result=attrs.evolve(submission.result, notes=notes))
     (run,) = compared({"": submission}, board)["runs"]
     scores = run["scores"]
     if not scores.keys() >= {"composite", *board.metrics} or not 0 <= scores["composite"] <= _TOP:
         return None
-    warnings = [{"code": "metric-off"}] if board.has_metrics_off else []
     level = chance(submission) | {"lead": scores.get("lead")}
-    marked = marked_tier({"scores": scores, "chance": level, "warnings": warnings})
+    marked = tier_with_doubts(scores["composite"], level, board.metrics_off)
     return {
         "scores": scores | {"quality_tier": tier(scores["composite"], level)},
         "intervals": run["intervals"],
@@ -69,12 +68,13 @@ def places(result: Json, ranked: set[str]) -> dict[str, Json]:
     scores = {
         run["run_id"]: run["scores"][key] for run in result["runs"] if run["run_id"] in ranked
     }
-    ranges = {run_id: [1, len(ranked)] for run_id in ranked}
-    for test in result["pairs"]:
-        if test["metric"] == key and test["significant"] and {test["a"], test["b"]} <= ranked:
-            better, worse = sorted([test["a"], test["b"]], key=lambda run_id: -scores[run_id])
-            ranges[better][1] -= 1
-            ranges[worse][0] += 1
+    ids = list(scores)
+    clear = (
+        (ids.index(test["a"]), ids.index(test["b"]), scores[test["a"]] - scores[test["b"]])
+        for test in result["pairs"]
+        if test["metric"] == key and test["significant"] and {test["a"], test["b"]} <= ranked
+    )
+    ranges = dict(zip(ids, rank_ranges(len(ids), clear), strict=True))
     return {
         run_id: {"rank": 1 + sum(s > score for s in scores.values()), "rank_range": ranges[run_id]}
         for run_id, score in scores.items()

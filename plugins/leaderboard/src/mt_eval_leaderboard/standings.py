@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness.comparison import compare_rows
+from mt_eval_harness.comparison import check_installed
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.text import counted
@@ -19,7 +19,6 @@ from mt_eval_leaderboard.judge import Judge
 from mt_eval_leaderboard.pools import joined, joined_count, row_count
 from mt_eval_leaderboard.submission import (
     AGAIN,
-    FIRST_FORMAT,
     NOTES,
     Result,
     Submission,
@@ -49,7 +48,7 @@ def standings(
 
     With `other_version`, the judge counts differently than the board did when it stored them.
     """
-    compare_rows([], list(board.metrics))  # a missing plugin is no fault of any submission
+    check_installed(board.metrics)  # a missing plugin is no fault of any submission
     found: list[tuple[Submission, dict[str, Any]]] = []
     renamed: list[tuple[Submission, dict[str, Any]]] = []
     left_out, unchecked = [], []
@@ -116,7 +115,7 @@ def _ranked(
 ) -> dict[str, Any]:
     """Give the runs their names and places, and return the keys of the verdict."""
     if not submissions:
-        rule, said = "lead" if board.ranks_by_lead else "composite", "No submissions yet."
+        rule, said = board.ranked_by, "No submissions yet."
         nothing: dict[str, Any] = {"order": [], "winner": None, "caveats": [], "pairs": []}
         return {"ranked_by": rule, "verdict": said, "answer": said, "explanations": {}, **nothing}
     if len({_length(own) for own in submissions.values()}) > 1:
@@ -158,7 +157,7 @@ def _checked(
             why = "differ under this version" if other_version else "do not follow from its outputs"
             warn(f"The figures in {path} {why}, so they were not used.")
         submission = attrs.evolve(submission, result=result)
-    elif board.ranks_by_lead and submission.format == FIRST_FORMAT:
+    elif board.ranked_by == "lead" and not submission.has_lead:
         raise InputError(f"{path} is from before this board ranked by the lead. {AGAIN}")
     count = row_count(board) if _length(submission) == row_count(board) else joined_count(board)
     wanted = {key: [metric.width] * count for key, metric in board.metrics.items()}
@@ -202,7 +201,7 @@ def _fits_the_lead(
     """Only an analyser that fits poorly, or a corpus of one entry, leaves a metric out of it."""
     whole = {key: shape for key, shape in wanted.items() if key in WEIGHTS}
     may_lack = (
-        not board.ranks_by_lead
+        board.ranked_by != "lead"
         or row_count(board) == 1
         or ("fst" in board.resources and "fst-poor-fit" in submission.result.notes)
     )
@@ -210,8 +209,8 @@ def _fits_the_lead(
 
 
 def _comparable(submission: Submission, result: Result) -> tuple[object, object]:
-    """A file of the first format had fewer notes, and a chance level from at most 1,000 entries."""
-    if submission.format == FIRST_FORMAT:
+    """Without the lead, only its rows can be held against it."""
+    if not submission.has_lead:
         return submission.result.rows, result.rows
     return submission.result, result
 

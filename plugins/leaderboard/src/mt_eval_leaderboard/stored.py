@@ -17,13 +17,17 @@ def plain(value: object) -> dict[str, Any]:
     return data
 
 
-def load(path: Path, kind: type[T], format_: str, *older: str) -> T:
+def read(path: Path, format_: str, *older: str) -> dict[str, Any]:
     data = read_json(path)
     found = data.get("format") if isinstance(data, dict) else None
     if found not in (format_, *older):
         if isinstance(found, str) and found.partition("/")[0] == format_.partition("/")[0]:
             raise InputError(f"{path} has the newer format {found}. Upgrade mt-eval.")
         raise InputError(f"{path} is not in the format {format_}. Restore or remove it.")
+    return dict(data)
+
+
+def typed(path: Path, data: dict[str, Any], kind: type[T]) -> T:
     return structure(data, kind, f"{path} is damaged", "Restore it from git.")
 
 

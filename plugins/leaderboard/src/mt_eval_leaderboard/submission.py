@@ -10,13 +10,13 @@ import attrs
 from mt_eval_harness.comparison import WARNINGS
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, write_text
+from mt_eval_harness.logs import SourceWords
 from mt_eval_harness.text import tidy
 from mt_eval_leaderboard import stored
 from mt_eval_leaderboard.board import SUBMISSIONS, Board
+from mt_eval_leaderboard.upgrade import FIRST_SUBMISSION, as_digested
 
 FORMAT = "mt-eval-submission/2"
-FIRST_FORMAT = "mt-eval-submission/1"
-"""Its result has no `chance_rows` and no `source_words`."""
 AGAIN = "Delete it, and submit its log to this board."
 
 Outputs = Sequence[str | None]
@@ -47,15 +47,6 @@ class Claims:
     notes: list[str]
 
 
-@attrs.frozen
-class SourceWords:
-    """As in a log's `checks`."""
-
-    rest: str
-    shared: int
-    foreign: int
-
-
 @attrs.frozen(kw_only=True)
 class Result:
     """What the board worked out. No score is stored: each follows from the rows."""
@@ -84,12 +75,13 @@ class Submission:
     """Only on a board that is not open; see `Judge.sealed`."""
     integrity: str = ""
 
+    @property
+    def has_lead(self) -> bool:
+        """Whether it was scored for a ranking by the lead."""
+        return self.format == FORMAT
+
     def digest(self) -> str:
-        content = stored.plain(attrs.evolve(self, integrity=""))
-        for key in ("chance_rows", "source_words") if self.format == FIRST_FORMAT else ():
-            if not content["result"][key]:
-                del content["result"][key]
-        return hash_value(content)
+        return hash_value(as_digested(stored.plain(attrs.evolve(self, integrity=""))))
 
 
 def outputs_hash(outputs: Outputs) -> str:
@@ -101,7 +93,7 @@ def paths(folder: Path) -> list[Path]:
 
 
 def read_submission(path: Path) -> Submission:
-    submission = stored.load(path, Submission, FORMAT, FIRST_FORMAT)
+    submission = stored.typed(path, stored.read(path, FORMAT, FIRST_SUBMISSION), Submission)
     if submission.integrity != submission.digest():
         raise InputError(f"{path} was edited. Restore it, or delete it and submit its log again.")
     return submission

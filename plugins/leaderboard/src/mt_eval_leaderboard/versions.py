@@ -16,14 +16,14 @@ class CountsDifferently(InputError):
 def check_versions(judge: Judge, folder: Path, warn: Callable[[str], None]) -> None:
     """Accept another version that counts as the pinned one did, and say so."""
     board = judge.board
-    if judge.rules:
+    if release := (judge.corpus.reading or {}).get("earlier"):
         warn(
-            "This board keeps its corpus as release 0.1.0 read it, which was wrong in places. Its "
-            "scores stay comparable with each other. For scores on the corrected text, create a "
-            "new board."
+            f"This board keeps its corpus as {release} read it, which may be wrong in places. Its "
+            "scores stay comparable with each other. For scores on the text as it is read today, "
+            "create a new board."
         )
     log = judge.scored([entry.references[0] for entry in judge.corpus.entries])
-    here = log["signatures"]
+    here = log.signatures
     keys = [key for key, metric in board.metrics.items() if here[key] != metric.signature]
     if not keys:
         return

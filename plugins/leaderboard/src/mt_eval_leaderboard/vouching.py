@@ -76,7 +76,7 @@ def _place(submission: Submission, folder: Path) -> Path:
 
 def _read(path: Path) -> bytes:
     try:
-        return bytes.fromhex(stored.load(path, _Stored, _FORMAT).ed25519)
+        return bytes.fromhex(stored.typed(path, stored.read(path, _FORMAT), _Stored).ed25519)
     except ValueError:
         raise InputError(f"{path} is damaged. Restore it.") from None
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 from mt_eval_harness.hooks import hookimpl
-from mt_eval_learned_lexicon.method import LearnedLexicon
 
 
 @hookimpl
 def mt_eval_methods() -> dict[str, Any]:
+    from mt_eval_learned_lexicon.method import LearnedLexicon
+
     return {"learned-lexicon": LearnedLexicon}

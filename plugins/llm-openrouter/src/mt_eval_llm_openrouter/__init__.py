@@ -4,11 +4,12 @@ from typing import Any
 
 from mt_eval_harness.hooks import hookimpl
 from mt_eval_llm_openrouter.command import list_models
-from mt_eval_llm_openrouter.method import LlmOpenRouter
 
 
 @hookimpl
 def mt_eval_methods() -> dict[str, Any]:
+    from mt_eval_llm_openrouter.method import LlmOpenRouter
+
     return {"llm-openrouter": LlmOpenRouter}
 
 

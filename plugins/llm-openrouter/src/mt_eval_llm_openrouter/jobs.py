@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from mt_eval_llm_openrouter import answers
 from mt_eval_llm_openrouter.prompt import Segment
-from mt_eval_llm_openrouter.reasoning import CutOff
-from mt_eval_llm_openrouter.request import Requests
+from mt_eval_llm_openrouter.request import Requests, likely_cost, worst_cost
+from mt_eval_llm_openrouter.upgrade import stored_answer
 from mt_eval_llm_openrouter.window import Window
 
 if TYPE_CHECKING:
@@ -46,24 +45,8 @@ class Job:
 
 
 def look_up(segment: Segment, requests: Requests, cache: "Cache", tidy: bool) -> Job:
-    """With `tidy`, the cache is brought up to date with what an earlier release stored."""
-    job = Job(requests.key(segment), segment)
-    answer = cache.get(job.key)
-    if not answer:
-        answer = next(filter(None, map(cache.get, requests.earlier_keys(segment))), None)
-        if answer and tidy:
-            cache.put({job.key: answer})
-    try:
-        if answer and requests.prompt.plain and "adapted" not in answer:
-            answer["text"] = answers.after_reasoning(answer["text"], segment["source"])
-        job.answer = answer if answer and answer["text"].strip() else None
-    except CutOff:
-        pass
-    if job.answer and "reasoning" in requests.changes.keys() - job.answer.get("adapted", {}).keys():
-        job.answer = None  # it was sent under a name that this server ignores
-    if answer and tidy and not job.answer:
-        cache.remove(job.key)
-    return job
+    """Without `tidy`, nothing is written."""
+    return Job(requests.key(segment), segment, answer=stored_answer(segment, requests, cache, tidy))
 
 
 def fitted(jobs: Sequence[Job], requests: Requests, window: Window) -> Iterator[Sequence[Job]]:
@@ -84,3 +67,21 @@ def fitted(jobs: Sequence[Job], requests: Requests, window: Window) -> Iterator[
 
 def halves(jobs: Sequence[Job]) -> list[Sequence[Job]]:
     return [jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]]
+
+
+def preview(batches: Sequence[Sequence[Job]], requests: Requests) -> dict[str, Any]:
+    model, window = requests.model, Window(requests.model.context_length)
+    new = [[job for job in batch if job.answer is None] for batch in batches]
+    groups = [[job.segment for job in jobs] for b in new for jobs in fitted(b, requests, window)]
+    bodies = [window.limited(requests.body(group), group) for group in groups]
+    likely = [likely_cost(model, body, group) for body, group in zip(bodies, groups, strict=True)]
+    cached = (jobs for batch in batches for jobs in fitted(batch, requests, window))
+    first = groups[0] if groups else [job.segment for job in next(cached, [])]
+    messages = requests.prompt.messages(first) if first else []
+    return {
+        "requests": len(groups),
+        "cached": sum(map(len, batches)) - sum(map(len, new)),
+        "likely_cost_usd": None if None in likely else sum(filter(None, likely)),
+        "worst_cost_usd": None if None in likely else sum(worst_cost(model, b) for b in bodies),
+        "first_prompt": "\n\n".join(f"[{m['role']}]\n{m['content']}" for m in messages),
+    }

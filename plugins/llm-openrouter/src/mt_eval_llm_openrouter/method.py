@@ -1,6 +1,6 @@
 """The method: its checks before a run, and its account after one."""
 
-import secrets
+import os
 from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
@@ -21,6 +21,7 @@ from mt_eval_llm_openrouter.endpoint import Server
 from mt_eval_llm_openrouter.prompt import Prompt
 from mt_eval_llm_openrouter.request import Requests, no_price
 from mt_eval_llm_openrouter.terms import check_terms
+from mt_eval_llm_openrouter.upgrade import is_unchecked, remove_key
 
 if TYPE_CHECKING:
     from mt_eval_llm_openrouter.jobs import Job
@@ -54,7 +55,7 @@ class LlmOpenRouter:
         self._replayed = 0
         self._account = Account()
         self._reuse: dict[str, Reuse] = {}
-        self._shared = context.shared.setdefault(__name__, {"draw": secrets.token_hex(8)})
+        self._shared = context.shared.setdefault(__name__, {"draw": os.urandom(8).hex()})
         self.ignored: list[str] = []
 
     @cached_property
@@ -107,9 +108,7 @@ class LlmOpenRouter:
             raise InputError(no_price(self._model))
         caller = Caller(_options.NAME, options, context, context.config.concurrency)
         self._cache = Cache(_options.NAME, context)
-        key = self._endpoint.key or ""
-        if "/" in key and len(key) >= 8:  # 0.1.0 stored a key that a server echoed with "\/"
-            self._cache.replace(key, REDACTED)
+        remove_key(self._cache, self._endpoint.key or "")
         self._client = Client(self._endpoint, options, self._catalogue, caller)
         return self
 
@@ -203,7 +202,7 @@ class LlmOpenRouter:
         replayed = not is_new and not is_counted
         self._counted.add(job.key)
         self._replayed += replayed
-        self._account.unchecked += replayed and model.is_ollamas and "adapted" not in job.answer
+        self._account.unchecked += replayed and is_unchecked(job.answer, requests)
         about = {name: job.answer[name] for name in ("model", "provider")} | {"cached": not is_new}
         about |= {k: job.answer[k] for k in ("adapted", "examples_left_out") if job.answer.get(k)}
         if requests.changes:
@@ -237,8 +236,7 @@ class LlmOpenRouter:
     def preview(self, batches: Sequence[Entries], config: RunConfig) -> dict[str, Any]:
         """Makes no request, so names and prices come from the last catalogue seen."""
         from mt_eval_calls.cache import Cache
-        from mt_eval_llm_openrouter.jobs import look_up
-        from mt_eval_llm_openrouter.preview import preview
+        from mt_eval_llm_openrouter.jobs import look_up, preview
 
         requests, cache = self._requests(config), Cache(_options.NAME, self._context, create=False)
         model, endpoint, catalogue = requests.model, self._endpoint, self._catalogue

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from mt_eval_harness.config import RunConfig
@@ -56,19 +56,17 @@ class Requests:
             prompt.template,
         ]
         rest += [draw] if config.temperature else []
-        tested = [[model.served, model.test_answer]] if model.test_answer else []
-        self.shape, *self._earlier_shapes = (
-            hash_value([url, served, *rest])
-            for served in (*tested, model.served, *model.served_before)
-        )
+        self._url, self._rest = url, rest
+        served = [model.served, model.test_answer] if model.test_answer else model.served
+        self.shape = hash_value([url, served, *rest])
 
     def key(self, segment: Segment) -> str:
         """Covers all that shapes this entry's request, and none of its neighbours in a batch."""
         return hash_value([self.shape, segment])
 
-    def earlier_keys(self, segment: Segment) -> Iterator[str]:
-        """Those under which an earlier release may have stored the same request."""
-        return (hash_value([shape, segment]) for shape in self._earlier_shapes)
+    def key_under(self, served: str | None, segment: Segment) -> str:
+        """The same, for another description of the server's weights."""
+        return hash_value([hash_value([self._url, served, *self._rest]), segment])
 
     def body(self, segments: Sequence[Segment], room: float = 1) -> dict[str, Any]:
         """`room` scales the token limit, unless the user set one."""

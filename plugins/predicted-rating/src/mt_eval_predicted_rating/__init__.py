@@ -3,9 +3,10 @@
 from typing import Any
 
 from mt_eval_harness.hooks import hookimpl
-from mt_eval_predicted_rating.metric import PredictedRating
 
 
 @hookimpl
 def mt_eval_metrics() -> dict[str, Any]:
+    from mt_eval_predicted_rating.metric import PredictedRating
+
     return {"predicted_rating": PredictedRating}

@@ -4,7 +4,6 @@ from typing import Any
 
 from mt_eval_harness.hooks import hookimpl
 from mt_eval_review.commands import review
-from mt_eval_review.metrics import SpeakerFluency, SpeakerMeaning
 
 
 @hookimpl
@@ -14,4 +13,6 @@ def mt_eval_commands() -> dict[str, Any]:
 
 @hookimpl
 def mt_eval_metrics() -> dict[str, Any]:
+    from mt_eval_review.metrics import SpeakerFluency, SpeakerMeaning
+
     return {"speaker_meaning": SpeakerMeaning, "speaker_fluency": SpeakerFluency}

@@ -10,19 +10,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness.comparison import run_names, without_repeats
+import attrs
+
+from mt_eval_harness.comparison import as_they_stand, run_names, without_repeats
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, make_private_folder, write_text
 from mt_eval_harness.language import html_attributes, language_code
-from mt_eval_harness.logs import as_they_stand, require_sound, sharing_terms
+from mt_eval_harness.logs import LogEntry, RunLog, require_sound, sharing_terms
 from mt_eval_harness.sharing import strictest
 from mt_eval_harness.text import counted, nfc, pattern, tidy
 from mt_eval_review import store, wording
 from mt_eval_review.finding import remember
 from mt_eval_review.plan import CORPUS, PLAN, WORDING, Automatic, Item, Output, Plan, Run
-
-Log = Mapping[str, Any]
 
 _REPEATED, _FEWEST_REPEATS = 0.1, 3
 _MOST_LETTERS = 48
@@ -31,7 +31,7 @@ _MINUTES_AN_OUTPUT = 1
 
 def create(
     folder: Path,
-    logs: Sequence[Log],
+    given: Sequence[Mapping[str, Any]],
     entries: int,
     reviewers: Sequence[str],
     *,
@@ -41,36 +41,36 @@ def create(
     warn: Callable[[str], None],
 ) -> Plan:
     _check_folder(folder)
-    logs = _on_the_same_entries(as_they_stand(logs), warn)
+    logs = _on_the_same_entries(as_they_stand(given), warn)
     if len(distinct := without_repeats(logs)) < len(logs):
         warn(f"Left out {counted(len(logs) - len(distinct), 'repeat')} of another run.")
         logs = distinct
     first, words = logs[0], wording.template(wording_name)
     names = list(map(store.checked_name, reviewers))
-    sources = [entry["source"] for entry in first["entries"]]
-    references = [text for entry in first["entries"] for text in entry["references"]]
+    sources = [entry.source for entry in first.entries]
+    references = [text for entry in first.entries for text in entry.references]
     if shows_reference and not references:
         raise InputError("This corpus has no references. Leave out --show-reference.")
-    targets = references or [_text(entry) for log in logs for entry in log["entries"]]
+    targets = references or [_text(entry) for log in logs for entry in log.entries]
     metrics = _automatic_metrics(logs)
     drawn = random.SystemRandom().sample(range(len(sources)), min(entries, len(sources)))
     plan = Plan(
         id=secrets.token_hex(8),
         secret=secrets.token_hex(32),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
-        corpus=first["corpus"]["id"],
+        corpus=first.corpus.id,
         sharing=strictest(map(sharing_terms, logs)),
         size=len(sources),
         sources_hash=hash_value(list(map(tidy, sources))),
-        source_side=html_attributes(first["corpus"]["source_locale"], sources),
-        target_side=html_attributes(first["corpus"]["target_locale"], targets),
+        source_side=html_attributes(first.corpus.source_locale, sources),
+        target_side=html_attributes(first.corpus.target_locale, targets),
         letters=_special_letters(targets) if letters is None else nfc(letters).split(),
         shows_reference=shows_reference,
         metrics=metrics,
         runs=list(map(_run, logs, run_names(logs))),
         items=[_item(logs, position, list(metrics)) for position in drawn],
         screens=_screens(len(drawn)),
-        logs=[_seen_from(folder, Path(log["log_path"])) for log in logs],
+        logs=[_seen_from(folder, Path(log.name)) for log in logs],
     )
     make_private_folder(folder)
     write_text(folder / CORPUS, json.dumps(_corpus(first, plan.sharing), ensure_ascii=False) + "\n")
@@ -111,77 +111,77 @@ def _check_folder(folder: Path) -> None:
         raise InputError(f"{folder} is not empty. A review needs a folder of its own.")
 
 
-def _on_the_same_entries(logs: Sequence[Log], warn: Callable[[str], None]) -> list[Log]:
+def _on_the_same_entries(logs: Sequence[RunLog], warn: Callable[[str], None]) -> list[RunLog]:
     """A trial or a stopped run must not narrow what is drawn from."""
-    complete = [log for log in logs if log["status"] == "complete"]
+    complete = [log for log in logs if log.status == "complete"]
     for log in logs:
         require_sound(log, allow_partial=bool(complete))
-    widest = max(complete, key=lambda log: len(log["entries"]))
+    widest = max(complete, key=lambda log: len(log.entries))
     wanted, kept = _pairs(widest), []
     for log in logs:
         own = _pairs(log)
         if len(_targets([log, widest])) > 1 or not set(own) <= set(wanted):
             raise InputError(
-                f"{widest['log_path']} and {log['log_path']} are on different entries or corpora. "
+                f"{widest.log_path} and {log.log_path} are on different entries or corpora. "
                 "Give only runs on the same ones."
             )
-        if log["status"] != "complete":
-            warn(f"Left out {log['log_path']}, which is of a {log['status']} run.")
+        if log.status != "complete":
+            warn(f"Left out {log.log_path}, which is of a {log.status} run.")
         elif own != wanted:
             extent = f"{len(own):,} of the {counted(len(wanted), 'entry')}"
-            warn(f"Left out {log['log_path']}, which has {extent}, or has them in another order.")
+            warn(f"Left out {log.log_path}, which has {extent}, or has them in another order.")
         else:
             kept.append(log)
     return kept
 
 
-def _pairs(log: Log) -> list[tuple[str, ...]]:
-    return [tuple(map(tidy, [e["source"], *e["references"]])) for e in log["entries"]]
+def _pairs(log: RunLog) -> list[tuple[str, ...]]:
+    return [tuple(map(tidy, [e.source, *e.references])) for e in log.entries]
 
 
-def _targets(logs: Sequence[Log]) -> set[str]:
-    return {language_code(code) for log in logs if (code := log["corpus"]["target_locale"])}
+def _targets(logs: Sequence[RunLog]) -> set[str]:
+    return {language_code(code) for log in logs if (code := log.corpus.target_locale)}
 
 
-def _run(log: Log, name: str) -> Run:
+def _run(log: RunLog, name: str) -> Run:
     return Run(
-        run_id=log["run_id"],
+        run_id=log.run_id,
         name=name,
-        condition=log["condition"],
-        chance=log["chance"],
-        copied_source=log["checks"]["copied_source"] or 0,
-        source_words=log["checks"].get("source_words"),
-        warnings=[warning["code"] for warning in log["warnings"]],
+        condition=log.condition,
+        chance=attrs.asdict(log.chance),
+        copied_source=log.checks.copied_source or 0,
+        source_words=attrs.asdict(words) if (words := log.checks.source_words) else None,
+        warnings=[warning.code for warning in log.warnings],
     )
 
 
-def _automatic_metrics(logs: Sequence[Log]) -> dict[str, Automatic]:
+def _automatic_metrics(logs: Sequence[RunLog]) -> dict[str, Automatic]:
     """Those that mean the same in every run."""
     found = {"composite": Automatic("Composite", True)} | {
-        key: Automatic(about["label"], about["higher_is_better"])
-        for key, about in logs[0]["scoring"]["metrics"].items()
+        key: Automatic(about.label, about.higher_is_better)
+        for key, about in logs[0].scoring.metrics.items()
         if not key.startswith("speaker_")
     }
-    signatures = {key: {log["signatures"].get(key) for log in logs} for key in found}
+    signatures = {key: {log.signatures.get(key) for log in logs} for key in found}
     return {key: found[key] for key, own in signatures.items() if len(own) == 1 and all(own)}
 
 
-def _text(entry: Log) -> str:
-    return "" if entry["error"] else nfc(entry["predicted"]).strip()
+def _text(entry: LogEntry) -> str:
+    return "" if entry.error else nfc(entry.predicted).strip()
 
 
-def _item(logs: Sequence[Log], position: int, metrics: Sequence[str]) -> Item:
+def _item(logs: Sequence[RunLog], position: int, metrics: Sequence[str]) -> Item:
     outputs: dict[str, Output] = {}
     for run, log in enumerate(logs):
-        entry = log["entries"][position]
-        scores = {key: value for key in metrics if (value := entry["scores"][key]) is not None}
+        entry = log.entries[position]
+        scores = {key: value for key in metrics if (value := entry.scores[key]) is not None}
         outputs.setdefault(tidy(_text(entry)), Output(_text(entry), [], scores)).runs.append(run)
-    entry = logs[0]["entries"][position]
+    entry = logs[0].entries[position]
     return Item(
-        id=entry["id"],
+        id=entry.id,
         position=position,
-        source=entry["source"],
-        references=entry["references"],
+        source=entry.source,
+        references=entry.references,
         outputs=list(outputs.values()),
     )
 
@@ -203,21 +203,21 @@ def _special_letters(texts: Sequence[str]) -> list[str]:
     return sorted(common, key=lambda letter: (letter.isupper(), letter))
 
 
-def _corpus(log: Log, sharing: Sharing) -> dict[str, Any]:
+def _corpus(log: RunLog, sharing: Sharing) -> dict[str, Any]:
     """All the runs' entries, in the form of any corpus file."""
-    about = log["corpus"]
+    about = log.corpus
     dataset = {
-        "id": about["id"],
-        "source_language": about["source_locale"],
-        "target_language": about["target_locale"],
-        "license": about["license"],
-        "credit": about.get("credit"),
+        "id": about.id,
+        "source_language": about.source_locale,
+        "target_language": about.target_locale,
+        "license": about.license,
+        "credit": about.credit,
         "sharing": sharing,
     }
     entries = []
-    for entry in log["entries"]:
-        own = {"id": entry["id"], "source": entry["source"], "reference": entry["references"]}
+    for entry in log.entries:
+        own = {"id": entry.id, "source": entry.source, "reference": entry.references}
         # In a spreadsheet, "Source" is often where a sentence came from.
-        extra = {f"given_{k}" if k.lower() in own else k: v for k, v in entry["extra"].items()}
+        extra = {f"given_{k}" if k.lower() in own else k: v for k, v in entry.extra.items()}
         entries.append(own | extra)
     return {"dataset": {key: value for key, value in dataset.items() if value}, "entries": entries}

@@ -13,10 +13,10 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, read_json, user_folder, write_text
+from mt_eval_harness.logs import Head
 from mt_eval_review import store, withholding
 from mt_eval_review.plan import PLAN, Plan
 
-Log = Mapping[str, Any]
 _FORMAT = "mt-eval-review-place/1"
 _KEY = "speaker_meaning"
 _DEEPEST, _MOST_FOLDERS = 3, 3000
@@ -30,11 +30,11 @@ class _Review:
     changed: int
     """When it was last answered, or withdrawn from."""
 
-    def has(self, log: Log) -> bool:
-        return any(run.run_id == log["run_id"] for run in self.plan.runs)
+    def has(self, log: Head) -> bool:
+        return any(run.run_id == log.run_id for run in self.plan.runs)
 
-    def scored(self, log: Log) -> bool:
-        return f"|review:{self.plan.id}|" in log["signatures"].get(_KEY, "")
+    def scored(self, log: Head) -> bool:
+        return f"|review:{self.plan.id}|" in log.signatures.get(_KEY, "")
 
 
 def remember(folder: Path) -> None:
@@ -47,19 +47,19 @@ def remember(folder: Path) -> None:
             write_text(note, json.dumps({"format": _FORMAT, "folder": place}))
 
 
-def find(logs: Sequence[Log]) -> list[dict[str, Any] | None]:
+def find(logs: Sequence[Head]) -> list[dict[str, Any] | None]:
     """For each log, the review by which it is judged. Runs on one corpus share theirs."""
     on_corpus = defaultdict(list)
     for log in logs:
-        on_corpus[log["corpus"]["hash"]].append(log)
+        on_corpus[log.corpus.hash].append(log)
     plans = _plans(logs)
     reviews = {corpus: _reviews_of(own, plans) for corpus, own in on_corpus.items()}
-    return [_answer(log, reviews[log["corpus"]["hash"]]) for log in logs]
+    return [_answer(log, reviews[log.corpus.hash]) for log in logs]
 
 
-def _answer(log: Log, reviews: Sequence[_Review]) -> dict[str, Any] | None:
+def _answer(log: Head, reviews: Sequence[_Review]) -> dict[str, Any] | None:
     """None also for a report whose own review is elsewhere: it keeps the ratings that it has."""
-    is_away = _KEY in log["signatures"] and not any(review.scored(log) for review in reviews)
+    is_away = _KEY in log.signatures and not any(review.scored(log) for review in reviews)
     if not reviews or (is_away and not (reviews[0].has(log) and reviews[0].ratings)):
         return None
     first, *others = reviews
@@ -72,9 +72,9 @@ def _answer(log: Log, reviews: Sequence[_Review]) -> dict[str, Any] | None:
     return {"options": {"review": first.folder}, "caveats": caveats}
 
 
-def _reviews_of(logs: Sequence[Log], plans: Mapping[Path, tuple[int, Plan]]) -> list[_Review]:
+def _reviews_of(logs: Sequence[Head], plans: Mapping[Path, tuple[int, Plan]]) -> list[_Review]:
     """Best first: the one that has ratings for most of these runs."""
-    ids, sources = {log["run_id"] for log in logs}, logs[0]["corpus"].get("source_hash")
+    ids, sources = {log.run_id for log in logs}, logs[0].corpus.source_hash
     copies = defaultdict(list)
     for folder, (distance, plan) in plans.items():
         if plan.sources_hash == sources or any(run.run_id in ids for run in plan.runs):
@@ -100,7 +100,7 @@ def _opened(folder: Path, plan: Plan) -> _Review:
     return _Review(folder, plan, ratings, max(times, default=0))
 
 
-def _plans(logs: Sequence[Log]) -> dict[Path, tuple[int, Plan]]:
+def _plans(logs: Sequence[Head]) -> dict[Path, tuple[int, Plan]]:
     """Every review at hand, with 0 if it is in the logs' project, and 1 if it is elsewhere."""
     roots = dict.fromkeys([*map(_project, logs), Path.cwd()])
     near = [*filter(None, map(_named, logs)), *(f for root in roots for f in _folders_in(root))]
@@ -113,14 +113,14 @@ def _plans(logs: Sequence[Log]) -> dict[Path, tuple[int, Plan]]:
     return found
 
 
-def _project(log: Log) -> Path:
+def _project(log: Head) -> Path:
     """Where the run was made, if its log has not moved."""
-    beside = Path(log.get("log_path") or "").parent
-    return Path(beside, log["config"]["working_folder"]).resolve()
+    beside = Path(log.log_path or "").parent
+    return Path(beside, log.config.working_folder).resolve()
 
 
-def _named(log: Log) -> Path | None:
-    given = log["config"]["options"].get(_KEY, {}).get("review")
+def _named(log: Head) -> Path | None:
+    given = log.config.options.get(_KEY, {}).get("review")
     return (_project(log) / given).resolve() if given else None
 
 

@@ -1,9 +1,9 @@
 """The speakers' ratings as metrics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 
@@ -13,6 +13,9 @@ from mt_eval_harness.files import hash_value
 from mt_eval_harness.metrics import Details, Segment
 from mt_eval_harness.options import option
 from mt_eval_harness.text import counted, tidy
+
+if TYPE_CHECKING:
+    from mt_eval_harness.logs import Head
 
 _MODEL = 1  # raise it with any change to `scores` that moves a score
 _WIDTH = 6
@@ -44,7 +47,7 @@ class SpeakerScore:
         )
 
     @staticmethod
-    def find(logs: Sequence[Mapping[str, Any]]) -> list[dict[str, Any] | None]:
+    def find(logs: "Sequence[Head]") -> list[dict[str, Any] | None]:
         from mt_eval_review.finding import find
 
         return find(logs)

@@ -10,10 +10,10 @@ from typing import Any, Self
 import attrs
 
 from mt_eval_harness.config import Sharing
-from mt_eval_harness.corpus import terms_of
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, structure, write_text
 from mt_eval_harness.logs import read_log, sharing_terms
+from mt_eval_harness.marking import terms_of
 from mt_eval_harness.sharing import strictest
 
 FORMAT = "mt-eval-review/1"

@@ -1,10 +1,10 @@
 """The server that gives each reviewer their page and takes their answers."""
 
 import asyncio
+import contextlib
 import json
 import logging
 import secrets
-import signal
 import socket
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 from aiohttp import web
 
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.stopping import on_signals
 from mt_eval_harness.terminal import echo, warn
 from mt_eval_review import messages, page, store, withholding
 from mt_eval_review.handout import Handout
@@ -100,7 +101,7 @@ class Site:
 
 
 def serve(folder: Path, plan: Plan, words: Mapping[str, Any], host: str, port: int) -> None:
-    """Until SIGINT or SIGTERM."""
+    """Until a signal comes."""
     host, site = host.strip("[]"), Site(folder, plan, words)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -109,18 +110,18 @@ def serve(folder: Path, plan: Plan, words: Mapping[str, Any], host: str, port: i
         raise InputError(
             f"Cannot listen on port {port} of {host}: {error}. Check --host, or change --port."
         ) from None
-    stops: list[int] = []
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, lambda number, _: stops.append(number))
     address = f"http://{_in_links(host)}:{listener.getsockname()[1]}"
-    with listener:
+    with listener, on_signals(), contextlib.suppress(KeyboardInterrupt):
         with store.opened(folder) as opened:
             for reviewer in opened.reviewers():
                 echo(f"{reviewer.name}  {address}/r/{reviewer.token}")
             echo("Give each reviewer only their own link. Press Ctrl-C to stop.", err=True)
             for reviewer in opened.reviewers():
                 site.show_progress(opened, reviewer)
-        asyncio.run(_listen(site, listener, stops))
+        logging.getLogger("aiohttp.server").disabled = True  # its reports quote links and text
+        web.run_app(
+            site.application(), sock=listener, print=None, access_log=None, shutdown_timeout=2
+        )
 
 
 def _in_links(host: str) -> str:
@@ -131,13 +132,3 @@ def _in_links(host: str) -> str:
         )
         return socket.gethostname()
     return f"[{host}]" if ":" in host else host
-
-
-async def _listen(site: Site, listener: socket.socket, stops: list[int]) -> None:
-    quiet = logging.Logger(__name__, logging.CRITICAL)  # aiohttp's reports quote links and text
-    runner = web.AppRunner(site.application(), access_log=None, logger=quiet, shutdown_timeout=2)
-    await runner.setup()
-    await web.SockSite(runner, listener).start()
-    while not stops:
-        await asyncio.sleep(0.1)
-    await runner.cleanup()

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from mt_eval_harness.corpus import Entry, withhold
+from mt_eval_harness.corpus import Entry
+from mt_eval_harness.marking import withhold
 from mt_eval_review.plan import Plan
 from mt_eval_review.store import Store
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 from mt_eval_harness.hooks import hookimpl
-from mt_eval_semantic_score.metric import SemanticScore
 
 
 @hookimpl
 def mt_eval_metrics() -> dict[str, Any]:
+    from mt_eval_semantic_score.metric import SemanticScore
+
     return {"semantic_score": SemanticScore}

@@ -1,6 +1,5 @@
 """From a suite file to its cells: one run for each corpus, system and point of a sweep."""
 
-import difflib
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -11,10 +10,9 @@ from typing import Any
 import attrs
 
 from mt_eval_harness.config import RunConfig
-from mt_eval_harness.errors import InputError
+from mt_eval_harness.errors import InputError, choices
 from mt_eval_harness.files import hash_value, read_toml
-from mt_eval_harness.runner import ConfigReader
-from mt_eval_harness.text import short_list
+from mt_eval_harness.runner import ConfigReader, Settings
 
 Table = dict[str, Any]
 
@@ -102,8 +100,7 @@ def _system(
         raise InputError(f"{where}: corpora must be a list of the names of corpora in this file.")
     for corpus in map(str, chosen):
         if corpus not in corpora:
-            near = difflib.get_close_matches(corpus, corpora, n=1)
-            advice = f"Did you mean '{near[0]}'?" if near else f"It has {short_list([*corpora])}."
+            advice = choices(corpus, corpora)
             raise InputError(f"{where}: corpora: this file has no corpus '{corpus}'. {advice}")
     common = {key: values for key, values in sweep.items() if key not in settings}
     return _System(
@@ -135,12 +132,12 @@ def _on_corpus(
     systems: Sequence[_System],
     max_cost: float | None,
 ) -> Iterator[Cell]:
-    def layer(given: Table, where: str, own_label: str = "", *other_keys: str) -> Table:
+    def layer(given: Table, where: str, own_label: str = "", *other_keys: str) -> Settings:
         settings = reader.read(_for(corpus, given), where, other_keys)
         for key, place in (("condition", "systems"), ("corpus_name", "corpora")):
             if key in settings and key != own_label:
                 raise InputError(f"{where}: {key} is a label, and belongs under [{place}.NAME].")
-        if given is not top and CAP in settings.get("flags", ()):
+        if given is not top and CAP in settings:
             raise InputError(f"{where}: max-cost covers all the cells. Put it at the file's top.")
         return settings
 
@@ -149,16 +146,16 @@ def _on_corpus(
         layer(top, str(file)),
         layer(table, f"{file}, [corpora.{corpus}]", "corpus_name"),
     ]
-    if not any(settings.keys() & {"corpus_path", "source_file"} for settings in common):
+    if not any("corpus_path" in own or "source_file" in own for own in common):
         common.insert(0, reader.read({"corpus": corpus}, str(file)))
     for system in (system for system in systems if corpus in system.corpora):
         where = f"{file}, [systems.{system.name}]"
         settings = layer(system.settings, where, "condition", "sweep", "corpora")
         # Where the pipeline itself is swept, an option need not fit each of its points.
-        is_loose = system.sweep.keys() & {"with", "stages", "method"}
+        is_loose = system.sweep.keys() & {"with", "method"}
         sweep = dict(system.sweep)
         for key in () if is_loose else system.common_keys:
-            tries = [{}, *(layer({key: value}, f"{file}: sweep") for value in sweep[key])]
+            tries = [Settings(), *(layer({key: value}, f"{file}: sweep") for value in sweep[key])]
             plain, *swept = (reader.configs([*common, settings, own], []) for own in tries)
             if all(configs == plain for configs in swept):  # it is for another component
                 del sweep[key]

@@ -16,7 +16,7 @@ from mt_eval_harness.runner import plan_runs
 from mt_eval_harness.sharing import may_send, strictest
 from mt_eval_harness.terminal import echo
 from mt_eval_suite.checking import Plan
-from mt_eval_suite.outcomes import Outcome, run_cell
+from mt_eval_suite.outcomes import CellResult, run_cell
 from mt_eval_suite.processes import Died, Processes
 
 _SECONDS_TO_CONNECT = 10
@@ -47,7 +47,7 @@ def _why_not(plan: Plan) -> str | None:
     return None
 
 
-def run(plans: Sequence[Plan], address: str) -> Generator[tuple[Plan, Outcome], None, None]:
+def run(plans: Sequence[Plan], address: str) -> Generator[tuple[Plan, CellResult], None, None]:
     """The scheduler gives a lost worker's cell to another."""
     if not plans:
         return
@@ -75,16 +75,18 @@ def _sent(plan: Plan) -> Plan:
     return Plan(plan.cell, {key: plan.about[key] for key in ("state", "log_path", "setup")})
 
 
-def _collected(plan: Plan, future: Any) -> Outcome:
+def _collected(plan: Plan, future: Any) -> CellResult:
     """The worker may share no disk with this machine, so its log comes back whole."""
     try:
         outcome, content = future.result()
     except CancelledError:
-        return Outcome(failure="The scheduler was lost, or gave it up. Check that it is running.")
+        return CellResult(
+            failure="The scheduler was lost, or gave it up. Check that it is running."
+        )
     except Exception as error:
         problem = f"{type(error).__name__}: {error}".partition("\n")[0][:300]
-        return Outcome(failure=f"The cluster did not finish it ({problem}). {_NEEDS}")
-    assert isinstance(outcome, Outcome)
+        return CellResult(failure=f"The cluster did not finish it ({problem}). {_NEEDS}")
+    assert isinstance(outcome, CellResult)
     if outcome.log_path is None:
         return outcome
     path = expanded(plan.cell.config.output_dir) / Path(outcome.log_path).name
@@ -92,34 +94,34 @@ def _collected(plan: Plan, future: Any) -> Outcome:
         make_private_folder(path.parent)
         write_text(path, content)
     except InputError as error:
-        return Outcome(failure=f"{error} The worker has the log, in {outcome.log_path}.")
+        return CellResult(failure=f"{error} The worker has the log, in {outcome.log_path}.")
     return attrs.evolve(outcome, log_path=str(path))
 
 
-def _on_worker(plan: Plan, folder: Path) -> tuple[Outcome, str]:
+def _on_worker(plan: Plan, folder: Path) -> tuple[CellResult, str]:
     """The cell's process gets the worker's environment, and none of the caller's."""
     import distributed
 
     worker = distributed.get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     if not folder.is_dir():
-        return Outcome(failure=f"The worker has no folder {folder}. {_NEEDS}"), ""
+        return CellResult(failure=f"The worker has no folder {folder}. {_NEEDS}"), ""
     multiprocessing.current_process().daemon = False  # or a nanny's worker could start no process
     try:
         return Processes().call(
             _checked_and_run, plan, folder=folder, is_wanted=lambda: task.state != "cancelled"
         )
     except Died as error:
-        return Outcome(failure=str(error)), ""
+        return CellResult(failure=str(error)), ""
 
 
-def _checked_and_run(plan: Plan) -> tuple[Outcome, str]:
+def _checked_and_run(plan: Plan) -> tuple[CellResult, str]:
     (here,) = plan_runs([plan.cell.config])
     if isinstance(here, InputError):
-        return Outcome(failure=f"On the worker: {here} {_NEEDS}"), ""
+        return CellResult(failure=f"On the worker: {here} {_NEEDS}"), ""
     if here["setup"] != plan.about["setup"]:
-        return Outcome(failure=f"The worker has other files, versions or metrics. {_NEEDS}"), ""
+        return CellResult(failure=f"The worker has other files, versions or metrics. {_NEEDS}"), ""
     if reason := _why_not(Plan(plan.cell, here)):
-        return Outcome(failure=f"On the worker, {reason}"), ""
+        return CellResult(failure=f"On the worker, {reason}"), ""
     outcome = run_cell(plan)
     return outcome, Path(outcome.log_path).read_text("utf-8") if outcome.log_path else ""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from mt_eval_harness.logs import RunWarning
 from mt_eval_harness.terminal import echo, echo_json, money, table
 from mt_eval_harness.text import counted
 from mt_eval_suite.checking import Plan
@@ -35,7 +36,8 @@ def show(plans: Sequence[Plan], as_json: bool) -> None:
         echo(f"\n{counted(len(cells), 'cell')}: {counts}. Likely cost: {money(known)}{beyond}.")
         for key in dict.fromkeys(filter(None, (p.about["preview"].get("key") for p in plans))):
             echo(f"Key: {key}")
-    warn_once([(plan.cell, plan.about["warnings"]) for plan in plans if plan.must_translate])
+    waiting = (plan for plan in plans if plan.must_translate)
+    warn_once([(p.cell, [RunWarning(**w) for w in p.about["warnings"]]) for p in waiting])
 
 
 def _about(plan: Plan) -> dict[str, Any]:

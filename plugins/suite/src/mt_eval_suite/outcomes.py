@@ -1,25 +1,26 @@
 """Running one cell, and the little that is kept of it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import attrs
 
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.logs import RunLog, RunWarning, typed
 from mt_eval_harness.runner import Runs
 from mt_eval_harness.terminal import warn
 from mt_eval_harness.text import counted
 from mt_eval_suite.cells import Cell
 from mt_eval_suite.checking import Plan
 
-Warnings = Sequence[Mapping[str, str]]
+Warnings = Sequence[RunWarning]
 
 _OF_A_FAILURE = ("partial", "errors")
 
 
 @attrs.frozen
-class Outcome:
+class CellResult:
     log_path: str | None = None
     failure: str | None = None
     """Why it has no log, or what its log lacks."""
@@ -29,18 +30,18 @@ class Outcome:
     @classmethod
     def of_plan(cls, plan: Plan) -> Self:
         """For a cell that was done before."""
-        return cls._of(plan.about["log_path"], plan.about["warnings"])
-
-    @classmethod
-    def of_log(cls, log: Mapping[str, Any], is_new: bool) -> Self:
         return cls._of(
-            log["log_path"], log["warnings"], log["totals"]["spent_usd"] if is_new else 0
+            plan.about["log_path"], [RunWarning(**own) for own in plan.about["warnings"]]
         )
 
     @classmethod
-    def _of(cls, path: str, warnings: Warnings, spent_usd: float | None = 0) -> Self:
-        reasons = (w["message"] for code in _OF_A_FAILURE for w in warnings if w["code"] == code)
-        others = [warning for warning in warnings if warning["code"] not in _OF_A_FAILURE]
+    def of_log(cls, log: RunLog, is_new: bool) -> Self:
+        return cls._of(log.log_path, log.warnings, log.totals.spent_usd if is_new else 0)
+
+    @classmethod
+    def _of(cls, path: str | None, warnings: Warnings, spent_usd: float | None = 0) -> Self:
+        reasons = (w.message for code in _OF_A_FAILURE for w in warnings if w.code == code)
+        others = [warning for warning in warnings if warning.code not in _OF_A_FAILURE]
         return cls(path, next(reasons, None), others, spent_usd)
 
     @property
@@ -48,18 +49,18 @@ class Outcome:
         return "failed" if self.failure else "done"
 
 
-def run_cell(plan: Plan) -> Outcome:
+def run_cell(plan: Plan) -> CellResult:
     try:
         cell, earlier = plan.cell, list(filter(None, [plan.about["log_path"]]))
         runs = Runs(
             [cell.config], earlier=earlier, must_be_free=cell.is_under_cap and not cell.capped
         )
     except InputError as error:
-        return Outcome(failure=str(error))
+        return CellResult(failure=str(error))
     (log,) = runs.run()
     if isinstance(log, dict):
-        return Outcome.of_log(log, plan.must_translate)
-    return Outcome(failure=str(log))
+        return CellResult.of_log(typed(log), plan.must_translate)
+    return CellResult(failure=str(log))
 
 
 def warn_once(cells: Sequence[tuple[Cell, Warnings]]) -> None:
@@ -67,7 +68,7 @@ def warn_once(cells: Sequence[tuple[Cell, Warnings]]) -> None:
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for cell, warnings in cells:
         for warning in warnings:
-            found[warning["code"]].setdefault(cell.name, warning["message"])
+            found[warning.code].setdefault(cell.name, warning.message)
     for code, messages in found.items():
         # Training text is offered to every system, and the advice on resuming is for `run`.
         if code == "resumed" or (code == "unused" and len(messages) < len(cells)):

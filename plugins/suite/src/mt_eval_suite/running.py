@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import tempfile
 import threading
 import time
@@ -14,28 +13,29 @@ from pathlib import Path
 from mt_eval_harness import comparison
 from mt_eval_harness.errors import StopRun
 from mt_eval_harness.files import expanded
+from mt_eval_harness.stopping import on_signals
 from mt_eval_harness.terminal import echo, money
 from mt_eval_harness.text import counted, short_list
 from mt_eval_suite import cluster
 from mt_eval_suite.cells import Cell
 from mt_eval_suite.checking import Plan
-from mt_eval_suite.outcomes import Outcome, run_cell, warn_once
+from mt_eval_suite.outcomes import CellResult, run_cell, warn_once
 from mt_eval_suite.processes import Died, Processes
 
 _BUDGET = "MT_EVAL_BUDGET_FILE"
 
 
-def run(plans: Sequence[Plan], jobs: int, scheduler: str | None) -> list[Outcome]:
+def run(plans: Sequence[Plan], jobs: int, scheduler: str | None) -> list[CellResult]:
     """One outcome for each plan."""
     left = [plan for plan in plans if plan.about["state"] != "done"]
-    outcomes = {p.cell.name: Outcome.of_plan(p) for p in plans if p.about["state"] == "done"}
+    outcomes = {p.cell.name: CellResult.of_plan(p) for p in plans if p.about["state"] == "done"}
     echo(f"{counted(len(plans), 'cell')}: {len(outcomes):,} done, {len(left):,} to do.", err=True)
     away = [plan for plan in left if scheduler and plan.must_translate]
     here = [plan for plan in left if not (scheduler and plan.must_translate)]
     began, total, finished = time.monotonic(), sum(map(_weight, left)), 0.0
     try:
         with contextlib.ExitStack() as stack:
-            _stop_on_signals(stack)
+            stack.enter_context(on_signals())
             sources = [cluster.run(away, scheduler or ""), _run_here(here, jobs)]
             for plan, outcome in chain(*map(stack.enter_context, map(contextlib.closing, sources))):
                 outcomes[plan.cell.name] = outcome
@@ -52,14 +52,7 @@ def run(plans: Sequence[Plan], jobs: int, scheduler: str | None) -> list[Outcome
     return [outcomes[plan.cell.name] for plan in plans]
 
 
-def _stop_on_signals(stack: contextlib.ExitStack) -> None:
-    """As `run` does, also where a script has started the command with Ctrl-C switched off."""
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
-
-
-def _run_here(plans: Sequence[Plan], jobs: int) -> Generator[tuple[Plan, Outcome], None, None]:
+def _run_here(plans: Sequence[Plan], jobs: int) -> Generator[tuple[Plan, CellResult], None, None]:
     with tempfile.TemporaryDirectory(prefix="mt-eval-suite-", ignore_cleanup_errors=True) as folder:
         budget = os.environ.get(_BUDGET) or str(Path(folder, "budget.sqlite"))
         processes = Processes(jobs, {_BUDGET: budget})
@@ -68,12 +61,12 @@ def _run_here(plans: Sequence[Plan], jobs: int) -> Generator[tuple[Plan, Outcome
             lanes[_lane(plan)].append(plan)
         turns = {lane: threading.Lock() for lane in lanes}
 
-        def in_process(plan: Plan) -> Outcome:
+        def in_process(plan: Plan) -> CellResult:
             try:
                 with turns[_lane(plan)]:
                     return processes.call(run_cell, plan)
             except Died as error:
-                return Outcome(failure=str(error))
+                return CellResult(failure=str(error))
 
         # One from each lane at a time, so that few jobs stand waiting for their turn.
         yield from processes.each(in_process, filter(None, chain(*zip_longest(*lanes.values()))))
@@ -98,7 +91,7 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def report(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> bool:
+def report(cells: Sequence[Cell], outcomes: Sequence[CellResult]) -> bool:
     """Warn of what the cells' logs do, once for each kind. Returns whether anything failed."""
     pairs = list(zip(cells, outcomes, strict=True))
     warn_once([(cell, outcome.warnings) for cell, outcome in pairs])
@@ -119,7 +112,7 @@ def report(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> bool:
     return bool(failed)
 
 
-def mark_current(plans: Sequence[Plan], outcomes: Sequence[Outcome]) -> None:
+def mark_current(plans: Sequence[Plan], outcomes: Sequence[CellResult]) -> None:
     """So that `table` shows these logs too, and not those of earlier tries."""
     by_folder: dict[Path, dict[tuple[str, str], str | None]] = defaultdict(dict)
     for plan, outcome in zip(plans, outcomes, strict=True):

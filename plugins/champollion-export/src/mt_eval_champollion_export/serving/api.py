@@ -12,15 +12,31 @@ from aiohttp.typedefs import Handler
 
 from mt_eval_champollion_export.serving.claims import Claims
 from mt_eval_champollion_export.serving.memory import Busy, Memory, Outcome
-from mt_eval_champollion_export.serving.values import Value
 from mt_eval_champollion_export.serving.worker import Worker
-from mt_eval_harness.documents import Passage
+from mt_eval_harness.documents import Passage, split_markdown
 from mt_eval_harness.language import language_code
 from mt_eval_harness.sharing import is_loopback
 from mt_eval_harness.terminal import warn
 
 _MOST_BYTES, _MOST_KEYS, _MOST_CHARACTERS = 1_000_000, 500, 20_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Value:
+    def __init__(self, text: str, is_markdown: bool) -> None:
+        self._document = split_markdown(text, keep_lines=False) if is_markdown else None
+        self.passages = self._document.passages if self._document else [Passage(text)]
+
+    def translated(self, done: Mapping[Passage, Outcome]) -> str:
+        """Raises ValueError, with the reason, if any part of it failed."""
+        outcomes = [done[passage] for passage in self.passages]
+        if failed := next((outcome for outcome in outcomes if outcome.error), None):
+            raise ValueError(failed.error)
+        if self._document is None:
+            return outcomes[0].text
+        for position, outcome in enumerate(outcomes):
+            self._document.put(position, outcome.text)
+        return str(self._document.content())
 
 
 class _Refusal(Exception):

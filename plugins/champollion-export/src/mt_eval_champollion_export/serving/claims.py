@@ -7,6 +7,7 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code
+from mt_eval_harness.logs import Layer, RunLog
 from mt_eval_harness.sharing import is_loopback
 
 Record = Mapping[str, Any]
@@ -50,16 +51,16 @@ class Claims:
     why: str
 
     @classmethod
-    def of(cls, log: Record, resources: Sequence[Record], sends_to: Destinations) -> Self:
-        source, target = (log["corpus"][f"{side}_locale"] for side in ("source", "target"))
-        layers = log["pipeline"]
+    def of(cls, log: RunLog, resources: Sequence[Record], sends_to: Destinations) -> Self:
+        source, target = log.corpus.source_locale, log.corpus.target_locale
+        layers = log.pipeline
         local_only, why = _restriction(layers, resources, sends_to)
         return cls(
             source=source and language_code(source),
             target=target and language_code(target),
-            method=" + ".join(layer["name"] for layer in layers),
-            model=log["model"],
-            gates=tuple(f"{s['name']}: {check}" for s in layers[1:] if (check := _check(s))),
+            method=" + ".join(layer.name for layer in layers),
+            model=log.model,
+            gates=tuple(f"{s.name}: {check}" for s in layers[1:] if (check := _check(s))),
             local_only=local_only,
             why=why,
         )
@@ -88,29 +89,29 @@ class Claims:
         }
 
 
-def _is_known(layer: Record) -> bool:
+def _is_known(layer: Layer) -> bool:
     """A user's own class may have any name, but comes from no distribution."""
-    return layer["name"] in _ACCOUNTED_FOR and bool(layer["distribution"])
+    return layer.name in _ACCOUNTED_FOR and bool(layer.distribution)
 
 
-def _check(stage: Record) -> str | None:
+def _check(stage: Layer) -> str | None:
     if not _is_known(stage):
         return None
-    if stage["name"] != "fst-gate":
-        return _CHECKS.get(stage["name"])
-    options = stage["options"]
+    if stage.name != "fst-gate":
+        return _CHECKS.get(stage.name)
+    options = stage.options
     source = "an analyser" + (" or the training text" if options.get("trust_train") else "")
     fate = "withheld" if options.get("on_failure") == "withhold" else "still returned"
     return f"words, but not their meaning, are checked against {source}; what fails is {fate}"
 
 
 def _restriction(
-    layers: Sequence[Record], resources: Sequence[Record], sends_to: Destinations
+    layers: Sequence[Layer], resources: Sequence[Record], sends_to: Destinations
 ) -> tuple[bool | None, str]:
     if roles := [resource["role"] for resource in resources if resource["sharing"] == "local-only"]:
         return True, f"The output may repeat local-only data: {', '.join(roles)}."
     for layer in layers:
-        name = layer["name"]
+        name = layer.name
         # A server on this machine may hold a fine-tuned model.
         if not _is_known(layer) or any(map(is_loopback, sends_to.get(name) or ())):
             return None, f"What {name} draws on, or its model was trained on, is not known."

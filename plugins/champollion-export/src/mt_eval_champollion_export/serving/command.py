@@ -58,6 +58,7 @@ def serve(
     from mt_eval_champollion_export.serving.claims import check_stays_here
     from mt_eval_champollion_export.serving.process import run
     from mt_eval_champollion_export.serving.worker import Worker
+    from mt_eval_harness.logs import typed
 
     def build() -> "Translator":
         translator = rebuild()
@@ -70,4 +71,4 @@ def serve(
             )
         return translator
 
-    run(log, Worker(build), host, port, token)
+    run(typed(log), Worker(build), host, port, token)

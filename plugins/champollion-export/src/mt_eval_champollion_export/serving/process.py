@@ -1,14 +1,10 @@
 """The server's life: its socket, its start, and its end at a signal."""
 
-import asyncio
 import contextlib
 import logging
 import os
-import signal
 import socket
 import sys
-from collections.abc import Mapping
-from typing import Any
 
 from aiohttp import web
 
@@ -16,17 +12,17 @@ from mt_eval_champollion_export.serving.api import Service
 from mt_eval_champollion_export.serving.claims import Claims
 from mt_eval_champollion_export.serving.worker import Worker
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.logs import RunLog
+from mt_eval_harness.stopping import on_signals
 from mt_eval_harness.terminal import echo, stdout_to_stderr, warn
 
 _GRACE_SECONDS = 3
 
 
-def run(log: Mapping[str, Any], worker: Worker, host: str, port: int, token: str | None) -> None:
-    """Serve until SIGINT or SIGTERM."""
+def run(log: RunLog, worker: Worker, host: str, port: int, token: str | None) -> None:
+    """Serve until a signal comes."""
     _listen(host, port).close()  # a busy port is reported before the slow start
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    with contextlib.suppress(KeyboardInterrupt):
+    with on_signals(), contextlib.suppress(KeyboardInterrupt):
         try:
             with stdout_to_stderr():
                 translator = worker.start()
@@ -34,11 +30,9 @@ def run(log: Mapping[str, Any], worker: Worker, host: str, port: int, token: str
                 warn(message)
             claims = Claims.of(log, translator.resources, translator.sends_to)
             with _listen(host, port) as listener:
-                asyncio.run(_serve(Service(claims, worker, token), listener))
+                _serve(Service(claims, worker, token), listener)
         finally:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, signal.SIG_IGN)
-            with stdout_to_stderr():
+            with on_signals(lambda: None), stdout_to_stderr():
                 is_closed = worker.close(_GRACE_SECONDS)
     if not is_closed:
         warn("The method was still busy, and was not waited for.")
@@ -57,30 +51,19 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-async def _serve(service: Service, listener: socket.socket) -> None:
-    received: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _: received.append(number))
+def _serve(service: Service, listener: socket.socket) -> None:
+    host, port, *_ = listener.getsockname()
+    address = f"[{host}]" if ":" in host else host
+    echo(f"Serving {service.claims.pair} at http://{address}:{port}/translate")
+    echo("Press Ctrl-C to stop.", err=True)
     # aiohttp's report of a malformed request quotes it, with any key or text that it holds.
-    silent = logging.getLogger(__name__)
-    silent.disabled = True
-    runner = web.AppRunner(
-        service.application(),
-        access_log=None,
-        logger=silent,
-        handler_cancellation=True,
-        shutdown_timeout=_GRACE_SECONDS / 2,
-    )
-    await runner.setup()
-    try:
-        site = web.SockSite(runner, listener)
-        await site.start()
-        echo(f"Serving {service.claims.pair} at {site.name}/translate")
-        echo("Press Ctrl-C to stop.", err=True)
-        with stdout_to_stderr():
-            while not received:  # a signal does not always wake a sleeping loop
-                await asyncio.sleep(0.1)
-            await runner.cleanup()
-    finally:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)
+    logging.getLogger("aiohttp.server").disabled = True
+    with stdout_to_stderr():
+        web.run_app(
+            service.application(),
+            sock=listener,
+            print=None,
+            access_log=None,
+            handler_cancellation=True,
+            shutdown_timeout=_GRACE_SECONDS / 2,
+        )

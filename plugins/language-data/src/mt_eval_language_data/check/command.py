@@ -73,7 +73,7 @@ def check(
 
 def _training(name: str, references: Path | None, settings: dict[str, Any]) -> Corpus:
     if references:
-        parallel = {"source_file": Path(name), "reference_files": (references,)}
+        parallel: dict[str, Any] = {"source_file": Path(name), "reference_files": (references,)}
         return read_corpus(None, **settings | parallel)
     corpus_only = ("source_file", "reference_files", "sheet")
     return read_corpus(name, **{k: v for k, v in settings.items() if k not in corpus_only})

@@ -8,7 +8,7 @@ import click
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import write_text
-from mt_eval_harness.sharing import may_send
+from mt_eval_harness.sharing import is_loopback, may_send
 from mt_eval_harness.terminal import allow_local_only, echo, warn, wrapped
 from mt_eval_review.commands.arguments import FOLDER, OUTPUT
 
@@ -120,7 +120,6 @@ def serve(
     Example:
       mt-eval review serve review --host 192.168.1.20
     """
-    from mt_eval_harness.sharing import is_loopback
     from mt_eval_review import serving, store
     from mt_eval_review.plan import Plan
 

@@ -1,0 +1,1 @@
+"""Converting bytes, JSON and options, with errors that name the place."""

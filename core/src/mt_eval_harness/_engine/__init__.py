@@ -1,1 +1,0 @@
-"""Building a method, its stages and the metrics, and giving them what they ask for."""

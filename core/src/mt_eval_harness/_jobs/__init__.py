@@ -1,1 +1,0 @@
-"""What a command or a Python caller asks for, from its start to its end."""

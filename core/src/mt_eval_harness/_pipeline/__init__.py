@@ -1,0 +1,1 @@
+"""Building a method inside its stages, giving them their files, and guarding them."""

@@ -1,5 +1,0 @@
-"""For plugins that add commands."""
-
-from mt_eval_harness._cli.pipeline_command import pipeline_command
-
-__all__ = ["pipeline_command"]

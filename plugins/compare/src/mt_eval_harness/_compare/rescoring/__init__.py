@@ -1,0 +1,1 @@
+"""Scoring a log again, from the text that it holds."""

@@ -1,0 +1,206 @@
+"""Systems by corpora. The logs are opened one at a time, so a large table needs little memory."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._compare.heads import read_head
+from mt_eval_harness._compare.ranking.verdict import NOT_ABOVE_CHANCE
+from mt_eval_harness._compare.rescoring.live import find
+from mt_eval_harness._compare.rescoring.rescore import live_metrics
+from mt_eval_harness._compare.statistics.means import Means
+from mt_eval_harness._compare.tabling import layout
+from mt_eval_harness._compare.tabling.cells import Cell, Measuring, fill, label_of
+from mt_eval_harness._compare.tabling.replaced import current
+from mt_eval_harness._log.convert import head_of, typed
+from mt_eval_harness._log.model import Head, MetricLabel, RunLog
+from mt_eval_harness._log.opening import open_file
+from mt_eval_harness._pipeline.session import Session
+from mt_eval_harness._scoring.matrix import RowMatrix
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.logs import Log
+from mt_eval_harness.text import counted, short_list
+
+Source = RunLog | Path
+Column = dict[str, Cell]
+"""By system."""
+
+_MOST_RANKED = 200  # systems; every pair of them is tested
+
+
+def table(
+    logs: Iterable[Log | str | Path],
+    metric: str | None = None,
+    *,
+    corpora: Iterable[str] = (),
+    systems: Iterable[str] = (),
+) -> dict[str, Any]:
+    """Systems by corpora, as `mt-eval table --json` prints it, from logs or their paths.
+
+    The metric is the speakers' if they rated every run, and otherwise chrF++.
+    `corpora` and `systems` name columns and rows that must be there even if no log fills them.
+    """
+    notes: list[str] = []
+    session = Session()
+    sources = [Path(own) if isinstance(own, str | Path) else typed(own) for own in logs]
+    heads, reopen = _heads(sources, notes)
+    if len(kept := current(heads)) < len(heads):
+        notes.append(
+            f"Left out {counted(len(heads) - len(kept), 'log')} that a suite has replaced."
+        )
+        heads = kept
+    placed = [pair for pair in zip(heads, layout.columns(heads, notes), strict=True) if pair[1]]
+    whole_logs = [source for source in sources if isinstance(source, RunLog)]
+    names = layout.rows([h for h, _ in placed], [str(c) for _, c in placed], whole_logs)
+    runs: dict[str, dict[str, list[Head]]] = {corpus: {} for corpus in corpora}
+    for (head, corpus), system in zip(placed, names, strict=True):
+        runs.setdefault(str(corpus), {}).setdefault(system, []).append(head)
+    everyone, live = sorted({*systems, *names}), live_metrics(session)
+
+    def by(key: str) -> tuple[dict[str, Any], bool]:
+        """The table, and whether every finished run has a score in it."""
+        own = live.get(key)
+        about = (
+            MetricLabel(own.label, own.scale, own.higher_is_better) if own else label_of(heads, key)
+        )
+        said = list(notes)
+        columns = {corpus: fill(runs[corpus], key, said) for corpus in sorted(runs)}
+        cells = [cell for column in columns.values() for cell in column.values() if not cell.gap]
+        measuring = Measuring(session, reopen, key, metric is None, said)
+        rows = _rows(columns, everyone, measuring, 1 if about.higher_is_better else -1)
+        said = list(dict.fromkeys([*said, *_row_notes(columns, rows)]))
+        result = {"metric": key, **attrs.asdict(about), "corpora": list(columns)}
+        return result | {"systems": rows, "notes": said}, not any(cell.gap for cell in cells)
+
+    for key in () if metric else _deciding(session, heads):
+        result, is_whole = by(key)
+        if is_whole:
+            return result
+        if any(score is not None for row in result["systems"] for score in row["scores"].values()):
+            notes.append(f"Only some runs have the {result['label']} score: see --metric {key}.")
+    return by(metric or "chrf_plus_plus")[0]
+
+
+def _deciding(session: Session, heads: Sequence[Head]) -> list[str]:
+    """The live metrics that decide, and that some of the runs may have."""
+    had = {key for head in heads for key in head.signatures}
+    had |= {key for found in find(session, heads) for key in found.options}
+    return [key for key, traits in live_metrics(session).items() if traits.decides and key in had]
+
+
+def _rows(
+    columns: Mapping[str, Column], systems: Sequence[str], measuring: Measuring, sign: int
+) -> list[dict[str, Any]]:
+    """Best first, and then those that have no rank."""
+    figures = None
+    while figures is None:  # a second time, if a log turned out to be unusable
+        figures = _figures(columns, systems, measuring)
+    rows = [_row(system, columns, figures.get(system, {})) for system in systems]
+    rows.sort(key=lambda row: (row["mean"] is None, not row["rank"], -sign * (row["mean"] or 0)))
+    return rows
+
+
+def _barred(columns: Mapping[str, Column], systems: Sequence[str]) -> set[str]:
+    """A trick on any corpus bars a system. Being at chance on only some of them does not."""
+    reasons = {s: {column[s].barred for column in columns.values()} for s in systems}
+    return {s for s, own in reasons.items() if None not in own or own - {None, NOT_ABOVE_CHANCE}}
+
+
+def _heads(
+    sources: Sequence[Source], notes: list[str]
+) -> tuple[list[Head], Callable[[Head], RunLog]]:
+    """With the way from a head to its whole log. Among several, any other file is skipped."""
+    heads = []
+    source_of: dict[int, Source] = {}
+    for source in sources:
+        if isinstance(source, RunLog):
+            head: Head = source
+        else:
+            try:
+                head = read_head(source) or head_of(open_file(source).document)
+            except InputError as error:
+                if len(sources) == 1 or not source.exists():
+                    raise
+                notes.append(f"Skipped: {error}")
+                continue
+        heads.append(head)
+        source_of[id(head)] = source
+    if sources and not heads:
+        raise InputError("None of those files is a run log. Give files that `mt-eval run` wrote.")
+
+    def reopen(head: Head) -> RunLog:
+        source = source_of[id(head)]
+        return source if isinstance(source, RunLog) else open_file(source).log
+
+    return heads, reopen
+
+
+def _figures(
+    columns: Mapping[str, Column], systems: Sequence[str], measuring: Measuring
+) -> dict[str, dict[str, Any]] | None:
+    """The mean, interval and rank of each system that has no gap."""
+    metric, notes = measuring.metric, measuring.notes
+    whole = [s for s in systems if all(s in own and not own[s].gap for own in columns.values())]
+    is_ranked = len(whole) <= _MOST_RANKED
+    means, is_sound = Means(metric, len(columns), is_ranked), True
+    bases: set[tuple[str, ...]] = set()
+    all_bases: set[tuple[str, ...]] = set()
+    hashes = sorted({cell.head.corpus.hash for own in columns.values() for cell in own.values()})
+    for column in columns.values():
+        matrices = measuring.column(column)
+        own = [matrices[system] for system in whole if system in matrices]
+        is_sound &= len(own) == len(whole)
+        bases |= {_basis(matrix, metric) for matrix in own}
+        all_bases |= {_basis(matrix, metric) for matrix in matrices.values()}
+        if own and is_sound and len(bases) == 1:
+            means.add(own, hashes.index(column[whole[0]].head.corpus.hash))
+    if not is_sound:
+        return None
+    if len(all_bases) > 1:
+        so = ", averaged or ranked" if len(bases) > 1 else ""
+        notes.append(
+            f"The {metric}s are over different metrics, so they cannot be compared{so}. Choose "
+            "one --metric that all the runs have."
+        )
+    if not is_ranked:
+        notes.append(f"There are more than {_MOST_RANKED} systems, so no ranks were worked out.")
+    if len(bases) != 1:
+        return {}
+    barred = _barred(columns, whole)
+    return dict(zip(whole, means.figures([s in barred for s in whole]), strict=True))
+
+
+def _basis(matrix: RowMatrix, metric: str) -> tuple[str, ...]:
+    return tuple(matrix.lead_metrics if metric == "lead" else matrix.metrics)
+
+
+def _row(system: str, columns: Mapping[str, Column], figures: Mapping[str, Any]) -> dict[str, Any]:
+    cells = {corpus: own[system] for corpus, own in columns.items() if system in own}
+    marked = defaultdict(list)
+    for corpus, cell in cells.items():
+        for mark in cell.marks:
+            marked[mark].append(corpus)
+    return {
+        "name": system,
+        "scores": {corpus: cells[corpus].score if corpus in cells else None for corpus in columns},
+        **{key: figures.get(key) for key in ("mean", "interval", "rank")},
+        "marks": [
+            mark if len(where) == len(columns) else f"{mark} ({short_list(where, 3)})"
+            for mark, where in marked.items()
+        ],
+        "run_ids": {corpus: cell.head.run_id for corpus, cell in cells.items()},
+    }
+
+
+def _row_notes(columns: Mapping[str, Column], rows: Sequence[Mapping[str, Any]]) -> Iterable[str]:
+    for row in rows:
+        reasons = defaultdict(list)
+        for corpus, own in columns.items():
+            if row["scores"][corpus] is None:
+                cell = own.get(row["name"])
+                reasons[cell.gap if cell else "it has no run"].append(corpus)
+        for reason, where in reasons.items():
+            yield f"{row['name']} has a gap, and so no mean. On {short_list(where, 3)}, {reason}."

@@ -1,0 +1,1 @@
+"""Users' files, as tables and then as corpora, dictionaries and outputs."""

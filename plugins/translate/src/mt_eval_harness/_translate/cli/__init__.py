@@ -1,0 +1,1 @@
+"""The command `translate`, and the flags that `serve` shares with it."""
