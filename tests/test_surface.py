@@ -268,7 +268,8 @@ def test_the_import_rules_cover_every_package():
     rules.read(ROOT / ".ci/importlinter.ini")
     packages = {path.name for path in ROOT.glob("plugins/*/src/mt_eval_*")}
     assert set(rules["importlinter"]["root_packages"].split()) == packages
-    private = {f"{CORE}.{path.stem}" for path in ROOT.glob(f"core/src/{CORE}/_[!_]*")}
+    modules = pkgutil.iter_modules([str(ROOT / "core/src" / CORE)])
+    private = {f"{CORE}.{found.name}" for found in modules if re.match("_[^_]", found.name)}
     assert set(rules["importlinter:contract:doors"]["forbidden_modules"].split()) == private
 
 
