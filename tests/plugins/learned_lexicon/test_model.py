@@ -130,7 +130,7 @@ def test_very_long_lines() -> None:
     model = Model(learn([*toy_pairs(), (source, target), ("x" * 50_000, "y" * 50_000)]))
     output = model.translate(source).split()
     assert set(output) == set(target.split())
-    assert 2000 < len(output) <= 3000
+    assert 2000 < len(output) <= 3200
     assert model.translate("z" * 50_000 + " goat") == "jix"
 
 
@@ -158,3 +158,51 @@ def test_output_depends_on_neither_the_process_nor_other_sentences() -> None:
             env=os.environ | {"PYTHONHASHSEED": seed},
         )
         assert json.loads(output) == expected
+
+
+def taught(pairs):
+    return Model(learn(pairs), pairs)
+
+
+def test_what_was_taught_comes_back_as_it_was_taught():
+    pairs = [*toy_pairs(), ("Goat greets, child watches.", "Snev: JIX! Twonk‑twonk")]
+    pairs += [("Thanks", "miv"), ("Thanks", "mivvo"), ("Thanks", "mivvo"), ("Thanks?", "miv ka")]
+    model = taught(pairs)
+    for source in ("Goat greets, child watches.", " goat  greets, Child watches"):
+        assert model.translate(source) == "Snev: JIX! Twonk‑twonk"
+    assert [model.translate(source) for source in ("Thanks", "Thanks?")] == ["mivvo", "miv ka"]
+
+
+def test_a_known_word_is_never_left_out_to_keep_the_length():
+    pairs = toy_pairs() + [(f"{noun} is not", f"{NOUNS[noun]} wuzzlegorp") for noun in NOUNS]
+    pairs += [(f"{noun} is", NOUNS[noun]) for noun in NOUNS]
+    model = taught(pairs)
+    assert "wuzzlegorp" in model.translate("goat not follows not child").split()
+    assert "wuzzlegorp" not in model.translate("goat follows child is")
+
+
+def test_the_nearest_sentence_is_patched():
+    rng = random.Random(1)
+    others = [(f"w{n}x", f"v{n}y") for n in range(9)]
+    pairs = [*toy_pairs(), *others * 3]
+    pairs += [tuple(map(" ".join, zip(*rng.sample(others, 3), strict=True))) for _ in range(50)]
+    pairs += [("w1x w2x goat w3x w4x", "v4y v2y jix v1y v3y")]
+    assert taught(pairs).translate("w1x w2x child w3x w4x") == "v4y v2y dopfy v1y v3y"
+
+
+def test_it_learns_the_word_order_and_the_small_words():
+    rng, pairs = random.Random(0), []
+    nouns = {f"{a}{b}s": f"{b}{a}ko" for a in ("ba", "di", "fu", "ge") for b in "lmnprt"}
+    verbs = {f"{a}eth": f"zi{a}" for a in ("han", "jol", "kur", "wip", "yed")}
+    for _ in range(400):
+        (a, b), verb = rng.sample(list(nouns)[1:], 2), rng.choice(list(verbs))
+        pairs.append((f"{a} {verb} {b}", f"na {nouns[a]} {nouns[b]} {verbs[verb]}"))
+    model = taught([*pairs, *[("bals", "lbako")] * 3, *map(tuple, nouns.items())])
+    assert model.translate("dims haneth bals") == "na mdiko lbako zihan"
+
+
+def test_an_unseen_word_is_carried_over_only_where_loans_are():
+    loans = [f"{a}{b}ulo" for a in "bcdfgh" for b in "aeio"]
+    borrowing = toy_pairs() + [(f"goat {word}", f"jix {word}") for word in loans]
+    assert taught(borrowing).translate("child greets xyzzy") == "dopfy snev xyzzy"
+    assert taught(toy_pairs()).translate("child greets xyzzy") == "dopfy snev"

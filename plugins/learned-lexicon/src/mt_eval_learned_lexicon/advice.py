@@ -32,10 +32,12 @@ class Advice:
         self.glosses: list[Gloss] = []
         self.rejected: dict[Phrase, list[Phrase]] = {}
         self.spellings: dict[str, str] = {}
+        self.is_feedback = False
         for hint in hints:
             if hint.kind == "term":
                 self._add(hint.data, hint.data.get("required") is True)
             elif hint.kind == "feedback":
+                self.is_feedback = True
                 for term in _listed(hint.data.get("missing_terms"), Mapping):
                     self._add(term, required=True)
                 if isinstance(rejected := hint.data.get("rejected"), Mapping):

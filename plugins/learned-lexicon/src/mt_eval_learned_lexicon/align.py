@@ -15,10 +15,10 @@ Floats = NDArray[np.floating]
 
 ROUNDS = 5
 STEM_LENGTHS = (4, 6, LONGEST_WORD)  # stems pool the evidence that inflection scatters
-SMOOTHING = 15.0  # stops a rare word from claiming everything in its few sentences
+SMOOTHING = 8.0  # stops a rare word from claiming everything in its few sentences
 UNALIGNED = 1e-3
 # How much a link gains from a like place in the sentence, a like spelling, and a linked neighbour.
-DIAGONAL = 2.0
+DIAGONAL = 3.0
 SAME_SPELLING = 5.0
 NEIGHBOUR = 4.0
 
@@ -52,6 +52,15 @@ class Side:
     @cached_property
     def sentence(self) -> Ints:
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @cached_property
+    def _by_word(self) -> tuple[Ints, Ints]:
+        return np.argsort(self.tokens, kind="stable"), np.append(0, np.cumsum(self.counts))
+
+    def uses(self, word: int) -> Ints:
+        """The positions of that word's tokens."""
+        tokens, starts = self._by_word
+        return tokens[starts[word] : starts[word + 1]]
 
     @property
     def place(self) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mt_eval_learned_lexicon.lexicon import Lexicon
 from mt_eval_learned_lexicon.phrases import Phrase, PhraseTable
 
-LONGEST_PHRASE = 6
+LONGEST_PHRASE = 8
 PHRASE_DOUBT = 3.0  # a phrase seen this often is half trusted
 PHRASE_SHARE = 0.3  # of a single word's evidence, since only phrases can give it several words
 
@@ -23,6 +23,8 @@ class Span(NamedTuple):
     candidates: dict[Phrase, float]
     weight: float = 1.0
     required: bool = False
+    is_known: bool = False
+    """For one word: whether its translation is so sure that it may not be left out."""
 
 
 def gather(
@@ -71,7 +73,7 @@ def _starting_at(
             }
             for phrase, chance in translations:
                 mixed[phrase] = mixed.get(phrase, 0) + chance * share
-            yield Span(start, last + 1, mixed)
+            yield Span(start, last + 1, mixed, is_known=lexicon.knows(keys[start]))
         else:
             total = sum(chance for _, chance in translations)
             chances = {phrase: chance / total for phrase, chance in translations}

@@ -15,15 +15,19 @@ from mt_eval_learned_lexicon.phrases import Phrase
 SWEEPS = 2
 # Only a span's likeliest candidates can be chosen, which keeps unrelated common words out.
 CHOICES = 6
-FLOOR = 0.1
-CONFIDENCE = 1.3  # makes up for the candidates that were pruned
+FLOOR = 0.2
+KNOWN_FLOOR, SURE_FLOOR = 0.35, 0.9
+STEM = 4
+IDIOM = 0.5  # a phrase that is this sure need not translate its words one by one
+KEEP = 1000.0  # for each known word that is translated, so that none is left out
+CONFIDENCE = 1.6  # makes up for the candidates that were pruned
 UNEXPLAINED = 0.6  # share of a translation's words that no candidate predicts
 # Rewards and costs, in matched letter n-grams.
-LIKELY = 6.0
-FLUENT = 6.0
-LETTER_COST = 0.7
-LENGTH_COST = 4.0
-WORDS_COST = 20.0
+LIKELY = 30.0
+FLUENT = 15.0
+LETTER_COST = 0.8
+LENGTH_COST = 3.0
+WORDS_COST = 24.0
 
 
 class Length(NamedTuple):
@@ -32,6 +36,9 @@ class Length(NamedTuple):
     letters: float
     words: float
 
+    def part(self, share: float) -> "Length":
+        return Length(self.letters * share, self.words * share)
+
 
 class Choice(NamedTuple):
     """The translation chosen for source words `start` to `end`."""
@@ -39,6 +46,9 @@ class Choice(NamedTuple):
     start: int
     end: int
     phrase: Phrase
+
+    def moved(self, words: int) -> "Choice":
+        return Choice(self.start + words, self.end + words, self.phrase)
 
 
 def choose(spans: Sequence[Span], length: Length, language: LanguageModel) -> list[Choice]:
@@ -68,13 +78,16 @@ class _Search:
         self._options: list[range] = []
         self._rewards: list[float] = []
         chances = []
+        known = {span.start: _likeliest(span) for span in spans if span.is_known}
         for span in spans:
-            ranked = sorted(span.candidates.items(), key=lambda item: -item[1])
-            likely = sum(chance >= FLOOR * ranked[0][1] for _, chance in ranked[:CHOICES])
-            self._options.append(range(len(self.choices), len(self.choices) + likely))
-            for phrase, chance in ranked:
+            first = len(self.choices)
+            self._options.append(range(first, first + len(_likeliest(span))))
+            own = [known[word] for word in range(span.start, span.end) if word in known]
+            for phrase, chance in sorted(span.candidates.items(), key=lambda item: -item[1]):
                 self.choices.append(Choice(span.start, span.end, phrase))
-                self._rewards.append(LIKELY * chance * (span.end - span.start))
+                is_idiom = span.end - span.start > 1 and span.weight * chance >= IDIOM
+                kept = sum(is_idiom or _has_one_of(phrase, translations) for translations in own)
+                self._rewards.append(KEEP * kept + LIKELY * chance * (span.end - span.start))
                 chances.append(CONFIDENCE * span.weight * chance)
         self._phrases = [choice.phrase for choice in self.choices]
         self._letters = [len("".join(phrase)) for phrase in self._phrases]
@@ -125,3 +138,21 @@ class _Search:
             + LENGTH_COST * max(0, letters - expected.letters) ** 2 / (expected.letters + 10)
             + WORDS_COST * max(0, words - expected.words) ** 2 / (expected.words + 2)
         )
+
+
+def _likeliest(span: Span) -> list[Phrase]:
+    """The surer a known word's first translation is, the less may another stand in for it."""
+    ranked = sorted(span.candidates.items(), key=lambda item: -item[1])[:CHOICES]
+    first, best = ranked[0]
+    floor = min(max(KNOWN_FLOOR, SURE_FLOOR * best), 1) if span.is_known else FLOOR
+    return [
+        phrase
+        for phrase, chance in ranked
+        if chance >= (FLOOR if first[0] in phrase else floor) * best
+    ]
+
+
+def _has_one_of(phrase: Phrase, translations: Sequence[Phrase]) -> bool:
+    """In any form, and even inside a longer word."""
+    text = " ".join(phrase)
+    return any(own[0][:STEM] in text for own in translations)

@@ -26,7 +26,7 @@ class LearnedLexicon:
         from mt_eval_learned_lexicon.model import Model
 
         if self._pairs not in self._trained:
-            self._trained[self._pairs] = Model(self._learnt())
+            self._trained[self._pairs] = Model(self._learnt(), self._pairs)
         self._model: Model = self._trained[self._pairs]
         return self
 

@@ -1,16 +1,21 @@
 """The translation model, which translates one sentence at a time."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from mt_eval_harness.hints import Hint
+from mt_eval_harness.text import words
 from mt_eval_learned_lexicon.advice import Advice, Gloss
 from mt_eval_learned_lexicon.candidates import Span, gather
 from mt_eval_learned_lexicon.decode import Choice, Length, choose
 from mt_eval_learned_lexicon.lexicon import Lexicon
 from mt_eval_learned_lexicon.names import Names
+from mt_eval_learned_lexicon.neighbours import Neighbours
+from mt_eval_learned_lexicon.order import Order
+from mt_eval_learned_lexicon.patching import Patcher
 from mt_eval_learned_lexicon.phrases import PhraseTable
 from mt_eval_learned_lexicon.repair import reopen
+from mt_eval_learned_lexicon.taught import Taught
 from mt_eval_learned_lexicon.terms import Terms
 from mt_eval_learned_lexicon.text import LONGEST_WORD, is_number
 from mt_eval_learned_lexicon.training import WINDOW, Learnt
@@ -21,39 +26,61 @@ _DRAFTS = 500  # a stage sends feedback on a batch soon after it gets that batch
 class Model:
     """A trained translator. Its output depends only on the training pairs, source and hints."""
 
-    def __init__(self, learnt: Learnt) -> None:
+    def __init__(self, learnt: Learnt, pairs: Sequence[tuple[str, str]] = ()) -> None:
+        """`pairs` are those that it was trained on."""
+        self._taught = Taught(pairs)
         source, target = learnt.source, learnt.target
         self._tokenize, self._tokenize_target = learnt.tokenizers
-        self._lexicon = Lexicon(source, target, learnt.links, learnt.similar)
+        as_written = set(words(" ".join(text for text, _ in pairs)))
+        self._lexicon = Lexicon(source, target, learnt.links, learnt.similar, as_written)
         self._phrases = PhraseTable(source, target, learnt.links)
         self._terms = Terms(target, self._lexicon)
         self._names = Names(self._lexicon, learnt.trust_capitals)
         self._language, self._surface = learnt.language, learnt.surface
+        self._neighbours = Neighbours(target, learnt.links)
+        self._order = Order(source, target, learnt.links, self._neighbours)
+        self._patcher = Patcher(source, target, learnt.links)
         letters = source.letters
         self._letter_ratio = target.letters / letters
         self._word_ratio = len(target.tokens) / letters
         self._draft = lru_cache(_DRAFTS)(self._choose)
 
     def translate(self, source: str, hints: Sequence[Hint] = ()) -> str:
-        """Translate into attested or hinted words, and names and numbers copied from `source`.
+        """Translate into attested or hinted words, and what is carried over from `source`.
 
         A source without words comes back as it is, trimmed. Other words that resemble nothing in
-        training are left out, so the result can be empty. Safe to call from several threads.
+        training may be left out, so the result can be empty. Safe to call from several threads.
         """
         sentence = self._tokenize(source)
+        advice = Advice(source, hints, self._tokenize, self._tokenize_target)
+        if not advice.is_feedback and (taught := self._taught.translation(source)):
+            return taught
         if not sentence.words:
             return source.strip()
-        advice = Advice(source, hints, self._tokenize, self._tokenize_target)
         copied = self._names.find(sentence)
-        choices: list[Choice] = []
+        is_one_clause = len(copied) <= WINDOW and not "".join(sentence.gaps[1:-1]).strip()
+        is_bound = advice.is_feedback or any(gloss.required for gloss in advice.glosses)
+        clauses: list[list[Choice]] = []
         for at in range(0, len(sentence.words), WINDOW):
             end = at + WINDOW
             piece = (own[at:end] for own in (sentence.keys, sentence.gaps, copied))
             chosen, spans, length = self._draft(*map(tuple, piece), tuple(advice.within(at, end)))
+            if is_one_clause and not is_bound:
+                part = partial(self._choose_part, spans, length, len(copied))
+                if patched := self._patcher.patched(sentence.keys, part):
+                    return self._surface.write(sentence, [patched], advice.spellings)
             if advice.rejected:
                 chosen = choose(reopen(chosen, spans, advice.rejected), length, self._language)
-            choices += [Choice(at + c.start, at + c.end, c.phrase) for c in chosen]
-        return self._surface.write(sentence, choices, advice.spellings)
+            own = _clauses([choice.moved(at) for choice in chosen], sentence.gaps)
+            arranged = [self._order.arranged(clause, sentence.keys) for clause in own]
+            clauses += self._neighbours.filled(arranged, length.words)
+        return self._surface.write(sentence, clauses, advice.spellings)
+
+    def _choose_part(
+        self, spans: Sequence[Span], length: Length, size: int, start: int, end: int
+    ) -> list[Choice]:
+        inside = [span for span in spans if start <= span.start and span.end <= end]
+        return choose(inside, length.part((end - start) / size), self._language)
 
     def _choose(
         self,
@@ -83,3 +110,15 @@ class Model:
         size = sum(min(len(key), LONGEST_WORD) for key in keys)
         length = Length(size * self._letter_ratio, size * self._word_ratio)
         return choose(spans, length, self._language), spans, length
+
+
+def _clauses(choices: Sequence[Choice], gaps: Sequence[str]) -> list[list[Choice]]:
+    """No word is moved across a punctuation mark."""
+    clauses: list[list[Choice]] = []
+    done = 0
+    for choice in choices:
+        if not clauses or "".join(gaps[done : choice.start + 1]).strip():
+            clauses.append([])
+        clauses[-1].append(choice)
+        done = choice.end
+    return clauses

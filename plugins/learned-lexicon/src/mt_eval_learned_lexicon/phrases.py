@@ -10,7 +10,7 @@ from mt_eval_learned_lexicon.text import is_number
 
 Phrase = tuple[str, ...]
 
-SURE = 0.2  # weaker links neither join nor block a phrase pair
+SURE = 0.25  # weaker links neither join nor block a phrase pair
 SAMPLE = 100  # uses read for a common phrase
 KEPT = 6
 
@@ -21,8 +21,6 @@ class PhraseTable:
     def __init__(self, source: Side, target: Side, links: Links) -> None:
         self._source = source
         self._target_keys = [target.vocabulary[word] for word in target.tokens.tolist()]
-        self._uses = np.argsort(source.tokens, kind="stable")
-        self._starts = np.append(0, np.cumsum(source.counts))
         sure = links.mutual > SURE
         s, t = links.source[sure], links.target[sure]
         self._first_target, self._last_target = _extent(s, t, len(source.tokens))
@@ -54,8 +52,7 @@ class PhraseTable:
         source = self._source
         if any(key not in source.ids for key in keys):
             return np.zeros(0, np.intp)
-        first = source.ids[keys[0]]
-        uses = self._uses[self._starts[first] : self._starts[first + 1]]
+        uses = source.uses(source.ids[keys[0]])
         uses = uses[uses + len(keys) <= len(source.tokens)]
         for offset, key in enumerate(keys[1:], 1):
             uses = uses[source.tokens[uses + offset] == source.ids[key]]

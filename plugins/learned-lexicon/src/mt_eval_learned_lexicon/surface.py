@@ -45,34 +45,36 @@ class Surface:
             capitals=(capitals.get(False, False), capitals.get(True, False)),
         )
 
-    def write(self, source: Sentence, choices: Sequence[Choice], hinted: Mapping[str, str]) -> str:
-        """Join `choices`, which are in source order, under the source's punctuation.
+    def write(
+        self, source: Sentence, clauses: Sequence[Sequence[Choice]], hinted: Mapping[str, str]
+    ) -> str:
+        """Join the clauses, which are in source order, with the source's punctuation between.
 
         `hinted` has the spellings that hints gave, for words that training lacks.
         """
-        if not choices:
+        if not clauses:
             return ""
         capitals = self.capitals[_opens_lower(source)]
         parts: list[str] = []
         done = 0
-        for start, end, phrase in choices:
-            gap = self._punctuation(source.gaps[done : start + 1])
-            copied = phrase == (source.keys[start],)
-            for key in phrase:
-                known = self.spellings.get(key) or hinted.get(key, key)
-                word = source.words[start] if copied else known
-                opens = not parts or (
-                    _ENDS_SENTENCE.search(gap) and is_capitalised(source.words[start])
-                )
-                if capitals and opens:
-                    word = capitalise(word)
-                if parts:
-                    parts.append(self._between(parts[-1], gap, word, source.words[start]))
-                else:
-                    parts.append(gap.lstrip(",;:.?! "))
-                parts.append(word)
-                gap = ""
-            done = end
+        for clause in clauses:
+            first = min(choice.start for choice in clause)
+            gap, opener = self._punctuation(source.gaps[done : first + 1]), source.words[first]
+            for start, _, phrase in clause:
+                copied = phrase == (source.keys[start],)
+                for key in phrase:
+                    known = self.spellings.get(key) or hinted.get(key, key)
+                    word = source.words[start] if copied else known
+                    opens = not parts or (_ENDS_SENTENCE.search(gap) and is_capitalised(opener))
+                    if capitals and opens:
+                        word = capitalise(word)
+                    if parts:
+                        parts.append(self._between(parts[-1], gap, word, source.words[start]))
+                    else:
+                        parts.append(gap.lstrip(",;:.?! "))
+                    parts.append(word)
+                    gap = ""
+            done = max(choice.end for choice in clause)
         return "".join(parts) + self._punctuation(source.gaps[done:]).rstrip()
 
     def _punctuation(self, gaps: Sequence[str]) -> str:

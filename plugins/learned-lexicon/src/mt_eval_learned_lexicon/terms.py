@@ -53,7 +53,7 @@ class Terms:
             chances = {phrase: c * (1 - trust) for phrase, c in span.candidates.items()}
             for phrase, chance in self._chances(gloss, span).items():
                 chances[phrase] = chances.get(phrase, 0) + chance * trust
-            merged[place] = Span(start, end, chances, span.weight or trust)
+            merged[place] = span._replace(candidates=chances, weight=span.weight or trust)
         return sorted(merged.values(), key=lambda span: (span.end - span.start, span.start))
 
     def forced(self, gloss: Gloss, keys: Sequence[str]) -> Span:

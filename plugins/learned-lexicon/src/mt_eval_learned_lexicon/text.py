@@ -9,16 +9,13 @@ from typing import NamedTuple, Self
 import attrs
 import regex
 
-from mt_eval_harness.text import tidy
+from mt_eval_harness.text import APOSTROPHES, UNSPACED_CLASS, one_apostrophe, tidy
 
 LONGEST_WORD = 40  # letters past this are not compared
 
 # Scripts written without spaces are cut into single letters; phrases put their words together.
-# This list and that of apostrophes are shorter than core's. A change would alter old runs' output.
-_UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&\p{L}]"
+_UNSPACED = rf"[[{UNSPACED_CLASS}ー]&&\p{{L}}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--{_UNSPACED}]"
-_APOSTROPHES = "'’ʼ´`"
-_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(_APOSTROPHES, "'"))
 _LOOSE_APOSTROPHE = regex.compile(r"(\p{L}) (['’]) ?(?=\p{L})")
 _WORD_END = regex.compile(r"(\p{L}) ")
 _INNER_SIGN = regex.compile(r"(?<=[\p{L}\p{M}])[\p{P}\p{S}](?=\p{Ll})")
@@ -47,7 +44,7 @@ class Tokenizer:
         sample = "\n".join(texts)
         inner = Counter(_INNER_SIGN.findall(sample))
         learnt = [sign for sign, n in inner.items() if n > 0.3 * sample.count(sign)]
-        signs = "".join(sign for sign in [*_APOSTROPHES, "+", *learnt] if sign not in "-,.")
+        signs = "".join(sign for sign in [*APOSTROPHES, "+", *learnt] if sign not in "-,.")
         return cls(signs, _has_cut_words(sample))
 
     @cached_property
@@ -63,7 +60,7 @@ class Tokenizer:
         text = tidy(text)
         parts = self._word.split(_LOOSE_APOSTROPHE.sub(r"\1\2", text) if self.rejoins else text)
         words = parts[1::2]
-        return Sentence(words, [w.lower().translate(_ONE_APOSTROPHE) for w in words], parts[::2])
+        return Sentence(words, [one_apostrophe(w.lower()) for w in words], parts[::2])
 
 
 def _has_cut_words(sample: str) -> bool:
