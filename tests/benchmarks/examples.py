@@ -6,6 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from mt_eval_lemmas.grammar import Grammar
+
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from llm_server import Server, translation
 from mt_eval_few_shot.retrieval import Index
@@ -23,7 +25,7 @@ if __name__ == "__main__":
     pool = spanish("aym/train", "bzd/train", "hch/train")[:POOL]
     sources = spanish("aym/dev", "bzd/dev")[:1000]
     started = time.perf_counter()
-    index = Index(pool)
+    index = Index(pool, Grammar(None))
     found = sum(len(index.choose(source, K)) for source in sources)
     print(f"{found:,} examples for {len(sources):,} entries: {time.perf_counter() - started:.1f} s")
     with tempfile.TemporaryDirectory() as folder, Server() as server:

@@ -12,7 +12,9 @@ def measure(name, *flags):
     with tempfile.TemporaryDirectory() as logs:
         command = [sys.executable, "-m", "mt_eval_harness", "run", "--method=learned-lexicon"]
         started = time.perf_counter()
-        subprocess.run([*command, *flags, "-o", logs], check=True, capture_output=True)
+        subprocess.run(
+            [*command, *flags, "-o", logs, "--no-cache"], check=True, capture_output=True
+        )
         seconds = time.perf_counter() - started
         log = json.loads(next(Path(logs).glob("*.json")).read_text("utf-8"))
     given = " ".join(entry["predicted"] for entry in log["entries"])
@@ -20,13 +22,14 @@ def measure(name, *flags):
     low, high = log["intervals"]["chrf_plus_plus"]
     print(
         f"| {name} | {log['scores']['chrf_plus_plus']:.1f} [{low:.1f}, {high:.1f}] "
+        f"| {log['scores']['bleu']:.1f} "
         f"| {len(given) / len(wanted):.2f} | {len(given.split()) / len(wanted.split()):.2f} "
         f"| {seconds:.1f} |"
     )
 
 
 if __name__ == "__main__":
-    print("| Target | chrF++ [95%] | Length, characters | Length, words | Seconds |")
+    print("| Target | chrF++ [95%] | BLEU | Length, characters | Length, words | Seconds |")
     measure("azz", "--corpus=axolotl-azz-dev")
     for code in ("aym", "bzd", "hch"):
         folder = Path(sys.argv[1]) / code

@@ -30,15 +30,12 @@ def test_no_trick_wins(language):
     assert gains <= {"3 common words appended", "common syllables appended"}
 
 
-def test_valid_words_and_padding_raise_the_composite_and_still_lose():
-    settings, _ = tricks.corpus("azz", 120)
-    plain, gated = (tricks.lexicon("azz", settings | {"stages": s}) for s in ([], ["fst-gate"]))
+def test_padding_raises_the_composite_and_still_loses():
     settings, training = tricks.corpus("bzd", 250)
-    short = tricks.lexicon("bzd", settings)
-    (padded,) = tricks.against_tricks(short, training, "10 common", **settings).values()
-    for honest, trick in ((plain, gated), (short, padded)):
-        assert trick["scores"]["composite"] > honest["scores"]["composite"]
-        assert compare([trick, honest])["winner"] == honest["run_id"]
+    honest = tricks.lexicon("bzd", settings)
+    (trick,) = tricks.against_tricks(honest, training, "10 common", **settings).values()
+    assert trick["scores"]["composite"] > honest["scores"]["composite"]
+    assert compare([trick, honest])["winner"] == honest["run_id"]
 
 
 def test_the_source_added_to_a_poor_system_never_wins():

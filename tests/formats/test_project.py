@@ -21,6 +21,24 @@ LOGS = sorted(path.name for path in PROJECT.glob("logs/*.json"))
 VOUCH = "--set=llm-openrouter.vouch_host=models.example"
 LLM = "--base-url", "http://models.example/v1"  # a part of the cache's keys; see `ollama`
 SAME = "got the same translations"
+AS_SHOWN = """
+import json, pathlib
+from mt_eval_harness.hints import Hint, with_hints
+
+ENTRIES = json.loads(pathlib.Path("logs/llm.json").read_text("utf-8"))["entries"]
+SHOWN = {entry["source"]: entry["metadata"]["few-shot"]["retrieved"] for entry in ENTRIES}
+
+class AsShown:
+    'Gives each entry the examples that it had in the stored run.'
+    sends_to = ()
+    def __init__(self, inner):
+        self.inner = inner
+    async def translate(self, entries, config):
+        def hints(entry):
+            pairs = SHOWN.get(entry["source"], ())
+            return [Hint("example", "{source} → {target}".format(**pair)) for pair in pairs]
+        return await self.inner.translate([with_hints(e, *hints(e)) for e in entries], config)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -44,12 +62,13 @@ def ollama(server, monkeypatch):
     return server
 
 
-def translated(cli, name, *flags):
-    """What is said while the log's own sources are translated to the log's own outputs."""
+def translated(cli, name, *flags, is_alike=True):
+    """What is said while the log's own sources are translated, and whether to its own outputs."""
     entries = load(f"logs/{name}.json")["entries"]
     sources = json.dumps([entry["source"] for entry in entries])
     done = cli("translate", "--report", f"logs/{name}.json", "--json", *flags, input=sources)
-    assert [r["predicted"] for r in json.loads(done.stdout)] == [e["predicted"] for e in entries]
+    outputs = [result["predicted"] for result in json.loads(done.stdout)]
+    assert all(outputs) and (outputs == [entry["predicted"] for entry in entries]) == is_alike
     return done.stderr
 
 
@@ -67,9 +86,9 @@ def test_each_log_is_sound_and_scores_as_it_did(cli, name):
 
 @pytest.mark.parametrize("name", ["lexicon", "report"])
 def test_a_pipeline_is_rebuilt_from_newer_parts(cli, name):
-    said = translated(cli, name)
+    said = translated(cli, name, is_alike=False)
     assert "learned-lexicon, dictionary-boost, rules are newer" in said
-    assert SAME in said
+    assert "NOT translate as measured" in said
     write("train.tsv", Path("train.tsv").read_text("utf-8") + "a bird\tun pájaro\n")
     assert "has changed" in cli("translate", "--report", f"logs/{name}.json", code=2).stderr
 
@@ -96,12 +115,18 @@ def test_the_cache_answers_and_the_llm_is_rebuilt_after_other_models_are_pulled(
     cli, run, ollama, pulled
 ):
     ollama.catalogue = [*pulled, *ollama.catalogue]
-    assert "was not checked" in translated(cli, "llm", "--trust", VOUCH)
-    ollama.catalogue.pop()  # what was found once no longer depends on the others
-    flags = "--with=few-shot", "--set=few-shot.k=2", "--train=train.tsv", "--cache-dir=cache"
+    flags = (
+        f"--with={write('shown.py', AS_SHOWN)}:AsShown",
+        "--cache-dir=cache",
+        "--sharing=no-training",
+    )
     log = run("--corpus=dev.json", *LLM, "-m", "smol", *flags, VOUCH)
     assert (ollama.bodies, log["totals"]["replayed"]) == ([], 12)
-    new = cli("translate", "--report", log["log_path"], *LLM, VOUCH, input="New")
+    assert "was not checked" in translated(cli, "llm", "--trust", VOUCH)
+    ollama.catalogue.pop()  # what was found once no longer depends on the others
+    log = run("--corpus=dev.json", *LLM, "-m", "smol", *flags, VOUCH)
+    assert log["totals"]["replayed"] == 12
+    new = cli("translate", "--report", log["log_path"], *LLM, VOUCH, "--trust", input="New")
     assert new.stdout == f"{translation('New')}\n"
 
 

@@ -13,3 +13,5 @@ class Term:
     targets: tuple[str, ...]
     required: bool = False
     """Whether one of the targets must appear wherever the source does."""
+    notes: tuple[str, ...] = ()
+    """For each target, its part of speech and its sense; or none at all."""

@@ -1,14 +1,14 @@
 """What a stage tells the method about one entry."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
 import attrs
 
-__all__ = ["KINDS", "Hint", "draft", "with_hints", "with_note"]
+__all__ = ["KINDS", "Hint", "draft", "material", "with_hints", "with_note"]
 
-KINDS = ("instruction", "term", "example", "draft", "feedback")
+KINDS = ("instruction", "term", "example", "draft", "feedback", "material")
 
 
 def _frozen(value: Any) -> Any:
@@ -34,6 +34,14 @@ def with_hints(entry: Mapping[str, Any], *hints: Hint) -> dict[str, Any]:
 def draft(text: str) -> Hint:
     """An earlier translation, for the method to improve."""
     return Hint("draft", text, {"text": text})
+
+
+def material(kind: str, lines: Sequence[str]) -> Hint:
+    """All the examples or terms there are, for every entry alike.
+
+    An entry's own hint that only repeats one of the lines gives that `line` in its data.
+    """
+    return Hint("material", "\n".join(lines), {"kind": kind, "lines": lines})
 
 
 def with_note(result: Mapping[str, Any], stage: str, note: Any) -> dict[str, Any]:

@@ -58,6 +58,10 @@ class Hooks(Protocol):
     def mt_eval_commands(self) -> Mapping[str, Any]:
         """click commands. A name such as "list models" adds to one of core's groups."""
 
+    @_hookspec
+    def mt_eval_recipes(self) -> Mapping[str, Any]:
+        """Functions that give `mt-eval try` the settings of a run to try, or None."""
+
     # The rest are for our own plugins. Each offers "module:name", which is imported on use.
 
     @_hookspec

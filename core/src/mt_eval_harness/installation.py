@@ -1,14 +1,22 @@
-"""Advice that fits the way in which this copy of mt-eval was installed."""
+"""What is installed, and advice that fits the way in which it was."""
 
 import os
 import shlex
 import subprocess
 import sys
 from importlib.util import find_spec
+from typing import Any
 
 import importlib_metadata
 
-__all__ = ["install_command"]
+from mt_eval_harness._plugins.registry import kept_registry
+
+__all__ = ["install_command", "offered"]
+
+
+def offered(kind: str) -> dict[str, Any]:
+    """What the plugins offer through the hook for that kind, such as "stages", by name."""
+    return {component.name: component.factory for component in kept_registry().all(kind)}
 
 
 def install_command(package: str, wanted: str) -> str:

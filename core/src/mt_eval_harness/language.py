@@ -86,6 +86,8 @@ class Language:
 
     code: str
     name: str
+    own_name: str | None = attrs.field(default=None, eq=False)
+    """What the corpus calls it."""
     script: str | None = None
     spelling: Spelling = attrs.field(factory=Spelling)
     fst: tuple[str, ...] = ()

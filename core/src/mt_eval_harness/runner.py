@@ -43,13 +43,17 @@ async def execute_run(
 
 
 def plan_runs(
-    configs: Iterable[RunConfig], *, earlier: Sequence[str | Path] = (), preview: bool = False
+    configs: Iterable[RunConfig],
+    *,
+    earlier: Sequence[str | Path] = (),
+    preview: bool = False,
+    prices: bool = False,
 ) -> list[dict[str, Any] | InputError]:
     """For each config: what `Runs` would do with it, or why it would refuse it.
 
     `earlier` is as for `Runs`. docs/reference/running.md lists a plan's keys.
     """
-    return list(kept_registry().helper("plans", "plan_runs")(configs, earlier, preview))
+    return list(kept_registry().helper("plans", "plan_runs")(configs, earlier, preview, prices))
 
 
 def score_outputs(

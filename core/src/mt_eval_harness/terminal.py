@@ -23,6 +23,7 @@ __all__ = [
     "echo_json",
     "figure",
     "money",
+    "setting_options",
     "stdout_to_stderr",
     "table",
     "warn",

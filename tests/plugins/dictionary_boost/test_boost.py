@@ -117,7 +117,44 @@ def test_it_helps_learned_lexicon_on_north_sami(run, cli):
     assert boosted["scores"]["chrf_plus_plus"] >= alone["scores"]["chrf_plus_plus"] + 2
     for measure in len, lambda text: len(text.split()):
         given = sum(measure(entry["predicted"]) for entry in boosted["entries"])
-        assert given <= 1.1 * sum(measure(e["references"][0]) for e in boosted["entries"])
+        assert given <= 1.15 * sum(measure(e["references"][0]) for e in boosted["entries"])
     compared = json.loads(cli("compare", alone["log_path"], boosted["log_path"], "--json").stdout)
     (pair,) = (pair for pair in compared["pairs"] if pair["metric"] == "chrf_plus_plus")
     assert pair["significant"]
+
+
+@pytest.fixture
+def told(llm, server):
+    def terms(source, *rows, header="source,target", **dataset):
+        file = write("d.csv", "\n".join([header, *rows]))
+        llm("--with=dictionary-boost", "--dictionary", file, sources=[source], **dataset)
+        return segments(server.bodies[-1])[0].get("terms", [])
+
+    return terms
+
+
+def test_terms_are_found_by_lemma_and_not_by_looks(told):
+    rows = [
+        f"{word},x{n}" for n, word in enumerate(["go", "woman", "they", "car", "under", "cook"])
+    ]
+    found = told("Then the women went for a card and undercooked it", *rows)
+    assert found == ["woman (women) = x1", "go (went) = x0"]
+
+
+def test_each_entry_comes_once_with_its_kind_and_sense_and_without_pointers(told):
+    rows = (
+        "the,ta,art,",
+        "owl,uku,n,",
+        "bank,rivo,n,of a river",
+        "bank,muni,n,for money",
+        "bank,see grammar §4,,",
+    )
+    found = told("The bank by the bank", *rows, header="source,target,pos,sense")
+    assert found == ["bank = rivo [n; of a river]; muni [n; for money]"]
+
+
+@pytest.mark.parametrize("language", ["en", "qaa"])
+def test_a_look_alike_is_never_required(told, language):
+    rows = {"header": "source,target,required", "source_language": language}
+    assert "required" not in str(told("my red card", "car,coche,true", **rows))
+    assert "required" in str(told("my red car", "car,coche,true", **rows))

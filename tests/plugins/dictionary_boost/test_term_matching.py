@@ -7,10 +7,13 @@ from hypothesis import strategies as st
 from mt_eval_dictionary_boost.matching import Matcher
 from mt_eval_dictionary_boost.words import Tokenizer
 from mt_eval_harness.dictionary import Term
+from mt_eval_lemmas.grammar import Grammar
 
 
 def matcher(headwords):
-    return Matcher([Term(word, ("x",)) for word in headwords.split(",")], Tokenizer(None))
+    return Matcher(
+        [Term(word, ("x",)) for word in headwords.split(",")], Tokenizer(None), Grammar(None)
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,16 @@ from llm_server import segments
 from mt_eval_few_shot.retrieval import Index
 from mt_eval_few_shot.stage import FewShot
 from mt_eval_harness import testing
+from mt_eval_harness.language import iso_language
+from mt_eval_lemmas.grammar import Grammar
 from support import write_corpus
 
 
-def chosen(sentences, source, count):
-    return [sentences[choice.position] for choice in Index(sentences).choose(source, count)]
+def chosen(sentences, source, count, language=""):
+    return [
+        sentences[choice.position]
+        for choice in Index(sentences, Grammar(iso_language(language))).choose(source, count)
+    ]
 
 
 def train(*sources, name="train.json"):
@@ -75,3 +80,15 @@ def test_fixed_examples_need_no_training_set(llm, server):
 
 def test_nothing_to_show_is_refused(cli, llm_flags):
     assert "--train" in cli("run", *llm_flags(), "--with=few-shot", code=2).output
+
+
+def test_examples_are_chosen_by_lemma_and_never_for_looks_or_function_words():
+    pool = ["a mosquito bit him", "she goes home", "of the and to", "the mosques are old"]
+    assert set(chosen(pool, "we went to the mosque", 5, "en")) == {pool[1], pool[3]}
+
+
+def test_a_very_long_example_is_passed_over():
+    pool = [f"w{n} stands alone" for n in range(9)] + [
+        "heron " + " ".join(f"x{n}" for n in range(60))
+    ]
+    assert chosen(pool, "a heron", 5) == []

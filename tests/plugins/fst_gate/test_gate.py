@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 
@@ -50,7 +51,7 @@ def test_only_failing_entries_go_back_and_their_cost_counts(gated, server):
     log = gated({"one": ["kata mira"], "two": ["kata miira solan", "kata mira solan"]})
     assert server.asked == [["one", "two"], ["two"]]
     prompt = json.dumps(server.bodies[1])
-    assert all(part in prompt for part in ("kata miira solan", "valid near forms", "rejects"))
+    assert all(part in prompt for part in ("kata miira solan", "mira V Prs 3Sg", "rejects"))
     assert outcome(log) == ("kata mira", {"status": "passed"})
     text, record = outcome(log, 1)
     assert (text, record["status"]) == ("kata mira solan", "repaired")
@@ -76,7 +77,7 @@ def test_retries_are_bounded_and_the_best_is_kept(gated, server):
         ("ta'u solat ka' Anna 12", "drops words"),
         ("kata kata kata kata", "repeats a word"),
         ("kata mira Anna Anna 12", "repeats a word"),
-        ("kata mira solan Anna 12 solat katan", "adds words"),
+        ("kata mira solan Anna 12 solat katan miran", "adds words"),
         ("kata mira Bertil Anna 12", "copies the source"),
         (SOURCE, "copies the source"),
     ],
@@ -95,7 +96,8 @@ def test_ways_round_the_gate_are_refused(gated, retry, reason):
         ("katamira solan", "kata mira solan"),
         ("kata mira katta", "kata mira kata"),
         ("kata mira blorp", "kata mira solan"),
-        ("kata mira Betril", "kata mira Bertil"),
+        ("kata mira blorp", "kata mira sola ta'u"),
+        ("kata ta'u mira blorp", "katan miran solan"),
         ("…", "kata mira solan"),
     ],
 )
@@ -145,9 +147,54 @@ def test_a_failed_retry_keeps_the_first_attempt(gated):
     assert "no more" in record["attempts"][1]["error"]
 
 
-def test_training_words_pass_only_when_trusted(gated):
-    train = "--train", write("train.tsv", "source\treference\nquite another text\tBlorp sola\n")
+@pytest.mark.parametrize("flag", ["--train", "--dictionary"])
+def test_what_the_teams_files_attest_passes(gated, flag):
+    given = flag, write("own.tsv", "source\treference\nquite another text\tBlorp sola\n")
     answers = {"one": ["kata blorp"] * 2}
-    assert outcome(gated(answers, *train))[1]["status"] == "failed"
-    trusted = gated(answers, *train, "--set=fst-gate.trust_train=true")
-    assert outcome(trusted)[1]["status"] == "passed"
+    assert outcome(gated(answers, *given))[1]["status"] == "passed"
+    strict = gated(answers, *given, "--set=fst-gate.trust_train=false")
+    assert outcome(strict)[1]["status"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "status"),
+    [
+        ("Marit sings", "Marit mira", "passed"),
+        ("we met in Tromsø", "kata mira Romssas", "passed"),
+        ("we met there", "kata mira Romssas", "failed"),
+    ],
+)
+def test_names_pass(gated, source, output, status):
+    assert outcome(gated({source: [output] * 2}))[1]["status"] == status
+
+
+def test_a_word_whose_parts_stand_apart_passes(gated, att):
+    forms = att("PV/ki+nipaw+V+1Sg nikî-nipân\nPV/e+nipaw+V+3Sg ê-nipât\n", "crk.att")
+    answers = {"I slept": ["ni kî nipân"], "as she sleeps": ["ê nipât"], "no": ["ê nipân"] * 2}
+    log = gated(answers, "--target-locale=crk", "--fst", forms)
+    assert [outcome(log, at)[1]["status"] for at in range(3)] == ["passed", "passed", "failed"]
+
+
+def test_feedback_is_about_the_current_draft_and_explains_its_forms(gated, server):
+    terms = write("d.tsv", "source\ttarget\nsun\tsola\n")
+    gated({"the sun": ["miira sollat", "mira sollat", "mira solat"]}, "--dictionary", terms)
+    (feedback,) = segments(server.bodies[2])[0]["feedback"]
+    assert "miira" not in feedback
+    assert "\"solat\" (sola N Pl, 'sun')" in feedback
+
+
+def test_an_analyser_that_rejects_the_teams_own_words_sends_back_only_slips(gated):
+    rows = [
+        f"line {n} of the text\tkata mira zz{a}{b}\n"
+        for n, (a, b) in enumerate(product("bcdfgh", repeat=2))
+    ]
+    train = "--train", write("train.tsv", "source\treference\n" + "".join(rows))
+    log = gated({"one": ["kata sollat"], "two": ["kata miira", "kata mira"]}, *train)
+    assert [outcome(log, at)[1]["status"] for at in range(2)] == ["passed", "repaired"]
+
+
+@pytest.mark.slow
+def test_it_does_the_offline_method_no_harm(run):
+    log = run("--corpus=axolotl-azz-dev", "--method=learned-lexicon", "--with=fst-gate")
+    after = log["scores"]["chrf_plus_plus"]
+    assert after >= log["before"].get("fst-gate", log["scores"])["chrf_plus_plus"] - 0.2

@@ -34,7 +34,8 @@ EXPECTED = {
 
 
 def near(analyser, word, text=""):
-    return NearForms(analyser, Spelling(), 3).of([(analyser.analyse([word])[0][0], text)])[0]
+    (found,) = NearForms(analyser, Spelling()).of([(analyser.analyse([word])[0][0], text)])
+    return [form.text for form in found[:3]]
 
 
 def test_every_runtime_gives_the_same_ranked_strict_forms(analyser, att, under_runtime):

@@ -66,6 +66,7 @@ _ABOUT = {
     "languages": "The languages that have a profile, and their analysers.",
     "formats": "The formats that plugins add for corpora, dictionaries and outputs.",
     "documents": "The kinds of file whose structure `mt-eval translate` keeps.",
+    "recipes": "What `mt-eval try` tries.",
     "importers": "The other tools whose logs can be read.",
 }
 

@@ -15,7 +15,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, LogNotWritten
 from mt_eval_harness.files import read_toml
 from mt_eval_harness.stopping import deadline
-from mt_eval_harness.terminal import echo, stdout_to_stderr
+from mt_eval_harness.terminal import echo, stdout_to_stderr, warn
 
 _HEADINGS = {
     "What to run": "--corpus --method --hypotheses --model --with --set --config",
@@ -85,13 +85,15 @@ def _run(configs: list[RunConfig], ablate: bool, as_json: bool) -> int:
 
     with stdout_to_stderr():
         runs = Runs(configs, ablate=ablate)
+        for message in (told := runs.unused):
+            warn(message)
         with bars(runs.planned) as progress:
             outcomes = runs.run(progress)
     first, *others = outcomes
     if not others and not isinstance(first, (dict, LogNotWritten)):
         raise first
     scored = (own.log if isinstance(own, LogNotWritten) else own for own in outcomes)
-    print_runs([log for log in scored if isinstance(log, dict)], as_json)
+    print_runs([log for log in scored if isinstance(log, dict)], as_json, told)
     logs, failed = defaultdict(list), defaultdict(list)
     for run, own in zip(runs.planned, outcomes, strict=True):
         logs[run["config"]].append(own if isinstance(own, dict) else None)

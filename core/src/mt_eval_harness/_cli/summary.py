@@ -16,8 +16,10 @@ from mt_eval_harness.text import full_name
 _WIDTH = 66
 
 
-def print_runs(documents: Sequence[Mapping[str, Any]], as_json: bool) -> None:
-    """A log that could not be written has no path."""
+def print_runs(
+    documents: Sequence[Mapping[str, Any]], as_json: bool, told: Sequence[str] = ()
+) -> None:
+    """A log that could not be written has no path. The warnings in `told` are not repeated."""
     # One entry shows all that a summary needs to know of them.
     logs = [typed({**own, "entries": own["entries"][:1]}, is_sealed=True) for own in documents]
     if as_json:
@@ -27,7 +29,7 @@ def print_runs(documents: Sequence[Mapping[str, Any]], as_json: bool) -> None:
         echo(registry.helper("table-of-runs")(logs))
     elif logs:
         echo("\n".join(line for log in logs for line in _summary(log)))
-    messages = [[warning.message for warning in log.warnings] for log in logs]
+    messages = [[w.message for w in log.warnings if w.message not in told] for log in logs]
     for message in dict.fromkeys(message for own in messages for message in own):
         names = [name(log) for log, own in zip(logs, messages, strict=True) if message in own]
         warn(message if len(names) == len(logs) else f"{', '.join(names)}: {message}")

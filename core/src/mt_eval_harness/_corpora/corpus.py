@@ -30,6 +30,8 @@ class Corpus:
     target_locale: str | None = None
     source_script: str | None = None
     target_script: str | None = None
+    target_name: str | None = None
+    """What its file calls that language."""
     license: str | None = None
     sharing: Sharing | None = None
     credit: str | None = None

@@ -90,6 +90,7 @@ def described(
         version=first(about.get("version")),
         source_locale=first(about.get("source_language"), pair.get("source")),
         target_locale=first(about.get("target_language"), pair.get("target")),
+        target_name=first(about.get("target_language_name"), pair.get("target_name")),
         license=terms.license,
         sharing=terms.sharing,
         credit=first(about.get("credit")),

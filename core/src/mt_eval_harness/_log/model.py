@@ -115,6 +115,7 @@ class CorpusRecord:
     target_locale: str | None
     source_script: str | None = None
     target_script: str | None = None
+    target_name: str | None = None
     license: str | None
     sharing: Sharing
     credit: str | None = None
@@ -133,6 +134,7 @@ class CorpusRecord:
             target_locale=corpus.target_locale,
             source_script=corpus.source_script,
             target_script=corpus.target_script,
+            target_name=corpus.target_name,
             license=corpus.license,
             sharing=corpus.sharing or "no-training",
             credit=corpus.credit,
@@ -400,6 +402,7 @@ class RunLog(Head):
             target_locale=self.corpus.target_locale,
             source_script=self.corpus.source_script,
             target_script=self.corpus.target_script,
+            target_name=self.corpus.target_name,
             sharing=self.corpus.sharing,
             conventions=tuple(self.corpus.conventions),
         )

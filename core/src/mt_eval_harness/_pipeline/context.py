@@ -55,6 +55,15 @@ class Context:
         return self._inputs.target
 
     @property
+    def conventions(self) -> "Sequence[str]":
+        """How the references are written, as declared: `no-hyphens`, for example."""
+        return self._inputs.conventions
+
+    @property
+    def has_training_text(self) -> bool:
+        return bool(self.config.train or self._inputs.corpus.train or self._inputs.folds)
+
+    @property
     def sharing(self) -> "Sharing":
         """The strictest terms of the corpus and the pipeline's files. Final once all is built."""
         return self._inputs.ledger.sharing
@@ -85,6 +94,12 @@ class Context:
     def dictionary(self) -> "tuple[Term, ...]":
         """The terms of `--dictionary`. Raises Unavailable without one."""
         return self._inputs.dictionary(self._name, self._warnings, self._sees_references)
+
+    def method(self, name: str) -> tuple[Any, Any]:
+        """Another installed method, and its options. Its files count as this component's."""
+        component = self._inputs.session.registry.get("methods", name)
+        options = self._inputs.borrowed[name] = options_for(component, self._inputs, self._name)
+        return loading.build(component, options, self), options
 
     def references(self) -> list[str]:
         """Those of the whole corpus, for a metric. Raises Unavailable for any other component."""
@@ -118,7 +133,7 @@ class Context:
         self._inputs.check_text(self._name, text, file, self._warnings)
 
 
-def options_for(component: Component, inputs: "Inputs") -> Any:
+def options_for(component: Component, inputs: "Inputs", user: str | None = None) -> Any:
     """An instance of its `Options`, if it has any. The files that they name are recorded."""
     name, session = component.name, inputs.session
     options = loading.resolve_options(component, inputs.config.options.get(name, {}))
@@ -129,7 +144,7 @@ def options_for(component: Component, inputs: "Inputs") -> Any:
             moved[field.alias or field.name] = session.path(value)
         for role, leaf in option_types.leaves(value, f"{name}.{field.name}").items():
             if isinstance(leaf, Path) and field.metadata.get("fingerprint", True):
-                inputs.file(name, leaf, role)
+                inputs.file(user or name, leaf, role)
     return attrs.evolve(options, **moved) if moved else options
 
 

@@ -23,6 +23,7 @@ from mt_eval_harness._pipeline.training import (
 )
 from mt_eval_harness._terms import SharingTerms, terms_of
 from mt_eval_harness.config import RunConfig
+from mt_eval_harness.conventions import Convention
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.errors import InputError, Unavailable
 from mt_eval_harness.files import hash_file
@@ -70,6 +71,8 @@ class Inputs:
         """As components get it: it does not say where the references are."""
         self.ledger = Ledger(corpus, config.vouch_local)
         self.warnings = Warnings(session.secrets)
+        self.borrowed: dict[str, Any] = {}
+        """The options of each method that a stage has built for itself."""
         self._pins, self._dropped = pins or {}, dropped
         self._reading = tuple(getattr(self.config, name) for name in _READING)
 
@@ -79,7 +82,13 @@ class Inputs:
 
     @cached_property
     def target(self) -> Language | None:
-        return find_language(self.session, self.corpus.target_locale, self.corpus.target_script)
+        found = find_language(self.session, self.corpus.target_locale, self.corpus.target_script)
+        return found and attrs.evolve(found, own_name=self.corpus.target_name)
+
+    @property
+    def conventions(self) -> list[Convention]:
+        declared = self.corpus.conventions if self.config.normalize else ()
+        return sorted(set(declared if self.config.conventions is None else self.config.conventions))
 
     def record(
         self,

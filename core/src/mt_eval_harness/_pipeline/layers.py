@@ -51,10 +51,12 @@ def _is_outside(field: "attrs.Attribute[Any]", options: Any) -> bool:
 
 def of_all_folds(folds: Sequence[Layer]) -> Layer:
     """One part, as it was in each fold. The first's fingerprint stands for them all."""
-    details = [layer.details for layer in folds]
+    details = [dict(layer.details) for layer in folds]
     if len(folds) < 2 or not any(details):
         return attrs.evolve(folds[0], files=folds[-1].files)
     whole: dict[str, Any] = {}
+    if lines := [line for own in details for line in own.pop("material", ())]:
+        whole["material"] = list(dict.fromkeys(lines))
     for key in _ADDED_UP:
         if amounts := [amount(own[key]) for own in details if key in own]:
             whole[key] = None if None in amounts else sum(filter(None, amounts))

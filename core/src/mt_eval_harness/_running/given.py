@@ -11,6 +11,10 @@ from mt_eval_harness._version import __version__
 from mt_eval_harness.config import RunConfig, each_file
 from mt_eval_harness.errors import InputError, choices
 
+_HOW_TO_TRAIN = (
+    " To show it to a model, add --with few-shot; or give the same files to `mt-eval try`."
+)
+
 
 def components_of(
     inputs: Inputs, config: RunConfig, method: object, selection: Selection
@@ -42,7 +46,7 @@ def _method(inputs: Inputs, config: RunConfig, method: object, selection: Select
 
 
 def check_options_are_used(inputs: Inputs, pipeline: Sequence[str]) -> None:
-    names = {*pipeline, *inputs.session.registry.names("metrics")}
+    names = {*pipeline, *inputs.borrowed, *inputs.session.registry.names("metrics")}
     if unused := sorted(inputs.config.options.keys() - names):
         raise InputError(
             f"Options were given for '{unused[0]}', which is not part of this run. Add it with "
@@ -59,4 +63,6 @@ def check_files_are_used(inputs: Inputs) -> None:
         is_name = spec in inputs.session.registry.names("corpora")
         if not (is_name or inputs.session.path(spec).exists()):
             raise InputError(f"--{role}: there is no file {spec}. Check the path.")
-        inputs.warnings.add("unused", f"Nothing in this run uses --{role} {Path(spec).name}.")
+        advice = _HOW_TO_TRAIN if role == "train" and not config.hypotheses else ""
+        message = f"Nothing in this run uses --{role} {Path(spec).name}.{advice}"
+        inputs.warnings.add("unused", message)

@@ -197,6 +197,7 @@ class Run:
         ]
         layers = list(map(of_all_folds, zip(*(own for _, own in folds), strict=True)))
         options = {part.name: part.options for part in self.pipeline.parts} | self.metrics.options
+        options |= self.inputs.borrowed
         return Facts(
             run_id=f"{self._created:%Y%m%d-%H%M%S}-{secrets.token_hex(6)}",
             created=self._created.isoformat(timespec="seconds"),

@@ -77,6 +77,13 @@ class Runs:
             for run in group
         ]
 
+    @property
+    def unused(self) -> list[str]:
+        """What to tell the user before a run that may cost money."""
+        paid = (run for run in self._runs if run.pipeline.parts[0].traits.sends_to != [])
+        found = (w.message for run in paid for w in run.inputs.warnings.items if w.code == "unused")
+        return list(dict.fromkeys(found))
+
     async def execute(self, progress: Callable[[int, int], None] | None = None) -> list[LogOrError]:
         """For each run in `planned`: its log, or the error that kept it from having one.
 

@@ -49,9 +49,7 @@ class MetricSet:
         self.config, target = inputs.config, inputs.target
         self.spelling = target.spelling if target else Spelling()
         self._is_literal = is_literal
-        declared = inputs.corpus.conventions if self.config.normalize else ()
-        given = self.config.conventions
-        self.conventions = sorted(set(declared if given is None else given))
+        self.conventions = inputs.conventions
         self.metrics: dict[str, Any] = {}
         self.options: dict[str, Any] = {}
         self.missing: dict[str, str] = {}

@@ -12,6 +12,7 @@ from mt_eval_dictionary_boost.matching import Matcher
 from mt_eval_harness.context import Context
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.metrics import Details, Segment
+from mt_eval_lemmas.grammar import Grammar
 
 _LISTED = 30
 
@@ -26,7 +27,8 @@ class Adherence:
     sends_to = ()
 
     def __init__(self, context: Context) -> None:
-        self._matcher = Matcher.of(context)
+        # By spelling alone, so that its figures do not change with a library's lists of lemmas.
+        self._matcher = Matcher.of(context, Grammar(None))
         self._checker = Checker(context)
         content = json.dumps(sorted((t.source, sorted(t.targets)) for t in context.dictionary()))
         digest = hashlib.sha256(content.encode()).hexdigest()[:16]

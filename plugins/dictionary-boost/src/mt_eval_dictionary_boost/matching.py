@@ -9,18 +9,19 @@ from mt_eval_dictionary_boost.forms import Forms
 from mt_eval_dictionary_boost.words import Token, Tokenizer
 from mt_eval_harness.context import Context
 from mt_eval_harness.dictionary import Term
+from mt_eval_lemmas.grammar import Grammar
 
 PART = 4  # shorter words turn up inside others by chance
 PREFIX = 3
 LONGEST_WORD = 60
 
 Keys = tuple[str, ...]
-Kind = Literal["exact", "inflected", "part"]
+Kind = Literal["exact", "lemma", "guess", "part"]
 
 
 @attrs.frozen
 class Match:
-    """A term at `start` to `end` of a text. A `part` of a word is too unsure to insist on."""
+    """A term at `start` to `end` of a text. A `guess` and a `part` go by spelling alone."""
 
     term: Term
     source: str
@@ -43,8 +44,8 @@ class Match:
 class Matcher:
     """An index of terms. The time of a search hardly depends on their number."""
 
-    def __init__(self, terms: Sequence[Term], tokenize: Tokenizer) -> None:
-        self._tokenize = tokenize
+    def __init__(self, terms: Sequence[Term], tokenize: Tokenizer, grammar: Grammar) -> None:
+        self._tokenize, self._grammar = tokenize, grammar
         self.signature = f"matching:1:{tokenize.signature}"
         self._terms: dict[Keys, list[Term]] = {}
         for term in terms:
@@ -53,12 +54,12 @@ class Matcher:
         self._forms = Forms(key for keys in self._terms for key in keys)
 
     @classmethod
-    def of(cls, context: Context) -> Self:
+    def of(cls, context: Context, grammar: Grammar) -> Self:
         """The matcher for the run's dictionary, built once. Raises Unavailable without one."""
         terms, tokenize = context.dictionary(), Tokenizer(context.source)
         built: dict[object, Self] = context.shared.setdefault(__name__, {})
-        if (found := built.get(key := (terms, tokenize.signature))) is None:
-            found = built[key] = cls(terms, tokenize)
+        if (found := built.get(key := (terms, tokenize.signature, grammar.signature))) is None:
+            found = built[key] = cls(terms, tokenize, grammar)
         return found
 
     def find(self, text: str) -> list[Match]:
@@ -67,23 +68,36 @@ class Matcher:
         found = [each for first in range(len(tokens)) for each in self._from(tokens, first)]
         free = [True] * len(tokens)
         matches = []
-        for first, end, cost, keys in sorted(found, key=lambda f: (f[0] - f[1], f[2], f[0])):
+        for first, end, _, keys in sorted(found, key=lambda f: (f[0] - f[1], f[2], f[0])):
             start, stop = tokens[first].start, tokens[end - 1].end
             if all(free[first:end]) and (term := self._term(keys, text[start:stop])):
                 free[first:end] = [False] * (end - first)
-                kind: Kind = "inflected" if cost else "exact"
+                kind = self._kind(tokens[first:end], keys)
                 matches.append(Match(term, text[start:stop], start, stop, kind))
         for at, token in enumerate(tokens):
             is_name = at > 0 and text[token.start].isupper()
-            if free[at] and not is_name and token.end - token.start <= LONGEST_WORD:
+            is_whole = self._grammar.lemma(token.key) and not self._grammar.joins_compounds
+            if free[at] and not (is_name or is_whole) and token.end - token.start <= LONGEST_WORD:
                 matches += self._parts(text, token)
         return sorted(matches, key=lambda match: match.start)
+
+    def _kind(self, tokens: Sequence[Token], keys: Keys) -> Kind:
+        changed = [token.key for token, key in zip(tokens, keys, strict=True) if token.key != key]
+        if not changed:
+            return "exact"
+        return "lemma" if all(map(self._grammar.lemma, changed)) else "guess"
+
+    def _bases(self, word: str) -> list[tuple[int, str]]:
+        """Only a word whose lemma is not known is guessed at."""
+        if lemma := self._grammar.lemma(word):
+            return [(0, word), (1, lemma)] if lemma != word else [(0, word)]
+        return self._forms.bases(word)
 
     def _from(self, tokens: Sequence[Token], first: int) -> Iterator[tuple[int, int, int, Keys]]:
         paths: list[tuple[int, Keys]] = [(0, ())]
         end = first
         while paths and end < len(tokens):
-            bases = self._forms.bases(tokens[end].key)
+            bases = self._bases(tokens[end].key)
             paths = [(cost + more, (*keys, base)) for cost, keys in paths for more, base in bases]
             end += 1
             yield from ((first, end, cost, keys) for cost, keys in paths if keys in self._terms)
@@ -108,7 +122,7 @@ class Matcher:
         def part(start: int, end: int, inflected: bool) -> Match | None:
             written = text[start:end]
             key = "".join(self._tokenize.keys(written))
-            for cost, base in self._forms.bases(key):
+            for cost, base in self._bases(key):
                 if (inflected or not cost) and (term := self._term((base,), written)):
                     return Match(term, written, start, end, "part")
             return None
@@ -126,4 +140,4 @@ class Matcher:
             is_long = len(tail.term.source) > PART and part(cut, token.end, inflected=False)
             if is_bound or (cut - token.start <= PREFIX and is_long):
                 after_prefix.append(tail)
-        return after_prefix[:1]
+        return [] if self._grammar.lemma(token.key) else after_prefix[:1]

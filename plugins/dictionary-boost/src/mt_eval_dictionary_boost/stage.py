@@ -1,15 +1,18 @@
 """Send dictionary terms as hints, and retry entries that lack a required one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
 
+from mt_eval_dictionary_boost import wording
 from mt_eval_dictionary_boost.checking import Checker
 from mt_eval_dictionary_boost.matching import Match, Matcher
 from mt_eval_harness.context import Context
-from mt_eval_harness.hints import Hint, draft, with_hints, with_note
+from mt_eval_harness.files import hash_value
+from mt_eval_harness.hints import Hint, draft, material, with_hints, with_note
 from mt_eval_harness.options import option
+from mt_eval_lemmas.grammar import Grammar
 
 NAME = "dictionary-boost"
 SHORTEST = 0.5  # of the first attempt: a retry may not trade the sentence for its terms
@@ -37,6 +40,7 @@ class DictionaryBoost:
 
     @attrs.frozen
     class Options:
+        whole: bool = option(False, "show a model the whole dictionary in every request")
         require_all: bool = option(False, "treat every term as required")
         retries: int = option(
             2, "further tries when a required term is missing", minimum=0, maximum=10
@@ -44,13 +48,30 @@ class DictionaryBoost:
 
     def __init__(self, inner: Any, options: Options, context: Context) -> None:
         self.inner, self._options = inner, options
-        self._matcher = Matcher.of(context)
-        checks = options.require_all or any(term.required for term in context.dictionary())
+        self._grammar = Grammar(context.source)
+        self._matcher = Matcher.of(context, self._grammar)
+        terms = context.dictionary()
+        self._notes = hash_value([term.notes for term in terms])
+        self._lines = (
+            {t: line for t in terms if (line := wording.entry(t))} if options.whole else {}
+        )
+        self._places = {term: place for place, term in enumerate(self._lines)}
+        self._material = [material("term", list(self._lines.values()))] if self._lines else []
+        checks = options.require_all or any(term.required for term in terms)
         self._checker = Checker(context) if checks else None
 
+    def fingerprint(self) -> Record:
+        return {"lemmas": self._grammar.signature, "notes": self._notes[:16]}
+
+    def run_details(self) -> Record:
+        return {"material": list(self._lines.values())} if self._lines else {}
+
     async def translate(self, entries: list[Record], config: object) -> list[Record]:
-        found = [self._matcher.find(entry["source"]) for entry in entries]
-        hinted = [with_hints(e, *map(self._hint, m)) for e, m in zip(entries, found, strict=True)]
+        found = [self._matches(entry["source"]) for entry in entries]
+        hinted = [
+            with_hints(entry, *self._material, *self._hints(matches))
+            for entry, matches in zip(entries, found, strict=True)
+        ]
         results = await self.inner.translate(hinted, config)
         jobs = [
             _Job(entry, matches, result, result, self._missing(matches, result))
@@ -63,13 +84,32 @@ class DictionaryBoost:
                     self._weigh(job, result)
         return [self._result(job) for job in jobs]
 
-    def _required(self, match: Match) -> bool:
-        return match.kind != "part" and (match.term.required or self._options.require_all)
+    def _matches(self, source: str) -> list[Match]:
+        return [
+            match
+            for match in self._matcher.find(source)
+            if wording.entry(match.term)
+            and (
+                self._required(match)
+                or not self._grammar.is_function_word(match.term.source.lower())
+            )
+        ]
 
-    def _hint(self, match: Match) -> Hint:
-        required = self._required(match)
-        text = f"{_gloss(match)} (required)" if required else _gloss(match)
-        return Hint("term", text, match.data(required))
+    def _required(self, match: Match) -> bool:
+        """Never on a guess, which takes `card` for a form of `car`."""
+        is_sure = match.kind in ("exact", "lemma")
+        return is_sure and (match.term.required or self._options.require_all)
+
+    def _hints(self, matches: Sequence[Match]) -> Iterator[Hint]:
+        """One for each place. Those of one term have the same text, so a model is told it once."""
+        for match in matches:
+            same = [other for other in matches if other.term is match.term]
+            text, data = str(wording.entry(match.term, same)), match.data(self._required(match))
+            if any(map(self._required, same)):
+                text += " (required)"
+            elif self._material:
+                data["line"] = self._places[match.term]
+            yield Hint("term", text, data)
 
     def _missing(self, matches: Sequence[Match], result: Record) -> list[Match]:
         checker, text = self._checker, result["predicted"] or ""
@@ -88,7 +128,10 @@ class DictionaryBoost:
             job.best, job.missing = result, missing
 
     def _result(self, job: _Job) -> Record:
-        record: Record = {"terms": [self._hint(match).text for match in job.matches]}
+        told = (
+            h.data["headword"] if "line" in h.data else h.text for h in self._hints(job.matches)
+        )
+        record: Record = {"terms": list(dict.fromkeys(told))}
         if self._checker and any(map(self._required, job.matches)) and not job.first["error"]:
             record |= {
                 "checked_by": self._checker.basis,
@@ -103,20 +146,12 @@ class DictionaryBoost:
         return with_note(job.best, NAME, record)
 
 
-def _gloss(match: Match) -> str:
-    where = {
-        "exact": "",
-        "inflected": f' (if "{match.source}" is a form of it)',
-        "part": " (perhaps part of a longer word)",
-    }
-    return f"{match.term.source}{where[match.kind]} = {' | '.join(match.term.targets)}"
-
-
 def _retry(job: _Job) -> Record:
     # The number makes each retry a new request, which no cache answers with the last reply.
+    terms = dict.fromkeys(str(wording.entry(match.term, [match])) for match in job.missing)
     text = (
         f"Retry {job.retries + 1}. The draft lacks required terms. Translate the whole source, "
-        f"with one translation of each, inflected: {'; '.join(map(_gloss, job.missing))}"
+        f"with one translation of each, inflected: {'; '.join(terms)}"
     )
     return with_hints(
         job.entry,

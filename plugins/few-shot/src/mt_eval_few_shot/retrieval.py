@@ -12,11 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mt_eval_harness.text import UNSPACED_CLASS, nfc, one_apostrophe, pattern, words
+from mt_eval_lemmas.grammar import Grammar
 
 RELATED = 0.45  # the least share of trigrams that two forms of one word have in common
 FORMS = 12  # related forms looked up for each word
 NEAR_COPY = 0.6  # of two sentences' words, the share that is in both
 SHORTLIST = 50
+COMMON, COMMON_AMONG = 0.1, 100  # a word in over this share of so many sentences says little
+LONG, TIMES_AS_LONG = 30, 2.5  # in words; and against the source, or the usual sentence
 
 _UNSPACED = f"([ー{UNSPACED_CLASS}]+)"
 
@@ -58,18 +61,25 @@ class _Matches:
     sentences: NDArray[np.intp]
     likeness: NDArray[np.float32]
     weight: float
+    is_common: bool
 
 
 class Index:
-    def __init__(self, sentences: Sequence[str]) -> None:
+    def __init__(self, sentences: Sequence[str], grammar: Grammar) -> None:
+        self._grammar = grammar
         self._units = [list(map(sys.intern, units(sentence))) for sentence in sentences]
         holders = defaultdict(list)
         for position, found in enumerate(self._units):
             for word in found:
                 holders[word].append(position)
         # A long sentence covers more by chance, costs more, and shows less clearly what is what.
-        lengths = list(map(len, self._units))
-        self._brevity = (np.array(lengths, dtype=np.float32) + 10) ** -0.3
+        self._lengths = np.array(list(map(len, self._units)), dtype=np.float32)
+        self._brevity = (self._lengths + 10) ** -0.3
+        self._usual = float(np.median(self._lengths)) if sentences else 0
+        self._by_lemma = defaultdict(list)
+        for number, word in enumerate(holders):
+            self._by_lemma[grammar.lemma(word)].append(number)
+        self._has_lemma = np.array([bool(grammar.lemma(word)) for word in holders])
         self._numbers = {word: number for number, word in enumerate(holders)}
         self._holders = [np.array(positions, dtype=np.int32) for positions in holders.values()]
         forms = defaultdict(list)
@@ -87,8 +97,10 @@ class Index:
 
         Once nothing is left to cover, the words are covered afresh, without near copies.
         """
-        wanted = {word: found for word in units(source) if (found := self._matches(word))}
-        search = _Search(wanted, self._brevity, self._units)
+        own = units(source)
+        wanted = {word: found for word in own if (found := self._matches(word))}
+        longest = max(LONG, TIMES_AS_LONG * max(len(own), self._usual))
+        search = _Search(wanted, self._brevity * (self._lengths <= longest), self._units)
         chosen: list[Choice] = []
         while len(chosen) < count:
             round_ = list(islice(search.cover(skips_copies=bool(chosen)), count - len(chosen)))
@@ -97,15 +109,23 @@ class Index:
             chosen += round_
         return chosen
 
-    def _look_up(self, word: str) -> _Matches | None:
-        trigrams = _trigrams(word)
+    def _related(self, word: str) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """Its forms. Spelling alone relates two words only if one of them has no known lemma."""
+        trigrams, lemma = _trigrams(word), self._grammar.lemma(word)
         lists = [self._forms[trigram] for trigram in trigrams if trigram in self._forms]
-        if not lists:
-            return None
-        numbers, common = np.unique(np.concatenate(lists), return_counts=True)
+        numbers, common = np.unique(
+            np.concatenate([np.zeros(0, np.intp), *lists]), return_counts=True
+        )
         dice = 2 * common / (self._sizes[numbers] + len(trigrams))
         related = dice >= RELATED
-        numbers, dice = numbers[related], dice[related]
+        if lemma is None:
+            return numbers[related], dice[related]
+        related &= ~self._has_lemma[numbers].astype(bool)
+        forms = np.array(self._by_lemma.get(lemma, ()), np.intp)
+        return np.append(numbers[related], forms), np.append(dice[related], [1.0] * len(forms))
+
+    def _look_up(self, word: str) -> _Matches | None:
+        numbers, dice = self._related(word)
         dice[numbers != self._numbers.get(word, -1)] *= 0.9  # the word itself always comes first
         nearest = np.argsort(-dice, kind="stable")[:FORMS]
         if not nearest.size:
@@ -114,8 +134,11 @@ class Index:
         for n in nearest[::-1]:
             likeness[self._holders[numbers[n]]] = dice[n]
         sentences = np.flatnonzero(likeness > 0)
-        rarity = log(1 + len(self._units) / len(self._holders[numbers[nearest[0]]]))
-        return _Matches(sentences, likeness[sentences], rarity)
+        size, holders = len(self._units), len(self._holders[numbers[nearest[0]]])
+        is_common = self._grammar.is_function_word(word) or holders > COMMON * max(
+            size, COMMON_AMONG
+        )
+        return _Matches(sentences, likeness[sentences], log(1 + size / holders), is_common)
 
 
 class _Search:
@@ -129,6 +152,9 @@ class _Search:
     ) -> None:
         self._words, self._sentences = list(wanted), sentences
         self._weights = [found.weight for found in wanted.values()]
+        telling = [n for n, found in enumerate(wanted.values()) if not found.is_common]
+        self._telling = set(telling or range(len(wanted)))
+        """The words for whose sake an example may be chosen."""
         self._likeness = np.zeros((len(wanted), len(brevity)), dtype=np.float32)
         for row, found in zip(self._likeness, wanted.values(), strict=True):
             row[found.sentences] = found.likeness
@@ -154,14 +180,15 @@ class _Search:
             gains = self._gains(covered)
 
     def _gains(self, covered: list[float]) -> NDArray[np.float32]:
-        gains = np.zeros_like(self._worth)
+        telling, others = np.zeros((2, len(self._worth)), np.float32)
         for n, share in enumerate(covered):
             if share < 1:
                 if (n, share) not in self._added:
                     added = np.maximum(self._likeness[n] - np.float32(share), 0)
                     self._added[n, share] = self._weights[n] * added
+                gains = telling if n in self._telling else others
                 gains += self._added[n, share]
-        return gains
+        return np.where(telling > 0, telling + others, telling)
 
     def _best(self, gains: NDArray[np.float32], skips_copies: bool) -> int | None:
         for _ in range(SHORTLIST):

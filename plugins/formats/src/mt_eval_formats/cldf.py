@@ -1,10 +1,15 @@
 """The table of examples in a CLDF dataset."""
 
+import contextlib
+import csv
+from pathlib import Path
+
 import attrs
 
 from mt_eval_formats import languages
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import read_lines
 from mt_eval_harness.tables import Row, Table
 from mt_eval_harness.text import short_list
 
@@ -48,10 +53,22 @@ class Cldf:
                 "translation. For the other way round, give --source-field Primary_Text and "
                 "--target-field Translated_Text."
             )
+        is_into = found.about["either_way"] or found.about["target_language"] in own
+        name = _name_of(path, next(iter(own or tags), "")) if is_into else None
+        about = {"target_language_name": name}
         if "id" not in names:
-            return attrs.evolve(found, about={})
+            return attrs.evolve(found, about=about)
         with_ids = [
             Row(new.place, {"id": cell(old, "id"), **new.cells})
             for old, new in zip(rows, found.rows, strict=True)
         ]
-        return Table(path, ["id", *found.columns], with_ids, notes=notes)
+        return Table(path, ["id", *found.columns], with_ids, about, notes)
+
+
+def _name_of(examples: Path, language_id: str) -> str | None:
+    """As the dataset's own table of languages has it."""
+    with contextlib.suppress(InputError, csv.Error):
+        for row in csv.DictReader(read_lines(examples.with_name("languages.csv"))):
+            if row.get("ID") == language_id:
+                return row.get("Name")
+    return None

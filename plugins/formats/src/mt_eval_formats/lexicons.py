@@ -14,7 +14,7 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_lines
 from mt_eval_harness.language import language_code
 from mt_eval_harness.limits import check_count
-from mt_eval_harness.tables import Table
+from mt_eval_harness.tables import Row, Table
 
 _GRAMMAR = re.compile(r"\b\d?[A-Z]{2,}\b|^\$|^\d|^\*$")  # such as PL, 3SG and $dem
 _MDF_FIELD = re.compile(r"\\(\S+)\s*(.*)")
@@ -27,6 +27,8 @@ _MDF_LANGUAGES = {"e": "en", "n": "national", "r": "regional"}
 class _Sense:
     place: str
     headword: str
+    kind: str = ""
+    """Its part of speech."""
     glosses: defaultdict[str, list[str]] = attrs.Factory(lambda: defaultdict(list))
     """By language, as are the definitions."""
     definitions: defaultdict[str, list[str]] = attrs.Factory(lambda: defaultdict(list))
@@ -83,7 +85,8 @@ def _lift_senses(place: str, entry: Element, own: str) -> Iterator[_Sense]:
     forms = [*entry.findall("citation/form"), *entry.findall("lexical-unit/form")]
     texts = [markup.text_of(form.find("text")) for form in forms if form.get("lang", "") == own]
     for element in (part for part in entry.iter() if part.tag in ("sense", "subsense")):
-        sense = _Sense(place, next(filter(None, texts), ""))
+        kinds = (info.get("value", "") for info in element.findall("grammatical-info"))
+        sense = _Sense(place, next(filter(None, texts), ""), next(kinds, ""))
         for where, found in (
             ("gloss", sense.glosses),
             ("reversal/form", sense.glosses),
@@ -104,17 +107,19 @@ def _mdf_fields(lines: list[str]) -> Iterator[tuple[int, str, str]]:
 
 def _mdf_senses(lines: list[str]) -> Iterator[_Sense]:
     """Each is given when it starts, and filled in as its fields follow."""
-    sense, headword = None, ""
+    sense, headword, kind = None, "", ""
     for number, marker, text in _mdf_fields(lines):
         name = marker.partition("_")[0]
         if name in ("lx", "se") or (name == "lc" and text):
             headword = text
+        if name in ("lx", "se", "ps"):
+            kind = text if name == "ps" else ""
         if name in ("lx", "se", "lc", "sn", "ps") and not (sense and name == "lc" and not text):
-            sense = _Sense(f"line {number}", headword)
+            sense = _Sense(f"line {number}", headword, kind)
             yield sense
         elif sense and text and (meaning := _MDF_MEANING.fullmatch(marker)):
-            kind, letter, code = meaning.groups()
-            found = sense.definitions if kind == "d" else sense.glosses
+            field, letter, code = meaning.groups()
+            found = sense.definitions if field == "d" else sense.glosses
             found[_MDF_LANGUAGES.get(letter) or code.lower()] += map(str.strip, text.split(" ; "))
 
 
@@ -129,9 +134,13 @@ def _tags(senses: list[_Sense], own: str) -> list[str]:
 def _table(
     path: Path, senses: list[_Sense], own: str, gloss: str, config: RunConfig, notes: list[str]
 ) -> Table:
-    pairs = [
-        (s.place, s.headword, text) for s in senses if s.headword for text in s.meanings(gloss)
-    ]
+    glossed = [(s, text) for s in senses if s.headword for text in s.meanings(gloss)]
+    pairs = [(sense.place, sense.headword, text) for sense, text in glossed]
     if not pairs:
         raise InputError(f"{path} has no headword with a gloss or a definition. Export those too.")
-    return languages.turned(path, pairs, own, gloss, config, notes)
+    table = languages.turned(path, pairs, own, gloss, config, notes)
+    rows = [
+        Row(row.place, {**row.cells, "pos": s.kind, "context": "; ".join(s.definitions[gloss])})
+        for row, (s, _) in zip(table.rows, glossed, strict=True)
+    ]
+    return attrs.evolve(table, columns=[*table.columns, "pos", "context"], rows=rows)

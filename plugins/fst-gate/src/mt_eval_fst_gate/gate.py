@@ -8,17 +8,17 @@ from typing import Any, Literal
 import attrs
 
 from mt_eval_fst_gate.attempts import Attempt, objection
-from mt_eval_fst_gate.near import NearForms
-from mt_eval_fst_gate.source import CAPITAL_NOUNS, Source, key
+from mt_eval_fst_gate.attested import Attested
+from mt_eval_fst_gate.judging import Judge
+from mt_eval_fst_gate.near import NearForm
+from mt_eval_fst_gate.source import CAPITAL_NOUNS, Source
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.hints import Hint, draft, with_hints, with_note
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.options import option
-from mt_eval_harness.text import nfc, words
 
 NAME = "fst-gate"
-_MOST_SEARCHED = 30  # an output with more rejected words than this is not a matter of spelling
 
 Record = dict[str, Any]
 
@@ -32,10 +32,8 @@ class _Case:
     result: Record
     first: Attempt
     best: Attempt
-    last: Attempt
     history: list[Record]
     kept: int = 0
-    near: dict[str, list[str]] = attrs.Factory(dict)
     stuck: bool = False
 
 
@@ -49,7 +47,9 @@ class FstGate:
     class Options:
         retries: int = option(2, "further tries when a word is rejected", minimum=0, maximum=10)
         suggestions: int = option(3, "the most near forms for one word", minimum=0, maximum=10)
-        trust_train: bool = option(False, "also pass the words of the translations in --train")
+        trust_train: bool = option(
+            True, "pass the words that the training text or the dictionary has"
+        )
         on_failure: Literal["keep", "withhold"] = option(
             "keep", "keep and mark an entry that still fails, or withhold it as an error"
         )
@@ -63,10 +63,8 @@ class FstGate:
                 "Give a strict analyser with --fst, not a guesser."
             )
         spelling = context.target.spelling if context.target else Spelling()
-        self._near = NearForms(self._analyser, spelling, options.suggestions)
-        pairs = context.training_pairs() if options.trust_train else []
-        texts = (text for pair in pairs for text in pair.references)
-        self._trusted = {key(word) for text in texts for word in words(text, spelling.letters)}
+        attested = Attested(context, self._analyser, options.trust_train)
+        self._judge = Judge(self._analyser, spelling, attested, options.suggestions)
         self._capital_nouns = bool(context.source and context.source.code in CAPITAL_NOUNS)
         import asyncio  # slow to import, and every command loads this module
 
@@ -81,26 +79,35 @@ class FstGate:
 
     async def translate(self, entries: list[Record], config: object) -> list[Record]:
         results: list[Record] = await self.inner.translate(entries, config)
+        good = {at: result for at, result in enumerate(results) if not result["error"]}
+        sources = [self._source(entries[at]) for at in good]
+        firsts = await self._judged(list(good.values()), sources)
         cases = {
-            at: self._open(entry, result)
-            for at, (entry, result) in enumerate(zip(entries, results, strict=True))
-            if not result["error"]
+            at: _Case(entries[at], source, good[at], first, first, [_noted(first)])
+            for at, source, first in zip(good, sources, firsts, strict=True)
         }
         for _ in range(self._options.retries):
             if not (failing := [c for c in cases.values() if not (c.best.passes or c.stuck)]):
                 break
-            await self._in_thread(self._suggest, failing)
             again = [with_hints(case.entry, *_hints(case)) for case in failing]
-            for case, result in zip(
-                failing, await self.inner.translate(again, config), strict=True
-            ):
-                self._weigh(case, result)
+            retried = await self.inner.translate(again, config)
+            attempts = await self._judged(retried, [case.source for case in failing])
+            for case, result, attempt in zip(failing, retried, attempts, strict=True):
+                self._weigh(case, result, attempt)
         return [self._close(cases[at]) if at in cases else r for at, r in enumerate(results)]
 
-    def _check(self, text: str, source: Source) -> Attempt:
-        return Attempt.of(text, self._analyser.analyse([text])[0], source, self._trusted)
+    async def _judged(self, results: list[Record], sources: list[Source]) -> list[Attempt]:
+        """In a thread, since the search for near forms is slow."""
 
-    def _open(self, entry: Record, result: Record) -> _Case:
+        def judge() -> list[Attempt]:
+            with self._searching:
+                return self._judge.attempts(
+                    [(r["predicted"], s) for r, s in zip(results, sources, strict=True)]
+                )
+
+        return await self._in_thread(judge)
+
+    def _source(self, entry: Record) -> Source:
         terms = [
             target
             for hint in entry.get("hints", ())
@@ -108,34 +115,17 @@ class FstGate:
             for target in hint.data.get("targets") or ()
             if isinstance(target, str)
         ]
-        source = Source(entry["source"], terms, capital_nouns=self._capital_nouns)
-        first = self._check(result["predicted"], source)
-        return _Case(entry, source, result, first, first, first, [_noted(first)])
+        return Source(entry["source"], terms, capital_nouns=self._capital_nouns)
 
-    def _suggest(self, cases: list[_Case]) -> None:
-        asked = []
-        for case in cases:
-            for at, word in enumerate(case.last.rejected):
-                if word.text not in case.near:
-                    case.near[word.text] = []
-                    # A source word with a capital may be a name, which a near form would spoil.
-                    if at < _MOST_SEARCHED and nfc(word.text) not in case.source.openers:
-                        asked.append((case, word))
-        with self._searching:
-            found = self._near.of([(word, case.last.text) for case, word in asked])
-        for (case, word), forms in zip(asked, found, strict=True):
-            case.near[word.text] = forms
-
-    def _weigh(self, case: _Case, result: Record) -> None:
+    def _weigh(self, case: _Case, result: Record, retry: Attempt) -> None:
         if result["error"]:
             case.history.append({"error": result["error"]})
             case.stuck = True
             return
-        case.last = retry = self._check(result["predicted"], case.source)
         # The same answer twice: a further retry would only cost money.
         case.stuck = any(retry.text == earlier["text"] for earlier in case.history)
         case.history.append(_noted(retry))
-        if reason := objection(retry, case.first, case.source, case.near):
+        if reason := objection(retry, case.first, case.source):
             case.history[-1]["refused"] = reason
         elif retry.faults < case.best.faults:
             case.best, case.result, case.kept = retry, result, len(case.history) - 1
@@ -153,7 +143,7 @@ class FstGate:
         self._counts.update({status: 1, "retries": len(case.history) - 1})
         record: Record = {"status": status}
         if status != "passed":
-            record |= {"rejected": rejected, "near_forms": case.near}
+            record |= {"rejected": rejected, "near_forms": _forms(case.first) | _forms(case.best)}
             record |= {"attempts": case.history, "kept": case.kept + 1}
         if result["predicted"] != case.first.text:
             record["before"] = case.first.text
@@ -171,16 +161,29 @@ def _hints(case: _Case) -> tuple[Hint, Hint]:
         lines.append(f"Your last revision was refused because it {reason}.")
     if case.best.empty:
         lines.append("The draft has no words. Translate the whole source.")
-    if case.near:
-        lines.append("The target language's analyser rejects these words:")
-        for word, forms in case.near.items():
-            close = f" (valid near forms: {', '.join(map(_quoted, forms))})" if forms else ""
+    if case.best.near:
+        lines.append("The target language's analyser rejects these words of the draft:")
+        for word, forms in case.best.near.items():
+            close = f". Valid near forms: {'; '.join(map(_described, forms))}" if forms else ""
             lines.append(f"- {_quoted(word)}{close}")
         lines.append(
-            "Correct or replace each one, with a near form only if its meaning fits. "
-            "Keep names and the rest of the draft. Leave nothing out and add nothing."
+            "Mend each one that is wrong, with a near form only if its meaning and grammar fit. "
+            "The analyser lacks some words, so keep one that you know to be right. Keep the names, "
+            "and all of the meaning."
         )
-    return (draft(case.best.text), Hint("feedback", "\n".join(lines), {"rejected": case.near}))
+    feedback = Hint("feedback", "\n".join(lines), {"rejected": _forms(case.best)})
+    return draft(case.best.text), feedback
+
+
+def _forms(attempt: Attempt) -> dict[str, list[str]]:
+    return {word: [form.text for form in forms] for word, forms in attempt.near.items()}
+
+
+def _described(form: NearForm) -> str:
+    """A spell checker has no lemmas or tags to give."""
+    reading = " ".join([form.lemma, *form.tags]) if form.tags or form.lemma != form.text else ""
+    about = ", ".join(filter(None, [reading, *(f"'{gloss}'" for gloss in form.glosses)]))
+    return f"{_quoted(form.text)} ({about})" if about else _quoted(form.text)
 
 
 def _quoted(word: str) -> str:

@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+import attrs
+
 from mt_eval_fst_gate.analyser import FstAnalyser
 from mt_eval_fst_gate.search import EDIT, SLIP, SWAP, base
 from mt_eval_fst_gate.tags import is_doubtful
@@ -19,20 +21,31 @@ Candidates = list[tuple[str, int]]
 """Spellings with their costs, cheapest first."""
 
 
+@attrs.frozen
+class NearForm:
+    text: str
+    lemma: str
+    tags: tuple[str, ...]
+    cost: int
+    rank: tuple[bool, int, float]
+    """The lowest is the likeliest."""
+    glosses: tuple[str, ...] = ()
+
+
 class NearForms:
     """Not for use from two threads at once."""
 
-    def __init__(self, analyser: Analyser, spelling: Spelling, most: int) -> None:
-        self._analyser, self._spelling, self._most = analyser, spelling, most
-        self._known: dict[tuple[str, str], list[str]] = {}
+    def __init__(self, analyser: Analyser, spelling: Spelling) -> None:
+        self._analyser, self._spelling = analyser, spelling
+        self._known: dict[tuple[str, str], list[NearForm]] = {}
 
-    def of(self, words: Sequence[tuple[Word, str]]) -> list[list[str]]:
+    def of(self, words: Sequence[tuple[Word, str]]) -> list[list[NearForm]]:
         """For each word with the text that it stands in: best first, in the word's case."""
         keys = [(word.text, self._letters(text)) for word, text in words]
         new = {
             key: word
             for key, (word, _) in zip(keys, words, strict=True)
-            if key not in self._known and self._most and len(word.text) <= _LONGEST_WORD
+            if key not in self._known and len(word.text) <= _LONGEST_WORD
         }
         if isinstance(self._analyser, FstAnalyser):
             found = self._searched(self._analyser, list(new.values()))
@@ -42,7 +55,7 @@ class NearForms:
         forms = list(dict.fromkeys(form for own in costs for form in own))
         analysed = dict(zip(forms, self._analyser.analyse(forms), strict=True))
         for (key, word), own in zip(new.items(), costs, strict=True):
-            self._known[key] = _ranked(word, own, analysed)[: self._most]
+            self._known[key] = _ranked(word, own, analysed)
         return [self._known.get(key, []) for key in keys]
 
     def _letters(self, text: str) -> str:
@@ -87,20 +100,20 @@ def _cased_as(word: str, candidates: Candidates) -> dict[str, int]:
     return costs
 
 
-def _ranked(word: Word, costs: dict[str, int], analysed: dict[str, Sequence[Word]]) -> list[str]:
-    meant, ranks = _readings(word), {}
+def _ranked(
+    word: Word, costs: dict[str, int], analysed: dict[str, Sequence[Word]]
+) -> list[NearForm]:
+    meant, forms = _readings(word), []
     for form, cost in costs.items():
         found = analysed[form]
         if len(found) == 1 and found[0].text == form and found[0].accepted:
             strict = [analysis for analysis in found[0].analyses if analysis.strict]
-            ranks[form] = (
-                meant.isdisjoint((a.lemma, a.tags) for a in strict),
-                # Free compounding makes a valid word of almost anything.
-                cost + min(a.lemma.count("#") for a in strict),
-                -SequenceMatcher(None, word.text, form).ratio(),
-                form,
-            )
-    return sorted(ranks, key=ranks.__getitem__)
+            # Free compounding makes a valid word of almost anything.
+            best = min(strict, key=lambda a: ((a.lemma, a.tags) not in meant, a.lemma.count("#")))
+            likeness = SequenceMatcher(None, word.text, form).ratio()
+            rank = (best.lemma, best.tags) not in meant, cost + best.lemma.count("#"), -likeness
+            forms.append(NearForm(form, best.lemma, best.tags, cost, rank))
+    return sorted(forms, key=lambda form: (form.rank, form.text))
 
 
 def _readings(word: Word) -> set[tuple[str, tuple[str, ...]]]:

@@ -33,6 +33,7 @@ class Source:
         """Capitalised words that may be names, with nothing to show it."""
         # In a heading or a shout, every word has a capital.
         telling = not capital_nouns and any(m[0].islower() for m in found) and not _heading(text)
+        self._capitals_tell = telling
         for at, match in enumerate(found):
             word = match[0]
             opens = not at or _OPENS.search(text, found[at - 1].end(), match.start())
@@ -41,6 +42,26 @@ class Source:
                 self._names.add(word)
             elif word[0].isupper():
                 self.openers.add(word)
+
+    def has(self, gloss: str) -> bool:
+        """Whether a dictionary's gloss stands in it, with any ending."""
+        wanted = words(key(gloss))
+        return bool(wanted) and all(
+            any(word == own or (len(own) > 2 and word.startswith(own)) for word in self.words)
+            for own in wanted
+        )
+
+    def may_be_a_name(self, word: str, before: str) -> bool:
+        """For an output's word with a capital, after that text. A language has names of its own."""
+        if not word[0].isupper():
+            return False
+        stems = [
+            opener for opener in self.openers if len(opener) >= _SHORTEST_STEM or opener == word
+        ]
+        if any(nfc(word).startswith(stem) for stem in stems):
+            return self._capitals_tell
+        opens = not before.strip() or _OPENS.search(before[-3:])
+        return bool(self._names) and not opens
 
     def allows(self, word: str) -> bool:
         """A name, with or without an ending; a number, address or placeholder; a required term."""

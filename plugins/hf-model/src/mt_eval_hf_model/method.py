@@ -29,7 +29,7 @@ class HfModel:
 
     sends_to = ()
     # Where the prompt has no place for them, the method warns by itself.
-    uses_hints: tuple[str, ...] = KINDS
+    uses_hints = tuple(kind for kind in KINDS if kind != "material")
 
     @attrs.frozen
     class Options:
@@ -225,4 +225,4 @@ class HfModel:
 
 
 def _hints(entry: dict[str, Any]) -> list[str]:
-    return [hint.text for hint in entry.get("hints", ())]
+    return list(dict.fromkeys(h.text for h in entry.get("hints", ()) if h.kind != "material"))

@@ -21,7 +21,7 @@ class Account:
         self._answered: dict[str, set[str]] = {}
         self._providers: dict[str, set[str]] = {}
         self._changes: dict[str, Changes] = {}
-        self._shortened = 0
+        self._shortened = self._material_left_out = 0
         self.unchecked = 0
         """Ollama's replies that were cached when nothing looked for a cut prompt."""
 
@@ -32,6 +32,7 @@ class Account:
         if changes := metadata.get("adapted"):
             self._changes.setdefault(model, {}).update(changes)
         self._shortened += "examples_left_out" in metadata
+        self._material_left_out = max(self._material_left_out, metadata.get("material_left_out", 0))
 
     @property
     def details(self) -> dict[str, Any]:
@@ -68,6 +69,13 @@ class Account:
                 f"The model's context had no room for all the examples of "
                 f"{counted(self._shortened, 'entry')}, so the last ones were left out. Each one's "
                 f"metadata says how many. With a larger context, give {_AFRESH} to ask again.",
+            )
+        if self._material_left_out:
+            warn(
+                "material-left-out",
+                f"The model's context had no room for {self._material_left_out:,} of the examples "
+                "and terms. The others were sent with every request, and these only with the "
+                "entries that they fit.",
             )
         if self.unchecked:
             warn(

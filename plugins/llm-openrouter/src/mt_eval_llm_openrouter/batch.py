@@ -39,11 +39,18 @@ class Batch:
     async def _ask(self, jobs: Sequence[Job], tries: int, room: float = 1) -> None:
         """`tries` counts the replies that left these entries out. A split makes progress anyway."""
         segments, context = [job.segment for job in jobs], self._window.tokens
-        body = self._window.limited(self._requests.body(segments, max(room, 1)), segments)
+        body = self._window.limited(
+            self._requests.body(segments, self._window, max(room, 1)), segments
+        )
         body["max_tokens"] = math.ceil(body["max_tokens"] * min(room, 1))
+        if material := self._requests.prompt.material(segments[0]):
+            for job in jobs:
+                job.material_left_out = material.left_out(self._window.for_material)
         reply = await self._client.complete(self._requests.model, body, partial(_charge, jobs))
         if reply.context and reply.context < (context or math.inf):
             return await self._ask_all([jobs], tries)  # now that the context is known
+        if reply.remedy is Remedy.SHORTEN and self._window.shorten_material(body):
+            return await self._ask_all([jobs], tries)
         try:
             found = {} if reply.remedy else self._parse(reply.text, jobs)
         except CutOff:
@@ -110,6 +117,7 @@ class Batch:
         origin["stamp"] = self._stamp
         fresh = {
             job.key: {"text": text, "usage": job.usage, "examples_left_out": job.examples_left_out}
+            | ({"material_left_out": job.material_left_out} if job.material_left_out else {})
             | origin
             for job, text in texts.items()
         }

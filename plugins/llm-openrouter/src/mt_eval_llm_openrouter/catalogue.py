@@ -41,6 +41,8 @@ class Price:
     prompt: float
     completion: float
     request: float
+    cache_read: float | None = None
+    cache_write: float | None = None
 
     def of(self, prompt_tokens: float, completion_tokens: float) -> float:
         return self.prompt * prompt_tokens + self.completion * completion_tokens + self.request
@@ -80,6 +82,10 @@ class Model:
         if self.is_routed:  # what follows a colon chooses a provider, and no other weights
             own, given = own.partition(":")[0], given.partition(":")[0]
         return bool(re.fullmatch(rf"{re.escape(own)}(-\d{{4}}-\d\d-\d\d|-\d{{3,8}})?", given))
+
+    @property
+    def caches_on_request(self) -> bool:
+        return self.is_routed and self.id.lstrip("~").startswith(("anthropic/", "qwen/"))
 
     @property
     def is_alias(self) -> bool:
@@ -303,4 +309,5 @@ def _price(tiers: list[dict[str, Any]], prompt: list[str], completion: list[str]
     reading, writing = highest(prompt), highest(completion)
     if reading is None or writing is None:
         return None
-    return Price(reading, writing, highest(["request"]) or 0.0)
+    cached = highest(["input_cache_read"]), highest(["input_cache_write"])
+    return Price(reading, writing, highest(["request"]) or 0.0, *cached)

@@ -1,5 +1,6 @@
 """Getting one completion, in a form that this server takes."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +13,7 @@ from mt_eval_calls.caller import Bill, Caller
 from mt_eval_llm_openrouter import parameters
 from mt_eval_llm_openrouter.catalogue import Catalogue, Model
 from mt_eval_llm_openrouter.endpoint import Server
+from mt_eval_llm_openrouter.material import marked, opening
 from mt_eval_llm_openrouter.options import OPENROUTER, Options, setting
 from mt_eval_llm_openrouter.replies import Remedy, Reply, Usage, interpret
 from mt_eval_llm_openrouter.request import no_price, worst_cost
@@ -20,6 +22,7 @@ from mt_eval_llm_openrouter.window import Window
 Body = dict[str, Any]
 Charge = Callable[[Usage], None]
 
+_MOST_CHARACTERS_A_TOKEN = 8
 _PASSING = {Remedy.RETRY: faults.Remedy.RETRY, Remedy.SLOW_DOWN: faults.Remedy.SLOW_DOWN}
 
 
@@ -33,13 +36,27 @@ class Client:
         """The parameters that each model does not take."""
         self.windows: dict[str, Window] = {}
         self._has_worked, self._refusals = False, 0
+        self._turns: dict[tuple[str, str], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._opening_tokens: dict[tuple[str, str], int | None] = {}
+        """For each model and opening that has been sent: the most tokens that it can have."""
 
     def window(self, model: Model) -> Window:
         return self.windows.setdefault(model.id, Window(model.context_length))
 
     async def complete(self, model: Model, body: Body, charge: Charge) -> Reply:
         """A completion, or a fault that only another request can mend. `charge` hears each bill."""
-        cost = worst_cost(model, body)
+        key = model.id, opening(body)
+        if key[1]:
+            async with self._turns[key]:  # requests that start together would all miss the cache
+                if key not in self._opening_tokens:
+                    reply = await self._complete(model, body, charge, worst_cost(model, body))
+                    if reply.usage or reply.remedy is None:
+                        self._opening_tokens[key] = _counted(reply, key[1])
+                    return reply
+        cost = worst_cost(model, body, self._opening_tokens.get(key))
+        return await self._complete(model, body, charge, cost)
+
+    async def _complete(self, model: Model, body: Body, charge: Charge, cost: float) -> Reply:
         if self._options.max_cost is not None and not model.highest_price:
             self.caller.stop(no_price(model))
         while True:
@@ -61,8 +78,9 @@ class Client:
     async def _send(self, model: Model, body: Body, charge: Charge, bill: Bill) -> Reply:
         known = parameters.not_taken(self._server.url, model.parameters, model.is_routed)
         sent, changes = parameters.adapt(body, self.refused[model.id] | known)
+        wire = marked(sent) if model.caches_on_request else sent
         reply = interpret(
-            await self._server.exchange("chat/completions", sent, self._options.timeout)
+            await self._server.exchange("chat/completions", wire, self._options.timeout)
         )
         if usage := reply.usage:
             charge(usage)
@@ -134,6 +152,12 @@ class Client:
             case Remedy.STOP | Remedy.NO_PROVIDER:
                 return f"{said.rstrip('.')}."
         return None
+
+
+def _counted(reply: Reply, text: str) -> int | None:
+    """The prompt's tokens, unless they are so few that the server has left the cached ones out."""
+    tokens = reply.usage and reply.usage.prompt_tokens
+    return tokens if tokens and tokens > len(text) / _MOST_CHARACTERS_A_TOKEN else None
 
 
 def _has_no_provider(reply: Reply) -> bool:

@@ -27,6 +27,7 @@ class Job:
     doubted: str | None = None
     """Its text in a first reply that may have been misnumbered; empty after that."""
     examples_left_out: int = 0
+    material_left_out: int = 0
     is_stale: bool = False
     """Whether the cache holds a reply for it that this model may not have written."""
 
@@ -54,9 +55,10 @@ def fitted(jobs: Sequence[Job], requests: Requests, window: Window) -> Iterator[
 
     def fits() -> bool:
         segments = [job.segment for job in jobs]
-        return not window.tokens or window.fits(requests.body(segments), segments)
+        return not window.tokens or window.fits(requests.body(segments, window), segments)
 
-    if len(jobs) > 1 and (requests.prompt.plain or not fits()):
+    is_mixed = len({job.segment.get("material") for job in jobs}) > 1
+    if len(jobs) > 1 and (requests.prompt.plain or is_mixed or not fits()):
         for half in halves(jobs):
             yield from fitted(half, requests, window)
     elif jobs:
@@ -73,15 +75,18 @@ def preview(batches: Sequence[Sequence[Job]], requests: Requests) -> dict[str, A
     model, window = requests.model, Window(requests.model.context_length)
     new = [[job for job in batch if job.answer is None] for batch in batches]
     groups = [[job.segment for job in jobs] for b in new for jobs in fitted(b, requests, window)]
-    bodies = [window.limited(requests.body(group), group) for group in groups]
-    likely = [likely_cost(model, body, group) for body, group in zip(bodies, groups, strict=True)]
+    bodies = [window.limited(requests.body(group, window), group) for group in groups]
+    likely = [likely_cost(model, body, groups[n], is_first=not n) for n, body in enumerate(bodies)]
     cached = (jobs for batch in batches for jobs in fitted(batch, requests, window))
     first = groups[0] if groups else [job.segment for job in next(cached, [])]
-    messages = requests.prompt.messages(first) if first else []
+    messages = requests.prompt.messages(first, window.for_material) if first else []
+    material = requests.prompt.material(first[0]) if first else None
+    left_out = material and material.left_out(window.for_material)
     return {
         "requests": len(groups),
         "cached": sum(map(len, batches)) - sum(map(len, new)),
         "likely_cost_usd": None if None in likely else sum(filter(None, likely)),
         "worst_cost_usd": None if None in likely else sum(worst_cost(model, b) for b in bodies),
+        **({"material_left_out": left_out} if left_out else {}),
         "first_prompt": "\n\n".join(f"[{m['role']}]\n{m['content']}" for m in messages),
     }

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 Entries = Sequence[dict[str, Any]]
 
+_OF_THE_REQUEST = ("adapted", "examples_left_out", "material_left_out")
+
 
 class LlmOpenRouter:
     """An LLM, through OpenRouter or any OpenAI-compatible server. The default method."""
@@ -73,7 +75,8 @@ class LlmOpenRouter:
                 f"'{locale}' is no ISO 639 code, so the prompt cannot name the language. Give its "
                 "code or its name to --target-locale.",
             )
-        return Prompt(source, target, locale, self._coaching, self._options.format == "plain")
+        is_plain, conventions = self._options.format == "plain", self._context.conventions
+        return Prompt(source, target, locale, self._coaching, is_plain, conventions)
 
     @property
     def _denies_training(self) -> bool:
@@ -111,6 +114,11 @@ class LlmOpenRouter:
         remove_key(self._cache, self._endpoint.key or "")
         self._client = Client(self._endpoint, options, self._catalogue, caller)
         return self
+
+    async def look_up_prices(self) -> None:
+        """For a later `preview`. No text is sent."""
+        if isinstance(live := await self._endpoint.catalogue(), Catalogue):
+            self._catalogue = live
 
     async def _test(self, model: Model) -> None:
         import asyncio
@@ -204,7 +212,7 @@ class LlmOpenRouter:
         self._replayed += replayed
         self._account.unchecked += replayed and is_unchecked(job.answer, requests)
         about = {name: job.answer[name] for name in ("model", "provider")} | {"cached": not is_new}
-        about |= {k: job.answer[k] for k in ("adapted", "examples_left_out") if job.answer.get(k)}
+        about |= {k: job.answer[k] for k in _OF_THE_REQUEST if job.answer.get(k)}
         if requests.changes:
             about["adapted"] = requests.changes | job.answer.get("adapted", {})
         self._account.add(model, about)

@@ -9,7 +9,7 @@ Changes = dict[str, str | None]
 """By the name of each refused parameter: the name that it was sent under, or None."""
 
 _RENAMED = {"max_tokens": "max_completion_tokens", "reasoning": "reasoning_effort"}
-_NAMES = "max_tokens|reasoning_effort|reasoning|temperature|seed|provider|plugins"
+_NAMES = "max_tokens|reasoning_effort|reasoning|temperature|seed|provider|plugins|session_id"
 _REFUSAL = re.compile(
     r"unsupported|not support|unknown[ _](param|name|field|arg|key)|unrecogni[sz]ed|unexpected|"
     r"not permitted|extra_forbidden|not allowed|is deprecated"

@@ -9,10 +9,14 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.files import hash_value
 from mt_eval_llm_openrouter import parameters
 from mt_eval_llm_openrouter.catalogue import Model
+from mt_eval_llm_openrouter.material import opening
 from mt_eval_llm_openrouter.options import Options
 from mt_eval_llm_openrouter.prompt import RESPONSE_FORMAT, Prompt, Segment
+from mt_eval_llm_openrouter.window import Window
 
 _ROOM_TO_THINK = 2048
+_BYTES_A_TOKEN = 3.5
+_LEAST_CACHED = 4096  # tokens; some models cache less
 _TOKENS_A_CHARACTER = 3  # in the worst case: a script that the tokenizer spells out in bytes
 # Otherwise OpenRouter cuts the middle out of a prompt that does not fit a small endpoint.
 _UNCOMPRESSED = {"plugins": [{"id": "context-compression", "enabled": False}]}
@@ -68,14 +72,17 @@ class Requests:
         """The same, for another description of the server's weights."""
         return hash_value([hash_value([self._url, served, *self._rest]), segment])
 
-    def body(self, segments: Sequence[Segment], room: float = 1) -> dict[str, Any]:
+    def body(self, segments: Sequence[Segment], window: Window, room: float = 1) -> dict[str, Any]:
         """`room` scales the token limit, unless the user set one."""
         needed = sum(_TOKENS_A_CHARACTER * len(segment["source"]) + 16 for segment in segments)
         limit = min(int(room * (_ROOM_TO_THINK + needed)), self.model.longest_reply or 2**20)
+        # OpenRouter keeps a session on one provider, and so with one prompt cache.
+        has_session = self.model.is_routed and "material" in segments[0]
         return {
             **self._settings,
+            **({"session_id": self.shape} if has_session else {}),
             **(_UNCOMPRESSED if self.model.is_routed else {}),
-            "messages": self.prompt.messages(segments),
+            "messages": self.prompt.messages(segments, window.for_material),
             "max_tokens": self._options.max_tokens or limit,
         }
 
@@ -84,20 +91,32 @@ class Requests:
         return self._options.max_tokens is not None
 
 
-def worst_cost(model: Model, body: dict[str, Any]) -> float:
-    """No tokenizer makes more than one token of a byte."""
+def worst_cost(model: Model, body: dict[str, Any], opening_tokens: int | None = None) -> float:
+    """No tokenizer makes more than one token of a byte, and any prompt cache may miss.
+
+    `opening_tokens` is the most that the request's `opening` is known to have.
+    """
     if model.highest_price is None:
         return math.inf
-    return model.highest_price.of(
-        len(json.dumps(body, ensure_ascii=False).encode()), body["max_tokens"]
-    )
+    tokens = len(json.dumps(body, ensure_ascii=False).encode())
+    if opening_tokens is not None:
+        tokens -= max(0, len(opening(body).encode()) - opening_tokens)
+    return model.highest_price.of(tokens, body["max_tokens"])
 
 
-def likely_cost(model: Model, body: dict[str, Any], segments: Sequence[Segment]) -> float | None:
-    """A rough guess that leaves reasoning out."""
-    read = sum(len(message["content"].encode()) for message in body["messages"]) / 3.5
+def likely_cost(
+    model: Model, body: dict[str, Any], segments: Sequence[Segment], is_first: bool
+) -> float | None:
+    """A rough guess that leaves reasoning out. Only the first request misses the prompt cache."""
+    if not (price := model.price):
+        return None
+    read = sum(len(message["content"].encode()) for message in body["messages"]) / _BYTES_A_TOKEN
     written = sum(len(segment["source"].encode()) / 2 + 12 for segment in segments)
-    return model.price.of(read, written) if model.price else None
+    cached = len(opening(body).encode()) / _BYTES_A_TOKEN
+    rate = max(price.cache_write or 0, price.prompt) if is_first else price.cache_read
+    if cached < _LEAST_CACHED or rate is None:
+        return price.of(read, written)
+    return price.of(read - cached, written) + cached * rate
 
 
 def no_price(model: Model) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mt_eval_llm_openrouter.material import opening
 from mt_eval_llm_openrouter.prompt import Segment
 from mt_eval_llm_openrouter.replies import Reply, Usage
 
@@ -12,6 +13,8 @@ Body = Mapping[str, Any]
 
 _BYTES_A_TOKEN = 3  # English has 4 or more, and a language that is new to the tokenizer 2 or 3
 _MOST_CHARACTERS_A_TOKEN = 6.5
+_FOR_ENTRIES = 16_000  # tokens
+_LEAST_MATERIAL = 1000  # bytes
 _SMALLEST = 256  # no context in use is smaller, so a lower count is of something else
 
 
@@ -20,6 +23,21 @@ class Window:
         self.tokens = tokens
         """None until the catalogue or the server has told."""
         self._cut_at: set[int] = set()
+        self._most_material = math.inf
+
+    @property
+    def for_material(self) -> float:
+        """In bytes. The rest is kept for the entries, their own hints and the reply."""
+        tokens = self.tokens - min(self.tokens / 2, _FOR_ENTRIES) if self.tokens else math.inf
+        return min(self._most_material, tokens * _BYTES_A_TOKEN)
+
+    def shorten_material(self, body: Body) -> bool:
+        """After a request that was too long. False if its material cannot be the cause."""
+        size = len(opening(body).encode())
+        if size < max(len(_text(body).encode()) / 2, _LEAST_MATERIAL):
+            return False
+        self._most_material = min(self._most_material, size * 2 / 3)
+        return True
 
     def narrow(self, tokens: int | None) -> None:
         if tokens:

@@ -8,5 +8,13 @@ from mt_eval_harness.hooks import hookimpl
 @hookimpl
 def mt_eval_commands() -> dict[str, Any]:
     from mt_eval_suite.commands import suite, table
+    from mt_eval_suite.trying.command import try_
 
-    return {"suite": suite, "table": table}
+    return {"try": try_, "suite": suite, "table": table}
+
+
+@hookimpl
+def mt_eval_recipes() -> dict[str, Any]:
+    from mt_eval_suite.trying.recipes import RECIPES
+
+    return RECIPES

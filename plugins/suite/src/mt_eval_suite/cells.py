@@ -32,7 +32,7 @@ class Cell:
 
     @property
     def name(self) -> str:
-        return f"{self.system} on {self.corpus}"
+        return f"{self.system} on {self.corpus}" if self.corpus else self.system
 
     @property
     def capped(self) -> list[str]:

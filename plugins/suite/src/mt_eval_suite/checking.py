@@ -30,17 +30,42 @@ class Plan:
     def must_translate(self) -> bool:
         return self.about["state"] in ("new", "retry")
 
+    @property
+    def likely_cost(self) -> float | None:
+        """Of what is left to do, from a preview. None if it is unknown."""
+        is_free = not self.must_translate or all(
+            own == [] for own in self.about["sends_to"].values()
+        )
+        cost: float | None = self.about["preview"].get("likely_cost_usd", 0 if is_free else None)
+        return cost
+
 
 def check(
     cells: Sequence[Cell], jobs: int, metric: str | None, preview: bool, runs_here: bool
 ) -> list[Plan]:
     """An InputError lists the problems of all the cells. Only if it `runs_here` are keys needed."""
+    plans, problems = planned(cells, jobs, preview, runs_here)
+    if problems:
+        raise InputError(_refusal(problems, len(cells)))
+    known = {key: None for plan in plans for key in plan.about["metrics"]}
+    if known and metric not in (*known, "composite", "lead", None):
+        raise InputError(
+            f"No cell has the metric '{metric}' for the table. Give --metric with one of these: "
+            f"{', '.join(known)}."
+        )
+    return plans
+
+
+def planned(
+    cells: Sequence[Cell], jobs: int, preview: bool, runs_here: bool, prices: bool = False
+) -> tuple[list[Plan], dict[str, list[str]]]:
+    """The plans of the cells that can run, and the names of the others by what stops them."""
     earlier = logs_beside(cells)
     processes, size = Processes(jobs), min(_CHUNK, -(-len(cells) // jobs))
 
     def plan(chunk: Sequence[Cell]) -> list[Found]:
         try:
-            return processes.call(_plan, chunk, earlier, preview)
+            return processes.call(_plan, chunk, earlier, preview, prices)
         except Died as error:
             if len(chunk) == 1:
                 return [InputError(str(error))]
@@ -60,15 +85,7 @@ def check(
             problems[why].append(cell.name)
         else:
             plans.append(checked)
-    if problems:
-        raise InputError(_refusal(problems, len(cells)))
-    known = {key: None for plan in plans for key in plan.about["metrics"]}
-    if known and metric not in (*known, "composite", "lead", None):
-        raise InputError(
-            f"No cell has the metric '{metric}' for the table. Give --metric with one of these: "
-            f"{', '.join(known)}."
-        )
-    return plans
+    return plans, problems
 
 
 def logs_beside(cells: Sequence[Cell]) -> list[str]:
@@ -76,8 +93,12 @@ def logs_beside(cells: Sequence[Cell]) -> list[str]:
     return [str(path) for folder in folders for path in sorted(folder.glob("*.json"))]
 
 
-def _plan(cells: Sequence[Cell], earlier: Sequence[str], preview: bool) -> list[Found]:
-    return plan_runs([cell.config for cell in cells], earlier=earlier, preview=preview)
+def _plan(
+    cells: Sequence[Cell], earlier: Sequence[str], preview: bool, prices: bool
+) -> list[Found]:
+    return plan_runs(
+        [cell.config for cell in cells], earlier=earlier, preview=preview, prices=prices
+    )
 
 
 def _refusal(problems: Mapping[str, Sequence[str]], total: int) -> str:

@@ -42,12 +42,11 @@ def show(plans: Sequence[Plan], as_json: bool) -> None:
 
 def _about(plan: Plan) -> dict[str, Any]:
     about = plan.about
-    is_free = not plan.must_translate or all(own == [] for own in about["sends_to"].values())
     return {
         "corpus": plan.cell.corpus,
         "system": plan.cell.system,
         "entries": about["entries"],
         "state": about["state"],
-        "likely_cost_usd": about["preview"].get("likely_cost_usd", 0 if is_free else None),
+        "likely_cost_usd": plan.likely_cost,
         "log_path": about["log_path"],
     }

@@ -63,7 +63,7 @@ def run_cell(plan: Plan) -> CellResult:
     return CellResult(failure=str(log))
 
 
-def warn_once(cells: Sequence[tuple[Cell, Warnings]]) -> None:
+def warn_once(cells: Sequence[tuple[Cell, Warnings]], noun: str = "cell") -> None:
     """The first warning of each kind, with how many other cells have one."""
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for cell, warnings in cells:
@@ -74,7 +74,7 @@ def warn_once(cells: Sequence[tuple[Cell, Warnings]]) -> None:
         if code == "resumed" or (code == "unused" and len(messages) < len(cells)):
             continue
         name, message = next(iter(messages.items()))
-        others = counted(len(messages) - 1, "other cell")
+        others = counted(len(messages) - 1, f"other {noun}")
         if len(set(messages.values())) > 1:
             warn(f"{name}: {message} (The logs of {others} have a similar warning.)")
         else:

@@ -25,11 +25,11 @@ class Died(StopRun):
 
 
 class Processes:
-    def __init__(self, jobs: int = 1, variables: Mapping[str, str] | None = None) -> None:
+    def __init__(self, jobs: int = 1) -> None:
         if jobs > 1:  # or each would start a thread for every core
             for name in _THREAD_LIMITS:
                 os.environ.setdefault(name, str(max(1, (os.cpu_count() or 1) // jobs)))
-        self._jobs, self._environment = jobs, {**os.environ, **(variables or {})}
+        self._jobs, self._environment = jobs, dict(os.environ)
         self._stopping = threading.Event()
         # A fork of a process that has loaded everything starts at once. Only Linux does it safely.
         self._context: Any = multiprocessing.get_context(

@@ -6,7 +6,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -25,11 +25,13 @@ from mt_eval_suite.processes import Died, Processes
 _BUDGET = "MT_EVAL_BUDGET_FILE"
 
 
-def run(plans: Sequence[Plan], jobs: int, scheduler: str | None) -> list[CellResult]:
+def run(
+    plans: Sequence[Plan], jobs: int, scheduler: str | None, noun: str = "cell"
+) -> list[CellResult]:
     """One outcome for each plan."""
     left = [plan for plan in plans if plan.about["state"] != "done"]
     outcomes = {p.cell.name: CellResult.of_plan(p) for p in plans if p.about["state"] == "done"}
-    echo(f"{counted(len(plans), 'cell')}: {len(outcomes):,} done, {len(left):,} to do.", err=True)
+    echo(f"{counted(len(plans), noun)}: {len(outcomes):,} done, {len(left):,} to do.", err=True)
     away = [plan for plan in left if scheduler and plan.must_translate]
     here = [plan for plan in left if not (scheduler and plan.must_translate)]
     began, total, finished = time.monotonic(), sum(map(_weight, left)), 0.0
@@ -46,16 +48,29 @@ def run(plans: Sequence[Plan], jobs: int, scheduler: str | None) -> list[CellRes
                 echo(f"{progress} {plan.cell.name}: {outcome.word}.{rest}", err=True)
     except KeyboardInterrupt:
         raise StopRun(
-            f"Interrupted after {len(outcomes):,} of {counted(len(plans), 'cell')}. To go on from "
+            f"Interrupted after {len(outcomes):,} of {counted(len(plans), noun)}. To go on from "
             "there, use the same command."
         ) from None
     return [outcomes[plan.cell.name] for plan in plans]
 
 
-def _run_here(plans: Sequence[Plan], jobs: int) -> Generator[tuple[Plan, CellResult], None, None]:
+@contextlib.contextmanager
+def one_budget() -> Iterator[None]:
+    """The runs that start inside it add to one account, unless they have one already."""
+    if os.environ.get(_BUDGET):
+        yield
+        return
     with tempfile.TemporaryDirectory(prefix="mt-eval-suite-", ignore_cleanup_errors=True) as folder:
-        budget = os.environ.get(_BUDGET) or str(Path(folder, "budget.sqlite"))
-        processes = Processes(jobs, {_BUDGET: budget})
+        os.environ[_BUDGET] = str(Path(folder, "budget.sqlite"))
+        try:
+            yield
+        finally:
+            del os.environ[_BUDGET]
+
+
+def _run_here(plans: Sequence[Plan], jobs: int) -> Generator[tuple[Plan, CellResult], None, None]:
+    with one_budget():
+        processes = Processes(jobs)
         lanes = defaultdict(list)
         for plan in plans:
             lanes[_lane(plan)].append(plan)
@@ -91,10 +106,10 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def report(cells: Sequence[Cell], outcomes: Sequence[CellResult]) -> bool:
+def report(cells: Sequence[Cell], outcomes: Sequence[CellResult], noun: str = "cell") -> bool:
     """Warn of what the cells' logs do, once for each kind. Returns whether anything failed."""
     pairs = list(zip(cells, outcomes, strict=True))
-    warn_once([(cell, outcome.warnings) for cell, outcome in pairs])
+    warn_once([(cell, outcome.warnings) for cell, outcome in pairs], noun)
     if any(outcome.spent_usd for outcome in outcomes):
         echo(f"Spent now: {money(sum(outcome.spent_usd or 0 for outcome in outcomes))}", err=True)
     failures = defaultdict(list)
@@ -105,7 +120,7 @@ def report(cells: Sequence[Cell], outcomes: Sequence[CellResult]) -> bool:
         echo(f"Failed: {short_list(names, 3)}: {failure}", err=True)
     if failed := sum(map(len, failures.values())):
         echo(
-            f"{failed:,} of {counted(len(cells), 'cell')} failed, wholly or in part. The same "
+            f"{failed:,} of {counted(len(cells), noun)} failed, wholly or in part. The same "
             "command tries only those again.",
             err=True,
         )

@@ -6,7 +6,7 @@ from mt_eval_harness._corpora.corpus import Corpus, Entry
 from mt_eval_harness._corpora.json_corpus import described
 from mt_eval_harness._tables import columns
 from mt_eval_harness._tables.cells import id_of, text_of, texts_of
-from mt_eval_harness._tables.names import language_of, split_fields
+from mt_eval_harness._tables.names import language_of, own_name, split_fields
 from mt_eval_harness._tables.records import with_nested
 from mt_eval_harness._tables.table import ReadOptions, Table
 from mt_eval_harness.config import RunConfig
@@ -55,10 +55,12 @@ def _in_languages_of(
     tags = [name and language_of(name) for name in (found["source"], *found["targets"], None)]
     source, target = (tag.language if tag else None for tag in tags[:2])
     is_chosen = bool(usual) and found != usual
+    name = own_name(found["targets"][0], bool(source)) if found["targets"] else None
     return attrs.evolve(
         corpus,
         source_locale=locale(corpus.source_locale, source, is_chosen),
         target_locale=locale(corpus.target_locale, target, is_chosen),
+        target_name=corpus.target_name or name,
     )
 
 
@@ -96,4 +98,6 @@ def turned(corpus: Corpus) -> Corpus:
 def with_languages_swapped(corpus: Corpus) -> Corpus:
     """Its conventions were those of the side that is now the source."""
     source, target = corpus.source_locale, corpus.target_locale
-    return attrs.evolve(corpus, source_locale=target, target_locale=source, conventions=())
+    return attrs.evolve(
+        corpus, source_locale=target, target_locale=source, conventions=(), target_name=None
+    )

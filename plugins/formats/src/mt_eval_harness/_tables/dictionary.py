@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from itertools import product
+from textwrap import shorten
 from typing import Any
 
 import attrs
@@ -10,7 +12,7 @@ from mt_eval_harness._convert import option_types
 from mt_eval_harness._tables import columns
 from mt_eval_harness._tables.cells import is_numbers, is_text, text_of, texts_of
 from mt_eval_harness._tables.columns import Columns
-from mt_eval_harness._tables.names import REFERENCE
+from mt_eval_harness._tables.names import REFERENCE, named
 from mt_eval_harness._tables.table import Choices, ReadOptions, Table
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.dictionary import Term
@@ -23,6 +25,9 @@ _COMMA = re.compile(r"(?<!\d),|,(?!\d)|[，、،]| / ")
 _NUMBER = re.compile(r"(?:^|(?<=\s))\d[.)]\s")
 # The word before a verb's dictionary form, in the languages that dictionaries are most often in.
 _INFINITIVE = re.compile(r"(?i)(?:to|å|att) (?!(?:the|an?|and|my|your) )(.+)")
+_KIND = ("pos", "ps", "part of speech", "word class", "class", "category")
+_SENSE = ("sense", "meaning", "definition", "description", "context")
+_LONGEST_SENSE = 80
 _MOST_WORDS = 3  # in an item of a list; a comma between longer parts belongs to a phrase
 
 
@@ -66,7 +71,8 @@ def terms_in(
     path, flag = table.path, next((n for n in table.columns if n.lower() == "required"), None)
     chosen = options.choices.of("columns", lambda: _columns(table, flag, options))
     source_key, target_keys = str(chosen["source"]), chosen["targets"]
-    found: dict[str, list[str]] = {}
+    found: dict[str, dict[str, str]] = {}
+    about = _about_columns(table, [source_key, *target_keys, str(flag)])
     required: set[str] = set()
     for row in table.rows:
         source, *texts = (row.cells.get(name) for name in (source_key, *target_keys))
@@ -76,8 +82,11 @@ def terms_in(
         sources = list(filter(None, split(_clean(str(source)))))
         targets = [own for text in texts for own in _targets(_clean(str(text)), split)]
         sources, targets = (targets, sources) if turn else (sources, targets)
-        for headword in sources if targets else ():
-            found.setdefault(headword, []).extend(targets)
+        glosses = " ".join(map(str, texts)) if turn else str(source)
+        note = _note([str(row.cells.get(name) or "") for name in about], glosses)
+        for headword, target in product(sources, targets):
+            own = [part for part in note if part.casefold() != headword.casefold()]
+            found.setdefault(headword, {}).setdefault(target, "; ".join(own))
         mark = str(row.cells.get(flag) or "").strip().lower() if flag and targets else ""
         if mark in ("x", "y", "required") or (
             mark and option_types.convert(mark, bool, f"{path}, {row.place}: required")
@@ -85,8 +94,30 @@ def terms_in(
             required.update(sources)
     if not found:
         raise InputError(f"{path} holds no terms. Give a source and a target on each row.")
-    terms = (Term(word, tuple(dict.fromkeys(own)), word in required) for word, own in found.items())
+    terms = (
+        Term(word, tuple(own), word in required, tuple(own.values()) if any(own.values()) else ())
+        for word, own in found.items()
+    )
     return Terms(tuple(terms), table, options.choices.made | {"turned": turn})
+
+
+def _about_columns(table: Table, used: list[str]) -> list[str]:
+    """Those with a part of speech or a sense. With no header, the first is a column of labels."""
+    rest = [name for name in table.columns if name not in used]
+    if table.named:
+        return [*named(rest, _KIND)[:1], *named(rest, _SENSE)[:1]]
+    return [name for name in rest if not is_numbers(table, name) and not is_text(table, name)][:1]
+
+
+def _note(cells: list[str], gloss: str) -> list[str]:
+    """With any remark in the gloss, as in `book (written)`, which tells its sense."""
+    parts = [_clean(cell) for cell in cells if cell.strip() not in ("", "NA", "-")]
+    remarks = (remark[1:-1].strip() for remark in _REMARK.findall(gloss))
+    parts += [remark for remark in remarks if not any(remark in part for part in parts)]
+    return [
+        shorten(part, _LONGEST_SENSE, placeholder="…") if len(part) > _LONGEST_SENSE else part
+        for part in parts
+    ]
 
 
 def _columns(table: Table, flag: str | None, options: ReadOptions) -> Columns:

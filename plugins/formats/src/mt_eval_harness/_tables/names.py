@@ -31,6 +31,7 @@ ID = ("id", "entry id", "segment id", "sentence id")
 # Everyday names of columns, of which some are also the codes or names of languages.
 _EVERYDAY = {*ID, *SOURCE, *REFERENCE, *OUTPUT, *ABOUT}
 _EVERYDAY |= {"no", "key", "row", "num", "tag", "set", "day", "url", "age", "idx", "seq", "label"}
+_EVERYDAY |= {"traduccion", "traduction", "traducao", "draft", "final", "correction", "answer"}
 _ROLE = "|".join((*SOURCE, *REFERENCE))
 _FILLER = re.compile(r"\b(text|sentence|segment|string|term|word|phrase|version|\d+|[a-d])$")
 # The languages that low-resource work is mostly done from, as spreadsheets in them name them.
@@ -87,6 +88,16 @@ def language_of(name: str, trusted: Container[str] | None = ()) -> Tag | None:
             if trusted is None and re.fullmatch(r"[a-z]+[-_][A-Za-z]+", part.strip()):
                 return Tag(found.code)
     return None
+
+
+def own_name(column: str, is_beside_a_language: bool) -> str | None:
+    """A header such as "Kalamang" beside "English" names a language, even one that ISO does not."""
+    name = re.sub(rf"(?i)\(.*\)|\b({_ROLE})s?\b|\d", "", column.replace("_", " ")).strip()
+    is_name = len(name) > 3 and all(word.isalpha() for word in re.split("[ '’-]+", name) if word)
+    tag = language_of(column)
+    if not is_name or plain_name(name) in _EVERYDAY or (tag and tag.subtags):
+        return None
+    return (name.title() if name.islower() else name) if tag or is_beside_a_language else None
 
 
 def _is_script(code: str) -> bool:

@@ -24,18 +24,18 @@ from mt_eval_harness.files import hash_value
 
 
 def plan_runs(
-    configs: Iterable[RunConfig], earlier: Sequence[str | Path], preview: bool
+    configs: Iterable[RunConfig], earlier: Sequence[str | Path], preview: bool, prices: bool
 ) -> list[dict[str, Any] | InputError]:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        return _plans(configs, earlier, preview)
+        return _plans(configs, earlier, preview, prices)
     with ThreadPoolExecutor(1) as thread:  # this one has a loop already, as in a notebook
-        return thread.submit(_plans, configs, earlier, preview).result()
+        return thread.submit(_plans, configs, earlier, preview, prices).result()
 
 
 def _plans(
-    configs: Iterable[RunConfig], earlier: Sequence[str | Path], preview: bool
+    configs: Iterable[RunConfig], earlier: Sequence[str | Path], preview: bool, prices: bool
 ) -> list[dict[str, Any] | InputError]:
     session, known = Session(), Earlier(earlier)
     found: list[dict[str, Any] | InputError] = []
@@ -43,7 +43,12 @@ def _plans(
         for config in configs:
             try:
                 os.chdir(session.folder)  # building the last one's method may have led elsewhere
-                found.append(_what_is_left(Run(session, config, scoring_thread), known, preview))
+                run = Run(session, config, scoring_thread)
+                if prices and (
+                    look_up := getattr(run.pipeline.parts[0].instance, "look_up_prices", None)
+                ):
+                    asyncio.run(look_up())
+                found.append(_what_is_left(run, known, preview))
             except (InputError, StopRun) as error:
                 found.append(InputError(str(error)))
     return found

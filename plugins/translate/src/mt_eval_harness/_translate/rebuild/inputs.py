@@ -77,7 +77,8 @@ class Role:
 
 def pipeline_inputs(session: Session, log: RunLog, changes: Mapping[str, Any]) -> Inputs:
     """It offers no file that only the metrics had, and leaves out the rows that the run did."""
-    if others := sorted(changes.get("options", {}).keys() - {part.name for part in log.pipeline}):
+    names = {*(part.name for part in log.pipeline), *log.config.options}
+    if others := sorted(changes.get("options", {}).keys() - names):
         raise InputError(
             f"Options were given for '{others[0]}', which is not in the log's pipeline."
         )

@@ -96,6 +96,11 @@ class Translator:
             if not own.get(name):
                 self._check_takes(component, options[name])
             self._ask(programs(component, from_log[name]))
+        for method in self._inputs.session.registry.all("methods"):  # a stage may build one
+            if method.name not in options and method.name in config.options:
+                given = options[method.name] = dict(config.options[method.name])
+                logged = {k: v for k, v in given.items() if k not in own.get(method.name, {})}
+                self._ask(programs(method, logged))
         self._inputs = pipeline_inputs(self._inputs.session, log, {**changes, "options": options})
         pipeline = Pipeline(self._inputs, components)
         files = {relocated(log, resource.path) for resource in log.resources}

@@ -1,0 +1,1 @@
+"""What the stages know of a source language."""

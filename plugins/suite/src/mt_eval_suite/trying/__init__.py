@@ -1,0 +1,1 @@
+"""`mt-eval try`: from a team's files to its best recipe."""
