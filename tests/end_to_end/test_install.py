@@ -23,7 +23,7 @@ pytestmark = pytest.mark.install
 
 UV = find_uv_bin()
 PACKAGES = {folder.parent.name for folder in ROOT.glob("plugins/*/pyproject.toml")}
-PLUGINS = PACKAGES - {"calls"}  # a library, with no entry point
+PLUGINS = PACKAGES - {"calls", "lemmas"}  # libraries, with no entry point
 BENCHMARK = "run", "--corpus", "axolotl-azz-dev", "--method", "learned-lexicon", "--ids", "0,1"
 ENVIRONMENT = {
     k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
@@ -53,6 +53,8 @@ mt-eval export --report llm/report.json --name b --type llm-coached --manifest m
 mt-eval export --report llm/report.json --name c --type external
 mt-eval export --report llm/report.json --exporter html -o site
 echo Hello | mt-eval translate --report llm/report.json --trust
+echo Hello | mt-eval translate --report llm/report.json --trust --sheet sheet.xlsx
+mt-eval learn sheet.xlsx --memory memory.xlsx
 mt-eval leaderboard board --create --corpus dev.json
 mt-eval submit llm/report.json --board board
 mt-eval review pack review --reviewer a -o a.html

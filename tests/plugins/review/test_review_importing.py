@@ -239,3 +239,37 @@ def test_a_workbook_that_is_in_doubt_names_the_row(review, beside, cells, proble
     number = book.rows(beside)[0][0].row
     error = made("import", book.set(beside, **cells).save(), code=2).stderr
     assert f"a.xlsx, row {number}" in error and problem in error
+
+
+def test_every_correction_is_kept_counted_and_credited(review, message):
+    made = review(references=["one", "two"], outputs={"p": ["x", "y"]})
+    screens = made.plan["screens"]
+    first, again = (n for n, item in enumerate(screens) if screens.count(item) == 2)
+    (other,) = set(range(3)) - {first, again}
+    item, rest = (made.plan["items"][screens[n]] for n in (first, other))
+    for n, (screen, text, marks) in enumerate(
+        [
+            (first, "uno", {}),
+            (again, item["references"][0], {}),
+            (other, "duo", {"not_my_dialect": True}),
+        ]
+    ):
+        own = message(made.handout(), [screen], credit=True, marks=marks | {"text": text})
+        made("import", write(f"{n}.json", own))
+    entries = made.corrected()
+    assert entries[item["id"]]["reference"] == [*item["references"], "uno"]
+    assert [own["credit"] for own in entries[item["id"]]["corrections"]] == ["ana", "ana"]
+    assert entries[item["id"]]["not_for_training"] == ["uno"]
+    assert entries[rest["id"]]["reference"] == rest["references"]
+    assert entries[rest["id"]]["corrections"][0]["other_dialect"]
+
+
+def test_a_correction_deleted_from_a_workbook_goes(review):
+    made = review(references=["one"], outputs={"p": ["x"]})
+    made("pack", "--reviewer=ana", "-o", "ana.xlsx")
+    for text in "uno", None:
+        book = openpyxl.load_workbook("ana.xlsx")
+        next(row for row in book.active if str(row[0].value).startswith("output"))[5].value = text
+        book.save("ana.xlsx")
+        made("import", "ana.xlsx")
+        assert ("corrections" in made.corrected()[0]) == bool(text)

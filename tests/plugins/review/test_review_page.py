@@ -1,5 +1,7 @@
 """The reviewer's page, in a real browser at the size of a phone. All its text is model-written."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -180,7 +182,7 @@ def test_by_keyboard_in_the_dark_in_any_script(review, axe, request):
     keys("Tab Space Tab ArrowRight Tab Enter")
     expect(page.locator(".source .text")).to_have_text(hostile)
     assert page.locator(".card .text").evaluate_all("all => all.map(p => p.dir)") == ["rtl"] * 2
-    keys("Tab Tab 4 Tab 3 Tab Enter")
+    keys("Tab 4 Tab 3 Tab Enter")
     expect(page.locator("textarea:focus")).to_have_attribute("dir", "rtl")
     assert page.locator(":checked").evaluate_all("all => all.map(i => i.value)") == ["4", "3"]
     sizes = page.locator(".options input").evaluate_all(
@@ -191,3 +193,69 @@ def test_by_keyboard_in_the_dark_in_any_script(review, axe, request):
     page.evaluate("location.hash = 'end'")
     expect(page.locator(".source")).to_have_count(0)
     check()
+
+
+@pytest.fixture
+def pack(review, request):
+    def opened(*flags, **runs):
+        made = review(*flags, **(runs or SMALL))
+        made("pack", "--reviewer=ana", "-o", "ana.html")
+        page = request.getfixturevalue("open_page")("ana.html", **PHONE)
+        agree(page, *(["Sí", "Sí"] if "--wording=es" in flags else []))
+        return made, page
+
+    return opened
+
+
+def test_slips_of_the_finger_rate_nothing_and_lose_nothing(pack):
+    made, page = pack(**SMALL, run_flags=["--target-locale=crk"])
+    expect(page.locator("main")).to_contain_text("should be in Plains Cree")
+    card(page, "right ").locator("[value='5']").first.check()
+    page.get_by_role("button", name="Skip").dblclick(delay=60)
+    expect(page.locator("h1")).to_contain_text("2 of 5")
+    press(page, "Write your own translation")
+    page.locator("textarea:visible").fill("my words")
+    press(page, "Clear my answers to this sentence")
+    expect(page.locator("textarea:visible")).to_have_count(0)
+    press(page, "Undo: bring those answers back")
+    expect(page.locator("textarea:visible")).to_have_value("my words")
+    made("import", save_file(page, "back.json"))
+    assert made.scores() == {"p": None, "q": None}
+
+
+def test_a_private_sentence_is_not_repeated_and_moves_no_one_elses_place(pack):
+    made, page = pack()
+    screens = made.plan["screens"]
+    page.get_by_label("This should not be shared").check()
+    made("import", save_file(page, "back.json"))
+    onward(page, "2 of 4")
+    made("pack", "--reviewer=bo", "-o", "bo.html")
+    sources = {own["number"]: own["source"] for own in made.handout("bo")["screens"]}
+    assert len(sources) == len(screens) - 2
+    other = page.context.browser.new_page()
+    other.goto(Path("bo.html").resolve().as_uri())
+    agree(other)
+    other.evaluate(f"location.hash = {max(sources) + 1}")
+    expect(other.locator("h1")).to_contain_text("3 of 3")
+    expect(other.locator(".source .text")).to_have_text(sources[max(sources)])
+
+
+def test_every_letter_is_there_in_one_tab_stop_and_no_text_is_cut(pack):
+    syllabics = "".join(map(chr, range(0x1401, 0x1480)))
+    outputs = {"p": ["right one"]}
+    _, page = pack("--wording=es", references=[syllabics], sources=["word " * 150], outputs=outputs)
+    assert page.locator(".source").evaluate("s => s.scrollHeight <= s.offsetHeight")
+    assert page.locator(".source").evaluate("s => getComputedStyle(s).position") == "static"
+    press(page, "Corregir")
+    assert page.locator(".letters:visible button").count() == len(syllabics)
+    for key in "Tab", "End", "ArrowLeft", "Enter", "Tab":
+        page.keyboard.press(key)
+    expect(page.locator("textarea:visible")).to_have_value("right one" + syllabics[-2])
+    expect(page.locator(".letters :focus")).to_have_count(0)
+    page.evaluate(
+        "document.documentElement.style.fontSize = '200%'; dispatchEvent(new Event('resize'))"
+    )
+    assert page.locator("small").evaluate_all(
+        "all => all.every(s => s.scrollWidth <= s.clientWidth)"
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -116,7 +116,7 @@ class WordFile:
         skipped = ", ".join(counted(count, name) for name, count in (+self._skipped).items())
         flattened = (
             f"Flattened {counted(len(self._flattened), 'paragraph')} to one style, since the "
-            f"method lost the marks of the others: {short_list(self._flattened, 10)}."
+            f"translation lost the marks of the others: {short_list(self._flattened, 10)}."
         )
         return [flattened] * bool(self._flattened) + [f"Skipped {skipped}."] * bool(skipped)
 

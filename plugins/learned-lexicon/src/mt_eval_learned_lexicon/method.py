@@ -52,11 +52,14 @@ class LearnedLexicon:
     async def translate(
         self, entries: list[dict[str, Any]], config: object
     ) -> list[dict[str, Any]]:
-        return [
-            {
-                "id": e["id"],
-                "predicted": self._model.translate(e["source"], e.get("hints", ())),
-                "usage": {"cost_usd": 0},
-            }
-            for e in entries
-        ]
+        return list(map(self._translated, entries))
+
+    def _translated(self, entry: dict[str, Any]) -> dict[str, Any]:
+        text, doubts = self._model.with_doubts(entry["source"], entry.get("hints", ()))
+        metadata = {"doubts": doubts} if doubts else {}
+        return {
+            "id": entry["id"],
+            "predicted": text,
+            "usage": {"cost_usd": 0},
+            "metadata": metadata,
+        }

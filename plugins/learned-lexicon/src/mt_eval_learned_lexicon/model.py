@@ -1,7 +1,9 @@
 """The translation model, which translates one sentence at a time."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
+from itertools import chain
 
 from mt_eval_harness.hints import Hint
 from mt_eval_harness.text import words
@@ -17,9 +19,10 @@ from mt_eval_learned_lexicon.phrases import PhraseTable
 from mt_eval_learned_lexicon.repair import reopen
 from mt_eval_learned_lexicon.taught import Taught
 from mt_eval_learned_lexicon.terms import Terms
-from mt_eval_learned_lexicon.text import LONGEST_WORD, is_number
+from mt_eval_learned_lexicon.text import LONGEST_WORD, Sentence, is_number
 from mt_eval_learned_lexicon.training import WINDOW, Learnt
 
+_COMMON = 3  # uses in training
 _DRAFTS = 500  # a stage sends feedback on a batch soon after it gets that batch
 
 
@@ -46,6 +49,9 @@ class Model:
         self._draft = lru_cache(_DRAFTS)(self._choose)
 
     def translate(self, source: str, hints: Sequence[Hint] = ()) -> str:
+        return self.with_doubts(source, hints)[0]
+
+    def with_doubts(self, source: str, hints: Sequence[Hint]) -> tuple[str, dict[str, list[str]]]:
         """Translate into attested or hinted words, and what is carried over from `source`.
 
         A source without words comes back as it is, trimmed. Other words that resemble nothing in
@@ -54,9 +60,9 @@ class Model:
         sentence = self._tokenize(source)
         advice = Advice(source, hints, self._tokenize, self._tokenize_target)
         if not advice.is_feedback and (taught := self._taught.translation(source)):
-            return taught
+            return taught, {}
         if not sentence.words:
-            return source.strip()
+            return source.strip(), {}
         copied = self._names.find(sentence)
         is_one_clause = len(copied) <= WINDOW and not "".join(sentence.gaps[1:-1]).strip()
         is_bound = advice.is_feedback or any(gloss.required for gloss in advice.glosses)
@@ -68,13 +74,33 @@ class Model:
             if is_one_clause and not is_bound:
                 part = partial(self._choose_part, spans, length, len(copied))
                 if patched := self._patcher.patched(sentence.keys, part):
-                    return self._surface.write(sentence, [patched], advice.spellings)
+                    clauses = [patched]
+                    break
             if advice.rejected:
                 chosen = choose(reopen(chosen, spans, advice.rejected), length, self._language)
             own = _clauses([choice.moved(at) for choice in chosen], sentence.gaps)
             arranged = [self._order.arranged(clause, sentence.keys) for clause in own]
             clauses += self._neighbours.filled(arranged, length.words)
-        return self._surface.write(sentence, clauses, advice.spellings)
+        text = self._surface.write(sentence, clauses, advice.spellings)
+        return text, self._doubts(sentence, chain(*clauses), advice.glosses)
+
+    def _doubts(
+        self, sentence: Sentence, choices: Iterable[Choice], glosses: Sequence[Gloss]
+    ) -> dict[str, list[str]]:
+        """Of the words that it has no settled translation for, those guessed and those dropped.
+
+        A common word may rightly have none of its own, as an article often has none.
+        """
+        said = {n: choice.phrase for choice in choices for n in range(choice.start, choice.end)}
+        listed = {n for gloss in glosses for n in range(gloss.start, gloss.end)}
+        doubts = defaultdict(list)
+        for n, (word, key) in enumerate(zip(sentence.words, sentence.keys, strict=True)):
+            seen = self._lexicon.count(key)
+            if n not in said and seen < _COMMON:
+                doubts["dropped"].append(word)
+            elif not (seen or n in listed or key in said[n]):
+                doubts["guessed"].append(word)
+        return dict(doubts)
 
     def _choose_part(
         self, spans: Sequence[Span], length: Length, size: int, start: int, end: int

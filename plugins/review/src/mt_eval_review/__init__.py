@@ -16,3 +16,8 @@ def mt_eval_metrics() -> dict[str, Any]:
     from mt_eval_review.metrics import SpeakerFluency, SpeakerMeaning
 
     return {"speaker_meaning": SpeakerMeaning, "speaker_fluency": SpeakerFluency}
+
+
+@hookimpl
+def mt_eval_helpers() -> dict[str, str]:
+    return {"sheets": "mt_eval_review.sheets"}

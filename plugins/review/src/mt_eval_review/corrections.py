@@ -24,6 +24,8 @@ class Correction:
     reviewer: store.Reviewer
     post_edit_of: list[str]
     """The names of the runs whose output it corrects; none for a reviewer's own translation."""
+    is_other_dialect: bool
+    at: int
 
     def record(self) -> dict[str, Any]:
         return {
@@ -31,6 +33,7 @@ class Correction:
             "credit": self.reviewer.name if self.reviewer.wants_credit else None,
             "may_train": bool(self.reviewer.allows_training),
             "post_edit_of": self.post_edit_of,
+            **({"other_dialect": True} if self.is_other_dialect else {}),
         }
 
 
@@ -53,15 +56,13 @@ def write(folder: Path, path: Path, allow_local_only: bool) -> Written:
     if len(corpus["entries"]) != plan.size:
         raise InputError(f"{folder / CORPUS} was changed. Restore the file from a copy.")
     with store.opened(folder) as opened:
-        found = _corrections(opened, plan)
+        found = corrections_in(opened, plan)
         private = {tidy(plan.item_on(screen).source) for screen in opened.private_screens()}
     entries, added = [], []
     for position, entry in enumerate(corpus["entries"]):
         if tidy(entry["source"]) not in private:
-            known = set(map(tidy, entry["reference"]))
-            new = [own for own in found[position] if tidy(own.text) not in known]
-            entries.append(_with(entry, new) if new else entry)
-            added += new
+            entries.append(_with(entry, found[position]) if found[position] else entry)
+            added += found[position]
     if not all(own.reviewer.allows_training for own in added):
         terms = strictest([terms, "no-training"])
     about = corpus["dataset"] | {"id": f"{plan.corpus}-corrected", "sharing": terms}
@@ -89,27 +90,34 @@ def _is_as_written(path: Path, plan: Plan) -> bool:
         return False
 
 
-def _corrections(opened: store.Store, plan: Plan) -> dict[int, list[Correction]]:
-    """By the entries' positions. Of two for one output, as on a repeat, the later one holds."""
-    reviewers = {reviewer.id: reviewer for reviewer in opened.reviewers()}
-    texts = [a for a in opened.answers() if a.question == "text" and a.value]
-    latest = {
-        (plan.screens[a.screen], a.reviewer, a.output): a.value
-        for a in sorted(texts, key=lambda answer: answer.at)
-    }
+def corrections_in(opened: store.Store, plan: Plan) -> dict[int, list[Correction]]:
+    """By the entries' positions, the latest last. One that is given again counts once."""
+    reviewers, answers = {own.id: own for own in opened.reviewers()}, opened.answers()
+    marked = (a for a in answers if a.question == "not_my_dialect" and a.value)
+    foreign = {(a.reviewer, plan.screens[a.screen]) for a in marked}
+    texts = sorted((a for a in answers if a.question == "text" and a.value), key=lambda a: a.at)
+    distinct = {(plan.screens[a.screen], a.reviewer, a.output, tidy(a.value)): a for a in texts}
     found = defaultdict(list)
-    for (number, reviewer, output), text in latest.items():
+    for (number, reviewer, output, _), answer in distinct.items():
         item = plan.items[number]
         runs = [] if output == store.WHOLE else item.outputs[output].runs
         names = [plan.runs[run].name for run in runs]
-        found[item.position].append(Correction(text, reviewers[reviewer], names))
+        is_foreign = (reviewer, number) in foreign
+        found[item.position].append(
+            Correction(answer.value, reviewers[reviewer], names, is_foreign, answer.at)
+        )
     return found
 
 
 def _with(entry: Mapping[str, Any], corrections: Sequence[Correction]) -> dict[str, Any]:
-    """A text that two reviewers wrote may be trained on only if both allow it."""
-    texts = {tidy(own.text): own.text for own in corrections}
-    barred = [texts[tidy(own.text)] for own in corrections if not own.reviewer.allows_training]
+    """A text that two reviewers wrote may be trained on only if both allow it.
+
+    One in another dialect is recorded, and is no reference.
+    """
+    known = set(map(tidy, entry["reference"]))
+    new = [own for own in corrections if not (own.is_other_dialect or tidy(own.text) in known)]
+    texts = {tidy(own.text): own.text for own in new}
+    barred = [texts[tidy(own.text)] for own in new if not own.reviewer.allows_training]
     if earlier := entry.get(_BARRED):
         barred = [*(earlier if isinstance(earlier, list) else entry["reference"]), *barred]
     records = entry.get("corrections") or []

@@ -1,10 +1,8 @@
 """Making a review from run logs."""
 
 import json
-import os
 import random
 import secrets
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,13 +17,13 @@ from mt_eval_harness.files import hash_value, make_private_folder, write_text
 from mt_eval_harness.language import html_attributes, language_code
 from mt_eval_harness.logs import LogEntry, RunLog, require_sound, sharing_terms
 from mt_eval_harness.sharing import strictest
-from mt_eval_harness.text import counted, nfc, pattern, tidy
+from mt_eval_harness.text import counted, nfc, tidy
 from mt_eval_review import store, wording
 from mt_eval_review.finding import remember
-from mt_eval_review.plan import CORPUS, PLAN, WORDING, Automatic, Item, Output, Plan, Run
+from mt_eval_review.letters import special_letters
+from mt_eval_review.plan import CORPUS, PLAN, WORDING, Automatic, Item, Output, Plan, Run, seen_from
 
 _REPEATED, _FEWEST_REPEATS = 0.1, 3
-_MOST_LETTERS = 48
 _MINUTES_AN_OUTPUT = 1
 
 
@@ -64,13 +62,14 @@ def create(
         sources_hash=hash_value(list(map(tidy, sources))),
         source_side=html_attributes(first.corpus.source_locale, sources),
         target_side=html_attributes(first.corpus.target_locale, targets),
-        letters=_special_letters(targets) if letters is None else nfc(letters).split(),
+        target_name=first.corpus.target_name,
+        letters=special_letters(targets) if letters is None else nfc(letters).split(),
         shows_reference=shows_reference,
         metrics=metrics,
         runs=list(map(_run, logs, run_names(logs))),
         items=[_item(logs, position, list(metrics)) for position in drawn],
         screens=_screens(len(drawn)),
-        logs=[_seen_from(folder, Path(log.name)) for log in logs],
+        logs=[seen_from(folder, Path(log.name)) for log in logs],
     )
     make_private_folder(folder)
     write_text(folder / CORPUS, json.dumps(_corpus(first, plan.sharing), ensure_ascii=False) + "\n")
@@ -93,12 +92,6 @@ def summary(plan: Plan) -> str:
         f"once, each reviewer rates {counted(outputs, 'output')}. That takes about {time}, which "
         "they can spread over days. For less, make a review with fewer --entries."
     )
-
-
-def _seen_from(folder: Path, path: Path) -> str:
-    """So that the two can move together."""
-    path, folder = path.resolve(), folder.resolve()
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
 def _check_folder(folder: Path) -> None:
@@ -193,14 +186,6 @@ def _screens(items: int) -> list[int]:
     again = random.SystemRandom().sample(range(half), repeats)
     places = [(item, item) for item in range(items)] + [(item + half, item) for item in again]
     return [item for _, item in sorted(places, key=lambda place: place[0])]
-
-
-def _special_letters(texts: Sequence[str]) -> list[str]:
-    """The commonest of those that a plain keyboard lacks, each with its combining marks."""
-    letters = pattern(r"\p{L}\p{M}*|(?<=\p{L})’(?=\p{L})").findall(nfc(" ".join(texts)))
-    counts = Counter(letter for letter in letters if not letter.isascii())
-    common = [letter for letter, _ in counts.most_common(_MOST_LETTERS)]
-    return sorted(common, key=lambda letter: (letter.isupper(), letter))
 
 
 def _corpus(log: RunLog, sharing: Sharing) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import attrs
 from mt_eval_review import messages
 from mt_eval_review.plan import Plan
 from mt_eval_review.store import Reviewer, Store
+from mt_eval_review.wording import with_language
 
 
 @attrs.frozen
@@ -35,7 +36,7 @@ class Handout:
     def of(cls, store: Store, plan: Plan, reviewer: Reviewer, words: Mapping[str, Any]) -> Self:
         return cls(
             name=reviewer.name,
-            words=words,
+            words=with_language(words, plan.target_name, plan.target_side["lang"]),
             source_side=plan.source_side,
             target_side=plan.target_side,
             letters=plan.letters,

@@ -46,10 +46,7 @@ class Import:
     def _file(self, opened: store.Store, path: Path) -> list[str]:
         content = read_bytes(path, _MOST_BYTES)
         if path.suffix.lower() in (".html", ".htm"):
-            raise InputError(
-                f"{path} is the page itself, which holds none of the answers. Ask the reviewer to "
-                "open it, save their answers as a file there, and send that file."
-            )
+            raise notices.the_page_itself(path)
         key = hash_value([sha256(content).hexdigest(), self.scale, self.sheet, self.encoding])
         if not opened.note_import(hash_value(str(path.resolve())), key):
             return ["This was imported before, so nothing changed."]

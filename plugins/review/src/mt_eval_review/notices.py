@@ -1,11 +1,20 @@
 """What the organiser is told of a file of any kind."""
 
+from pathlib import Path
+
 from mt_eval_harness.errors import InputError
 from mt_eval_review.store import Reviewer
 
 
 def another_review(where: str) -> InputError:
     return InputError(f"{where} is from another review. Import it into that review's folder.")
+
+
+def the_page_itself(path: Path) -> InputError:
+    return InputError(
+        f"{path} is the page itself, which holds none of the answers. Ask the reviewer to open it, "
+        "save their answers as a file there, and send that file."
+    )
 
 
 def withdrawal(names: str) -> str:

@@ -6,19 +6,26 @@ import html
 import json
 from importlib.resources import files
 from string import Template
+from typing import Any
 
 import attrs
 
 from mt_eval_review.handout import Handout
 from mt_eval_review.messages import LONGEST_TEXT
 
-_SCRIPTS = "work", "saving", "controls", "screens"
-
 
 def render(handout: Handout, *, is_served: bool) -> str:
-    """A served page posts to its own address. Any other can reach nothing."""
+    return page_of(attrs.asdict(handout), "rating", is_served)
+
+
+def page_of(data: dict[str, Any], task: str, is_served: bool) -> str:
+    """`task` names the script of its sentences' screens.
+
+    A served page posts to its own address. Any other can reach nothing.
+    """
+    scripts = "work", "saving", "controls", task, "screens"
     parts = {
-        "script": "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)]),
+        "script": "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in scripts)]),
         "style": _asset("page.css"),
     }
     rules = ["default-src 'none'", "img-src data:", "base-uri 'none'", "form-action 'none'"]
@@ -26,10 +33,10 @@ def render(handout: Handout, *, is_served: bool) -> str:
     for kind, text in parts.items():
         digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
         rules.append(f"{kind}-src 'sha256-{digest}'")
-    data = attrs.asdict(handout) | {"is_served": is_served, "longest": LONGEST_TEXT}
+    data = data | {"is_served": is_served, "longest": LONGEST_TEXT}
     return Template(_asset("page.html")).substitute(
         parts,
-        **{key: html.escape(handout.words[key]) for key in ("lang", "dir", "title", "no_script")},
+        **{key: html.escape(data["words"][key]) for key in ("lang", "dir", "title", "no_script")},
         policy="; ".join(rules),
         data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
     )

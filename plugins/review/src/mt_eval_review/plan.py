@@ -3,6 +3,7 @@
 import contextlib
 import hmac
 import json
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -78,6 +79,8 @@ class Plan:
     source_side: dict[str, str]
     """Its `lang` and `dir` on a page."""
     target_side: dict[str, str]
+    target_name: str | None = None
+    """What the corpus calls that language."""
     letters: list[str]
     shows_reference: bool
     metrics: dict[str, Automatic]
@@ -134,3 +137,9 @@ class Plan:
             with contextlib.suppress(InputError):  # a review outlives its logs
                 terms.append(sharing_terms(read_log(folder / path), withheld=False))
         return strictest(terms)
+
+
+def seen_from(folder: Path, path: Path) -> str:
+    """So that the two can move together."""
+    path, folder = path.resolve(), folder.resolve()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()

@@ -17,6 +17,7 @@ from mt_eval_harness.stopping import on_signals
 from mt_eval_harness.terminal import echo, warn
 from mt_eval_review import messages, page, store, withholding
 from mt_eval_review.handout import Handout
+from mt_eval_review.learning import pass_withdrawals_on
 from mt_eval_review.plan import Plan
 from mt_eval_review.progress import Progress
 
@@ -97,6 +98,8 @@ class Site:
         with store.opened(self._folder) as opened:
             withholding.pass_on(self._folder, self._plan, opened)
             self.show_progress(opened, reviewer)
+        for said in pass_withdrawals_on(self._folder) if message.withdrawn else ():
+            echo(said, err=True)
         return {"saved": reviewer.id, "withdrawn": reviewer.withdrawn_at}
 
 

@@ -33,7 +33,8 @@ CREATE TABLE answers (
 );
 -- The marks "should not be shared" of reviewers who withdrew, without their names.
 CREATE TABLE withheld (screen INTEGER PRIMARY KEY);
--- The hashes of each table's path, and of what it last held.
+-- The hashes of each table's path, and of what it last held. For each copy of a workbook, also
+-- when it was saved and imported.
 CREATE TABLE imports (place TEXT PRIMARY KEY, content TEXT NOT NULL);
 PRAGMA user_version = {VERSION};
 """
@@ -164,6 +165,14 @@ class Store:
             return False
         self._db.execute("INSERT OR REPLACE INTO imports VALUES (?, ?)", (place, content))
         return True
+
+    def note_workbook(self, which: str, saved: int, at: int) -> set[int]:
+        """The times at which copies of it were imported, of those that were saved no later."""
+        query = "SELECT content FROM imports WHERE place LIKE ?"
+        copies = [own.split() for (own,) in self._db.execute(query, [f"workbook {which} %"])]
+        row = f"workbook {which} {at}", f"{saved} {at}"
+        self._db.execute("INSERT INTO imports VALUES (?, ?)", row)
+        return {int(imported) for then, imported in copies if int(then) <= saved}
 
 
 def create(folder: Path, reviewers: Sequence[str]) -> None:

@@ -2,12 +2,14 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expanded, read_text, read_toml
+from mt_eval_harness.language import iso_language
 
 BUILT_IN = "en", "es"
 
@@ -63,4 +65,19 @@ def _is_text(value: Any) -> bool:
 
 
 def filled(text: str, **values: object) -> str:
-    return _SLOT.sub(lambda slot: str(values[slot[0][1:-1]]), text)
+    return _SLOT.sub(lambda slot: str(values.get(slot[0][1:-1], slot[0])), text)
+
+
+def with_language(words: Mapping[str, Any], own_name: str | None, tag: str) -> dict[str, Any]:
+    """Naming the target language as its files do, or else as ISO 639 does."""
+    known = iso_language(code) if (code := tag.partition("-")[0]) != "und" else None
+    name = own_name or (known and known.name) or words["your_language"]
+    return {**words, "into": filled(words["into"], language=name)}
+
+
+def for_a_text(words: Mapping[str, Any]) -> dict[str, Any]:
+    """With the lines for correcting a text in the place of those for rating."""
+    own = {
+        key.removeprefix("text_"): text for key, text in words.items() if key.startswith("text_")
+    }
+    return {**words, **own}

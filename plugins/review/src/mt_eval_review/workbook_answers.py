@@ -5,20 +5,21 @@ from collections.abc import Callable, Iterator
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.tables import Row, Table
-from mt_eval_harness.text import match_key, tidy
-from mt_eval_review.cells import correction_in, score_in, text_in
+from mt_eval_harness.text import counted, match_key, tidy
+from mt_eval_review.cells import Choices, correction_in, saved_at, score_in, text_in
+from mt_eval_review.form import as_shown
 from mt_eval_review.messages import checked_text, reviewer_of
 from mt_eval_review.notices import another_review, doubtful_consent, from_before_withdrawal
 from mt_eval_review.plan import Item, Plan
 from mt_eval_review.store import SCALE, SCORES, WHOLE, Answer, Reviewer, Store
-from mt_eval_review.workbook import CHOICE, COLUMNS, FORMAT, MARKS, as_shown
+from mt_eval_review.workbook import CHOICE, COLUMNS, FORMAT, MARKS
 
 _QUESTIONS = "training", "credit", "withdraw"
 _AGAIN = "Undo that change, or send the reviewer a new workbook."
 
 
 class Returned:
-    """An empty cell takes back nothing, since a workbook holds no answers from elsewhere."""
+    """An empty cell takes back only what an earlier copy of the same workbook gave."""
 
     def __init__(self, table: Table, plan: Plan) -> None:
         self._table, self._plan = table, plan
@@ -36,10 +37,7 @@ class Returned:
         if owner[1] != plan.id:
             raise another_review(f"{table.path}, {row.place}: this workbook")
         self.reviewer, self._made, self._withdrawn = owner[2], int(owner[3]), int(owner[4])
-        self._choices = dict.fromkeys(["yes", "y", "sí", "si", "x", "true"], True)
-        self._choices |= dict.fromkeys(["no", "n", "false"], False)
-        for column, choice in zip(SCORES, (True, False), strict=True):
-            self._choices[tidy(self._text(row, column)).casefold()] = choice
+        self._choices = Choices(*(self._text(row, column) for column in SCORES))
 
     def receive(self, store: Store, warn: Callable[[str], None]) -> Reviewer:
         """Record it, and give the reviewer as they then are."""
@@ -62,8 +60,33 @@ class Returned:
                 elif said.get(key) is not None:
                     choices[key] = said[key]
             store.consent(reviewer, choices["training"], choices["credit"], at)
-            store.record(answers)
+            store.record([*answers, *self._deleted(store, reviewer, answers, at, warn)])
         return reviewer_of(store, reviewer.id, path)
+
+    def _deleted(
+        self,
+        store: Store,
+        reviewer: Reviewer,
+        given: list[Answer],
+        at: int,
+        warn: Callable[[str], None],
+    ) -> list[Answer]:
+        """A mark that something should not be shared needs a plain no to lift it."""
+        saved = saved_at(self._table.path)
+        earlier = store.note_workbook(f"{reviewer.id} {self._made}", saved, at)
+        still = {answer[:4] for answer in given}
+        gone = [
+            answer._replace(value=None, at=at)
+            for answer in store.answers(reviewer)
+            if answer.at in earlier
+            and answer.value
+            and answer.question != "private"
+            and answer[:4] not in still
+        ]
+        if gone:
+            count = counted(len(gone), "answer")
+            warn(f"{self._table.path}: took back {count} that an earlier copy of it had.")
+        return gone
 
     def _where(self, row: Row) -> str:
         return f"{self._table.path}, {row.place}"
@@ -72,13 +95,7 @@ class Returned:
         return text_in(row, column, self._where(row))
 
     def _choice(self, row: Row, column: str) -> bool | None:
-        if not (text := tidy(self._text(row, column))):
-            return None
-        if text.casefold() not in self._choices:
-            raise InputError(
-                f"{self._where(row)}: {text!r:.40} is not on the cell's list. Choose one that is."
-            )
-        return self._choices[text.casefold()]
+        return self._choices.of(row, column, self._where(row))
 
     def _in(self, row: Row) -> Iterator[Answer]:
         where, code = self._where(row), self._text(row, FORMAT)

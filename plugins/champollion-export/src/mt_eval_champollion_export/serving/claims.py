@@ -7,7 +7,8 @@ import attrs
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.language import language_code
-from mt_eval_harness.logs import Layer, RunLog
+from mt_eval_harness.logs import Layer
+from mt_eval_harness.rebuilding import BaseTranslator
 from mt_eval_harness.sharing import is_loopback
 
 Record = Mapping[str, Any]
@@ -51,15 +52,14 @@ class Claims:
     why: str
 
     @classmethod
-    def of(cls, log: RunLog, resources: Sequence[Record], sends_to: Destinations) -> Self:
-        source, target = log.corpus.source_locale, log.corpus.target_locale
-        layers = log.pipeline
-        local_only, why = _restriction(layers, resources, sends_to)
+    def of(cls, translator: BaseTranslator) -> Self:
+        (source, target), layers = translator.locales, translator.layers
+        local_only, why = _restriction(layers, translator.resources, translator.sends_to)
         return cls(
             source=source and language_code(source),
             target=target and language_code(target),
             method=" + ".join(layer.name for layer in layers),
-            model=log.model,
+            model=translator.model,
             gates=tuple(f"{s.name}: {check}" for s in layers[1:] if (check := _check(s))),
             local_only=local_only,
             why=why,

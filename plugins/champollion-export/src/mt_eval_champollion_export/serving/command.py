@@ -11,7 +11,7 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.terminal import allow_local_only
 
 if TYPE_CHECKING:
-    from mt_eval_harness.rebuilding import Translator
+    from mt_eval_harness.rebuilding import BaseTranslator
 
 
 @pipeline_command("serve")
@@ -33,18 +33,19 @@ if TYPE_CHECKING:
 @click.option("--allow-hosted", is_flag=True, help="Let the pipeline send text off this machine.")
 @allow_local_only
 def serve(
-    log: dict[str, Any],
-    rebuild: Callable[[], "Translator"],
+    log: dict[str, Any] | None,
+    rebuild: Callable[[], "BaseTranslator"],
     host: str,
     port: int,
     allow_hosted: bool,
     allow_local_only: bool,
 ) -> None:
-    """Serve the pipeline that a log measured, for champollion's `api` method.
+    """Serve the pipeline of a log or a config, for champollion's `api` method.
 
     \b
     Example:
       mt-eval serve --report eval/logs/report.json
+      mt-eval serve --config best.toml --memory memory.csv
     """
     from mt_eval_harness.sharing import is_loopback, may_send
 
@@ -58,9 +59,8 @@ def serve(
     from mt_eval_champollion_export.serving.claims import check_stays_here
     from mt_eval_champollion_export.serving.process import run
     from mt_eval_champollion_export.serving.worker import Worker
-    from mt_eval_harness.logs import typed
 
-    def build() -> "Translator":
+    def build() -> "BaseTranslator":
         translator = rebuild()
         if not allow_hosted:
             check_stays_here(translator.sends_to)
@@ -71,4 +71,4 @@ def serve(
             )
         return translator
 
-    run(typed(log), Worker(build), host, port, token)
+    run(Worker(build), host, port, token)

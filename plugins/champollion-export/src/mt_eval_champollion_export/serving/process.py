@@ -12,14 +12,13 @@ from mt_eval_champollion_export.serving.api import Service
 from mt_eval_champollion_export.serving.claims import Claims
 from mt_eval_champollion_export.serving.worker import Worker
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.logs import RunLog
 from mt_eval_harness.stopping import on_signals
 from mt_eval_harness.terminal import echo, stdout_to_stderr, warn
 
 _GRACE_SECONDS = 3
 
 
-def run(log: RunLog, worker: Worker, host: str, port: int, token: str | None) -> None:
+def run(worker: Worker, host: str, port: int, token: str | None) -> None:
     """Serve until a signal comes."""
     _listen(host, port).close()  # a busy port is reported before the slow start
     with on_signals(), contextlib.suppress(KeyboardInterrupt):
@@ -28,7 +27,9 @@ def run(log: RunLog, worker: Worker, host: str, port: int, token: str | None) ->
                 translator = worker.start()
             for message in translator.warnings:
                 warn(message)
-            claims = Claims.of(log, translator.resources, translator.sends_to)
+            if translator.note:
+                echo(translator.note, err=True)
+            claims = Claims.of(translator)
             with _listen(host, port) as listener:
                 _serve(Service(claims, worker, token), listener)
         finally:

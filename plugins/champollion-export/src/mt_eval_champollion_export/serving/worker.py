@@ -7,23 +7,23 @@ from concurrent.futures import Future
 from typing import Any
 
 from mt_eval_harness.documents import Passage
-from mt_eval_harness.rebuilding import Translator
+from mt_eval_harness.rebuilding import BaseTranslator
 from mt_eval_harness.terminal import warn
 
 
 class Worker:
     """A method that has stopped for good is built again for the next call."""
 
-    def __init__(self, build: Callable[[], Translator]) -> None:
+    def __init__(self, build: Callable[[], BaseTranslator]) -> None:
         self._build = build
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._opening = asyncio.Lock()
-        self._orders: asyncio.Queue[asyncio.Future[Translator] | None] = asyncio.Queue()
+        self._orders: asyncio.Queue[asyncio.Future[BaseTranslator] | None] = asyncio.Queue()
         self._calls: set[asyncio.Future[Any]] = set()
-        self._translator: Translator | None = None
+        self._translator: BaseTranslator | None = None
 
-    def start(self) -> Translator:
+    def start(self) -> BaseTranslator:
         """Wait for the pipeline to be built, started and checked."""
         self._thread.start()
         return asyncio.run_coroutine_threadsafe(self._ready(), self._loop).result()
@@ -58,13 +58,13 @@ class Worker:
         if translator:
             await translator.__aexit__()
 
-    async def _ready(self) -> Translator:
+    async def _ready(self) -> BaseTranslator:
         async with self._opening:
             if self._translator and self._translator.stopped:
                 warn("The method stopped, and is being started again.")
                 await self._drop()
             if self._translator is None:
-                order: asyncio.Future[Translator] = self._loop.create_future()
+                order: asyncio.Future[BaseTranslator] = self._loop.create_future()
                 self._orders.put_nowait(order)
                 self._translator = await (await order).__aenter__()
             return self._translator

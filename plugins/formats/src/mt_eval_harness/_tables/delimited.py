@@ -73,7 +73,7 @@ def _check_spills(table: Table, lines: list[Line], written: list[str], delimiter
         return
 
     def is_spaced(place: str) -> bool:
-        line = re.sub(_QUOTED, "x", written[int(place.removeprefix("line ")) - 1])
+        line = re.sub(f'{_QUOTED}|".*', "x", written[int(place.removeprefix("line ")) - 1])
         return bool(
             re.search(rf"(?<![.?!]){delimiter} +[^\s{delimiter}]| \d{{1,3}},\d{{3}}\b", line)
         )

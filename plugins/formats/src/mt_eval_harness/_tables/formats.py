@@ -23,6 +23,10 @@ _UNREAD = (".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".mo")
 _START = 64 * 1024
 
 
+class NoEntries(InputError):
+    """A table has no row, or only its header."""
+
+
 def is_table(path: Path) -> bool:
     """Whether its name or a format says that it is anything but plain lines."""
     is_known = suffix_of(path) in (*_OWN, *_UNREAD)
@@ -58,7 +62,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     limits.check_parts(path, len(table.rows) * len(table.columns), "cells")
     if not table.rows:
         advice = " ".join(table.notes) or "Check that it is the right file."
-        raise InputError(f"{path} holds no entries. {advice}")
+        raise NoEntries(f"{path} holds no entries. {advice}")
     marks = [name for name in table.columns if name.lower() == "sharing"]
     is_local = any(row.cells.get(name) == "local-only" for name in marks for row in table.rows)
     table = recognised(table, config)

@@ -57,6 +57,26 @@ const mark = (key, isOn, set) => el("label", { class: "mark" },
   el("input", { type: "checkbox", checked: Boolean(isOn), change: (event) => set(event.target.checked) }),
   say(key));
 
+const passage = (side, text) => el("p", { class: "text", ...inLanguage(side, text) }, text);
+
+/** They are one stop for the Tab key, and the arrow keys move among them. */
+function letterButtons(type) {
+  const keys = data.letters.map((letter, n) => el("button", { type: "button", tabindex: n ? -1 : 0,
+    mousedown: (event) => event.preventDefault(), // the field keeps its cursor, and the phone its keyboard
+    click: () => type(letter) }, letter));
+  function keydown(event) {
+    const at = keys.indexOf(event.target), ahead = data.target_side.dir === "rtl" ? -1 : 1;
+    const next = keys[{ ArrowRight: at + ahead, ArrowLeft: at - ahead, Home: 0, End: keys.length - 1 }[event.key]];
+    if (!next) return;
+    event.preventDefault();
+    event.target.tabIndex = -1;
+    next.tabIndex = 0;
+    next.focus();
+  }
+  return el("div", { class: "letters", role: "toolbar", "aria-label": say("letters"), keydown,
+    ...inLanguage(data.target_side, "") }, keys);
+}
+
 /** A button that opens a text field. The field starts from `original`, and keeps only a change. */
 function editor(opens, label, original, text, set) {
   const limit = el("p", { class: "alert", role: "alert", hidden: true }, say("too_long", { n: data.longest }));
@@ -70,16 +90,12 @@ function editor(opens, label, original, text, set) {
     maxlength: data.longest,
     autocorrect: "off", autocapitalize: "off", autocomplete: "off", spellcheck: "false", input: changed },
   text || original);
-  const key = (letter) => el("button", { type: "button",
-    mousedown: (event) => event.preventDefault(), // the field keeps its cursor, and the phone its keyboard
-    click() {
-      field.setRangeText(letter, field.selectionStart, field.selectionEnd, "end");
-      changed();
-    } }, letter);
+  function type(letter) {
+    field.setRangeText(letter, field.selectionStart, field.selectionEnd, "end");
+    changed();
+  }
   const box = el("div", { hidden: !text },
-    el("label", {}, say(label), field), limit,
-    data.letters.length && el("div", { class: "letters", role: "group", "aria-label": say("letters"),
-      ...inLanguage(data.target_side, "") }, data.letters.map(key)));
+    el("label", {}, say(label), field), limit, data.letters.length && letterButtons(type));
   field.setSelectionRange(field.value.length, field.value.length);
   const opener = button(opens, () => {
     opener.hidden = true;

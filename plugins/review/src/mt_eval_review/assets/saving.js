@@ -88,9 +88,9 @@ function showStatus() {
 
 function saveFile() {
   keep();
-  const file = new Blob([JSON.stringify(asMessage())], { type: "application/json" });
+  const file = new Blob([JSON.stringify(asFile())], { type: "application/json" });
   const time = new Date().toISOString().slice(0, 16).replace(/[T:]/g, "-");
-  const link = el("a", { href: URL.createObjectURL(file), download: `answers-${data.name}-${time}.json` });
+  const link = el("a", { href: URL.createObjectURL(file), download: `answers-${work.name}-${time}.json` });
   document.body.append(link);
   link.click();
   link.remove();

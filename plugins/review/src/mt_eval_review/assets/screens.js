@@ -1,6 +1,8 @@
-// The screens. The address ends in #start, #end or a sentence's number, so reload and Back work.
+// The screens that every task has. The address ends in #start, #end or a screen's own number, so
+// reload and Back work even after another screen was withheld.
 
-const total = data.screens.length;
+const DOUBLE_TAP_MS = 500;
+const placeOf = (screen) => screen.number + 1;
 const heading = (text) => el("h1", { tabindex: -1 }, text);
 const paragraph = (key, values) => el("p", {}, say(key, values));
 const fileButton = (kind = "") => button("save_file", saveFile, `wide if-unsent ${kind}`);
@@ -11,9 +13,24 @@ function go(place) {
   else location.hash = place;
 }
 
+function move(screen, step) {
+  const shown = screensToShow(), next = shown[shown.indexOf(screen) + step];
+  go(next ? placeOf(next) : step > 0 ? "end" : "start");
+}
+
 function whereToResume() {
-  const open = data.screens.findIndex((screen) => !isAnswered(screen) && !answerTo(screen.number).skipped);
-  return open < 0 ? "end" : open + 1;
+  const open = screensToShow().find((screen) => !isAnswered(screen) && !answerTo(screen.number).skipped);
+  return open ? placeOf(open) : "end";
+}
+
+/** A sheet is for whoever gets it. */
+function nameField() {
+  function input(event) {
+    work.name = event.target.value.trim();
+    if (work.consent) setConsent(work.consent.training, work.consent.credit);
+  }
+  return el("label", {}, say("ask_name"),
+    el("input", { type: "text", value: work.name, maxlength: 100, required: true, pattern: ".*\\S.*", input }));
 }
 
 function firstScreen() {
@@ -23,7 +40,8 @@ function firstScreen() {
     if (work.consent) setConsent(chosen.training, chosen.credit);
   });
   function start() {
-    if (pointsToOpenQuestion()) return;
+    const name = document.querySelector("[required]");
+    if ((name && !name.reportValidity()) || pointsToOpenQuestion()) return;
     if (!work.consent) setConsent(chosen.training, chosen.credit);
     go(whereToResume());
   }
@@ -31,9 +49,10 @@ function firstScreen() {
     heading(say("title")),
     hasWithdrawn() && [el("p", { class: "alert" }, say("withdrawn")),
       el("p", { class: "if-unsent" }, say("withdrawn_file")), fileButton()],
-    paragraph("greeting", { name: data.name }),
-    ["purpose", "task", "who_sees", "may_stop", "not_consent"].map((key) => paragraph(key, { n: total })),
-    el("div", { class: "card" }, ask("training"), ask("credit")),
+    data.name ? paragraph("greeting", { name: data.name }) : data.sheet.name && el("p", { class: "note" }, data.sheet.name),
+    ["purpose", "task", "into", "who_sees", "may_stop", "not_consent"]
+      .map((key) => paragraph(key, { n: screensToShow().length })),
+    el("div", { class: "card" }, !data.name && nameField(), ask("training"), ask("credit")),
     button(work.consent ? "resume" : "start", start, "wide primary"),
     !data.is_served && fileLoader(),
     !hasWithdrawn() && withdrawal(),
@@ -56,64 +75,54 @@ function withdrawal() {
   return [button("withdraw", () => { question.hidden = false; question.focus(); }, "quiet"), question];
 }
 
-function sentenceScreen(place) {
-  const screen = data.screens[place - 1], { number } = screen, answer = answerTo(number);
-  const text = (side, content) => el("p", { class: "text", ...inLanguage(side, content) }, content);
-  const onward = () => go(place < total ? place + 1 : "end");
-  function skip() {
-    if (!isAnswered(screen)) setAnswer(number, { skipped: true });
-    onward();
-  }
-  function card([code, output], n) {
-    const rating = ratingOf(number, code);
-    const scale = (question) => choice(say(question),
-      data.words[`${question}_anchors`].map((anchor, step) => [step + 1, String(step + 1), anchor]),
-      rating[question], (score) => setRating(number, code, { [question]: score }));
-    return el("section", { class: "card", "aria-labelledby": code },
-      el("h2", { id: code }, say("output", { n: n + 1 })),
-      output ? text(data.target_side, output) : el("p", { class: "note" }, say("empty")),
-      scale("meaning"), scale("fluency"),
-      output && editor("correct", "correction", output, rating.text, (value) => setRating(number, code, { text: value })));
-  }
+function opening(screen) {
+  const shown = screensToShow(), n = shown.indexOf(screen) + 1;
   return [
-    heading(say("place", { n: place, total })),
-    el("progress", { value: place, max: total, "aria-hidden": "true" }),
-    el("section", { class: "source", tabindex: 0, "aria-labelledby": "source" },
-      el("h2", { id: "source" }, say("source")), text(data.source_side, screen.source),
-      screen.reference && [el("h2", {}, say("reference")), text(data.target_side, screen.reference)]),
-    screen.outputs.map(card),
-    el("div", { class: "card" },
-      editor("write_own", "own", "", answer.text, (value) => setAnswer(number, { text: value })),
-      ["not_my_dialect", "private"].map((key) => mark(key, answer[key], (isOn) => setAnswer(number, { [key]: isOn })))),
-    el("div", { class: "moves" },
-      button("back", () => go(place > 1 ? place - 1 : "start")),
-      button("skip", skip),
-      button("next", () => (isAnswered(screen) || !pointsToOpenQuestion()) && onward(), "primary")),
-    fileButton(),
-    button("clear", () => { clearAnswer(number); draw(); }, "quiet"),
+    heading(say("place", { n, total: shown.length })),
+    el("progress", { value: n, max: shown.length, "aria-hidden": "true" }),
+    el("section", { class: "source", "aria-labelledby": "source" },
+      el("h2", { id: "source" }, say("source")), passage(data.source_side, screen.source),
+      screen.reference && [el("h2", {}, say("reference")), passage(data.target_side, screen.reference)]),
+    el("p", { class: "note" }, say("into")),
+  ];
+}
+
+const moves = (screen, skip, main) => el("div", { class: "moves" },
+  button("back", () => move(screen, -1)), button("skip", () => { skip(); move(screen, 1); }), main);
+
+function lastScreen() {
+  const shown = screensToShow(), open = shown.find((screen) => !isAnswered(screen));
+  return [
+    heading(say("thanks")),
+    paragraph("progress", { n: shown.filter(isAnswered).length, total: shown.length }),
+    !data.is_served && paragraph("send_file"),
+    fileButton("primary"),
+    open && button("first_open", () => go(placeOf(open)), "wide"),
+    shown.length && button("back", () => go(placeOf(shown[shown.length - 1])), "wide"),
     toChoices(),
   ];
 }
 
-function lastScreen() {
-  const open = data.screens.findIndex((screen) => !isAnswered(screen));
-  return [
-    heading(say("thanks")),
-    paragraph("progress", { n: data.screens.filter(isAnswered).length, total }),
-    !data.is_served && paragraph("send_file"),
-    fileButton("primary"),
-    open >= 0 && button("first_open", () => go(open + 1), "wide"),
-    total && button("back", () => go(total), "wide"),
-    toChoices(),
-  ];
+/** A source stays in view only if all of it can. Choices go below each other if a word does not fit. */
+function fit() {
+  const source = document.querySelector(".source"), main = document.querySelector("main");
+  if (source) source.classList.toggle("pinned", source.offsetHeight < 0.35 * innerHeight);
+  main.classList.remove("narrow");
+  const labels = [...main.querySelectorAll(".options small")];
+  main.classList.toggle("narrow", labels.some((label) => label.scrollWidth > label.clientWidth));
 }
 
 function draw() {
-  const asked = location.hash.slice(1) || whereToResume();
-  const place = Number(asked);
+  const asked = location.hash.slice(1);
+  const find = (place) => screensToShow().find((screen) => placeOf(screen) === Number(place));
+  const screen = asked !== "end" && (find(asked) || find(whereToResume()));
   const content = !work.consent || asked === "start" ? firstScreen()
-    : data.screens[place - 1] ? sentenceScreen(place) : lastScreen();
-  document.querySelector("main").replaceWith(el("main", {}, content));
+    : screen ? sentenceScreen(screen) : lastScreen();
+  // The second tap of two would land on whatever is now under the finger.
+  const main = el("main", { class: "new" }, content);
+  setTimeout(() => main.classList.remove("new"), DOUBLE_TAP_MS);
+  document.querySelector("main").replaceWith(main);
+  fit();
   document.querySelector("h1").focus();
   scrollTo(0, 0);
   showStatus();
@@ -121,6 +130,7 @@ function draw() {
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", draw);
+addEventListener("resize", fit);
 addEventListener("storage", (event) => {
   const before = latest();
   if (event.key === KEY) save();

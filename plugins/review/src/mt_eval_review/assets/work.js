@@ -1,7 +1,7 @@
 // The reviewer's answers. Each screen's have a time, and where two copies differ the later one holds.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const work = { consent: null, withdrawn: 0, answers: new Map() };
+const work = { name: data.name, consent: null, withdrawn: 0, answers: new Map() };
 
 // A served page goes by the server's clock, since a phone's may be far off.
 const clockError = data.is_served ? data.made - Date.now() : 0;
@@ -11,7 +11,7 @@ const latest = () =>
 const now = () => Math.max(Date.now() + clockError, latest() + 1, data.made + 1);
 
 const asMessage = (answers = [...work.answers.values()]) => ({
-  format: data.work.format, review: data.work.review, reviewer: data.work.reviewer, name: data.name,
+  format: data.work.format, review: data.work.review, reviewer: data.work.reviewer, name: work.name,
   consent: work.consent, withdrawn: work.withdrawn, answers,
 });
 
@@ -19,7 +19,8 @@ const isOwn = (message) =>
   ["format", "review", "reviewer"].every((key) => message && message[key] === data.work[key]);
 
 /** Work outlives a withdrawal only if it was done in the knowledge of it. */
-function merge({ consent, withdrawn, answers }) {
+function merge({ name, consent, withdrawn, answers }) {
+  work.name = work.name || name || "";
   if (withdrawn < work.withdrawn) return;
   if (withdrawn > work.withdrawn) Object.assign(work, { withdrawn, consent: null, answers: new Map() });
   if (consent && (!work.consent || consent.at > work.consent.at)) work.consent = consent;
@@ -40,29 +41,10 @@ function combined(earlier, later) {
 
 const hasWithdrawn = () => work.withdrawn > 0 && !work.consent;
 const answerTo = (screen) => work.answers.get(screen) || { screen, at: 0, ratings: {} };
-const ratingOf = (screen, code) => answerTo(screen).ratings[code] || {};
-
-function isAnswered({ number, outputs }) {
-  const answer = answerTo(number);
-  return Boolean(answer.not_my_dialect || answer.private) ||
-    outputs.every(([code]) => ratingOf(number, code).meaning && ratingOf(number, code).fluency);
-}
 
 function setAnswer(screen, changes) {
   work.answers.set(screen, { ...answerTo(screen), skipped: false, ...changes, at: now() });
   save();
-}
-
-const setRating = (screen, code, changes) => setAnswer(screen, {
-  ratings: { ...answerTo(screen).ratings, [code]: { ...ratingOf(screen, code), ...changes } },
-});
-
-function clearAnswer(screen) {
-  const empty = (value) => (typeof value === "string" ? "" : typeof value === "boolean" ? false : null);
-  const blank = (parts) => Object.fromEntries(Object.entries(parts).map(([key, value]) => [key, empty(value)]));
-  const answer = answerTo(screen);
-  const ratings = Object.entries(answer.ratings).map(([code, rating]) => [code, blank(rating)]);
-  setAnswer(screen, { ...blank(answer), screen, ratings: Object.fromEntries(ratings) });
 }
 
 function setConsent(training, credit) {

@@ -50,6 +50,7 @@ def import_(folder: Path, files: Sequence[str], **reading: Any) -> None:
       mt-eval review import review ratings.tsv --scale 0-100
     """
     from mt_eval_review.importing import Import
+    from mt_eval_review.learning import pass_withdrawals_on
     from mt_eval_review.plan import Plan
 
     job = Import(Plan.read(folder), **reading)
@@ -57,7 +58,7 @@ def import_(folder: Path, files: Sequence[str], **reading: Any) -> None:
         lines = job.take(folder, [path for name in files for path in expand(name)])
     except InputError as error:
         raise InputError(f"{error}\nNothing was imported.") from None
-    for line in lines:
+    for line in (*lines, *pass_withdrawals_on(folder)):
         echo(line)
     for message in job.warnings:
         warn(message)
@@ -103,6 +104,8 @@ def corrections(folder: Path, output: Path, allow_local_only: bool) -> None:
     )
     if barred := sum(not own.reviewer.allows_training for own in added):
         echo(f"{barred:,} of those may not be used for training, so --train leaves them out.")
+    if foreign := sum(own.is_other_dialect for own in added):
+        echo(f'{foreign:,} of those are marked "not my dialect", so they are no references.')
     if written.omitted:
         echo(f"Left out {counted(written.omitted, 'entry')} that should not be shared.")
     if post_edits := written.post_edits.most_common():
@@ -127,6 +130,7 @@ def withdraw(folder: Path, reviewer: str) -> None:
       mt-eval review withdraw review --reviewer speaker-1
     """
     from mt_eval_review import store
+    from mt_eval_review.learning import pass_withdrawals_on
     from mt_eval_review.notices import withdrawal
     from mt_eval_review.plan import Plan
 
@@ -136,4 +140,5 @@ def withdraw(folder: Path, reviewer: str) -> None:
             names = ", ".join(known.name for known in opened.reviewers()) or "none"
             raise InputError(f"{folder} has no reviewer {reviewer!r}. Its reviewers: {names}.")
         opened.withdraw(found, opened.clock(found))
-    echo(wrapped(withdrawal(found.name), "", ""))
+    for message in (withdrawal(found.name), *pass_withdrawals_on(folder)):
+        echo(wrapped(message, "", ""))

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expanded
 from mt_eval_harness.terminal import (
@@ -114,6 +115,8 @@ def try_(
         trial.run(may_spend=yes or max_cost is not None)
         has_failed = trial.report()
         verdict, table = trial.verdict()
+        if output_dir != Path(RunConfig().output_dir):
+            table = {**table, "output-dir": str(output_dir)}  # so that its log can be found
         saved = saving.save(table, verdict.chosen, save)
     if as_json:
         echo_json(verdict.as_json(saved))

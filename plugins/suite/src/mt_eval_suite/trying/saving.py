@@ -15,7 +15,7 @@ from mt_eval_harness.terminal import warn
 
 _SEAL = "# Written by `mt-eval try`, which replaces this file only while it is unedited: "
 _FILES = {"corpus", "source-file", "reference-file", "train", "train-reference-file"}
-_FILES |= {"dictionary", "fst", "coaching-file", "cache-dir"}
+_FILES |= {"dictionary", "fst", "coaching-file", "cache-dir", "output-dir"}
 _REDACTED = "[redacted]"
 
 

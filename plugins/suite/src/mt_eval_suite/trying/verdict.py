@@ -80,13 +80,12 @@ class Verdict:
             for run in self.cheaper
         ]
         sentences += [_FLATTERED] if len(self._able) > 1 else []
-        log = shlex.quote(self.chosen.name)
         return "\n\n".join(
             [
                 self._table(),
                 *(wrapped(sentence, "", "") for sentence in sentences),
                 f"Saved {name_of(self.chosen)} as {config}. To translate a file with it:\n"
-                f"  mt-eval translate --report {log} FILE",
+                f"  mt-eval translate --config {shlex.quote(str(config))} FILE",
             ]
         )
 

@@ -7,11 +7,12 @@ from typing import Any
 from mt_eval_harness._log.convert import typed
 from mt_eval_harness._log.model import RunLog
 from mt_eval_harness._pipeline.session import Session
+from mt_eval_harness._translate.rebuild.base import BaseTranslator
 from mt_eval_harness._translate.rebuild.inputs import checked_files, pipeline_inputs
 from mt_eval_harness._translate.rebuild.translator import Translator
 from mt_eval_harness.dictionary import Term
 
-__all__ = ["Translator", "dictionary_terms", "resource_files"]
+__all__ = ["BaseTranslator", "Translator", "dictionary_terms", "resource_files"]
 
 
 def resource_files(log: Mapping[str, Any] | RunLog, **changes: Any) -> dict[str, Path | None]:

@@ -12,7 +12,7 @@ from mt_eval_harness._cli.summary import bars
 from mt_eval_harness._translate.files.checking import Doubt
 from mt_eval_harness._translate.files.output import Output
 from mt_eval_harness._translate.files.work import Translation
-from mt_eval_harness.terminal import echo, harmless
+from mt_eval_harness.terminal import echo, harmless, wrapped
 from mt_eval_harness.text import counted, tidy
 
 
@@ -96,3 +96,13 @@ def excerpt(text: str) -> str:
     """Without the numbered tags that stand for a document's markup."""
     text = tidy(re.sub(r"</?[a-z]{4,}\d+(/?)>", lambda tag: "…" * len(tag[1]), text))
     return f'"{text}"' if len(text) <= _LONGEST else f'"{text[:_LONGEST]}…"'
+
+
+def word_lists(found: Mapping[str, Sequence[tuple[str, int]]], list_all: bool) -> str:
+    lines = [""] if found else []
+    for what, own in found.items():
+        shown = own if list_all else own[: 2 * _MOST_LISTED]
+        listed = ", ".join(f"{word}\u00a0({n:,})" if n > 1 else word for word, n in shown)
+        rest = f", and {len(own) - len(shown):,} more, which --list-all shows"
+        lines += [f"{what}:", wrapped(listed + rest * (len(shown) < len(own)), "  ", "  ")]
+    return "\n".join(lines).replace("\u00a0", " ")

@@ -1,22 +1,26 @@
 """What a person should read first in a translation, which has no reference to be scored by."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import attrs
-
-from mt_eval_harness._log.model import RunLog
-from mt_eval_harness._pipeline.inputs import Inputs
-from mt_eval_harness._pipeline.session import Session
+from mt_eval_harness._translate.files.marks import key, prose
 from mt_eval_harness._translate.files.work import Translation
+from mt_eval_harness._translate.memory.drafts import Draft
 from mt_eval_harness._translate.strings.document import Passage
-from mt_eval_harness._translate.strings.tokens import gaps, tokens
-from mt_eval_harness.config import RunConfig
-from mt_eval_harness.errors import InputError, Unavailable
-from mt_eval_harness.morphology import Analyser
-from mt_eval_harness.text import nfc, pattern, short_list, words
+from mt_eval_harness._translate.strings.tokens import tokens
+from mt_eval_harness.text import pattern, short_list, words
 
 Done = Sequence[tuple[Passage, Translation]]
+
+
+_HEADINGS = {
+    "unknown": "Source words that none of your files has, to ask a speaker for",
+    "untranslated": "Words left in the source language",
+    "guessed": "Source words whose translation the method guessed",
+    "dropped": "Source words that the method dropped",
+    "unattested": "Output words that none of your files has",
+}
 
 
 class Doubt(NamedTuple):
@@ -24,30 +28,20 @@ class Doubt(NamedTuple):
     detail: str = ""
 
 
-def find_analyser(log: RunLog, config: RunConfig) -> Analyser | str:
-    """The run's own, even if only its metrics used it; or else why there is none."""
-    inputs = Inputs(Session(), config, attrs.evolve(log.to_corpus(), entries=()))
-    try:
-        return inputs.analyser("translate")
-    except (Unavailable, InputError) as reason:
-        return str(reason)
-
-
-def doubts(done: Done, analyser: Analyser | None) -> dict[str, list[Doubt]]:
+def doubts(done: Done) -> dict[str, list[Doubt]]:
     """By what is wrong with them."""
-    changed, unchanged, empty = [], [], []
+    unchanged, empty = [], []
     for passage, outcome in done:
-        source = _prose(passage.text)
-        if not any(map(str.isalpha, source)):
+        source = prose(passage.text)
+        is_approved = outcome.drafts and all(draft.is_done for draft in outcome.drafts)
+        if is_approved or not any(map(str.isalpha, source)):
             continue
         if not outcome.text.strip():
             empty.append(Doubt(passage))
-        elif _words(source) == _words(_prose(outcome.text)):
+        elif _words(source) == _words(prose(outcome.text)):
             unchanged.append(Doubt(passage))
-        else:
-            changed.append((passage, outcome))
     found = {
-        "Words that the analyser rejects": _rejected(changed, analyser) if analyser else [],
+        "Words that the analyser rejects": _rejected(done),
         "Came back unchanged": unchanged,
         "Came back empty": empty,
         "Words that were taken for a placeholder": [
@@ -60,16 +54,25 @@ def doubts(done: Done, analyser: Analyser | None) -> dict[str, list[Doubt]]:
     return {what: listed for what, listed in found.items() if listed}
 
 
-def _rejected(done: Done, analyser: Analyser) -> list[Doubt]:
-    """Those with the most first. Numbers, and names that the source has, are passed over."""
-    found = []
-    analysed = analyser.analyse([_prose(outcome.text) for _, outcome in done])
-    for (passage, _), own in zip(done, analysed, strict=True):
-        names = {word for word in words(_prose(passage.text))[1:] if not word.islower()}
-        wrong = [w.text for w in own if not w.accepted and any(map(str.isalpha, w.text))]
-        if listed := [word for word in dict.fromkeys(wrong) if word not in names]:
-            found.append((len(listed), Doubt(passage, short_list(listed, 8))))
-    return [doubt for _, doubt in sorted(found, key=lambda pair: -pair[0])]
+def _rejected(done: Done) -> list[Doubt]:
+    """Those with the most first."""
+    found = [
+        (passage, dict.fromkeys(w for d in outcome.drafts for w in d.marks.get("rejected", ())))
+        for passage, outcome in done
+    ]
+    found.sort(key=lambda pair: -len(pair[1]))
+    return [Doubt(passage, short_list(list(own), 8)) for passage, own in found if own]
+
+
+def doubtful_words(drafts: Sequence[Draft]) -> dict[str, list[tuple[str, int]]]:
+    """By what is doubtful about them, the commonest first."""
+    found = {}
+    for kind, heading in _HEADINGS.items():
+        own = [word for draft in drafts for word in draft.marks.get(kind, ())]
+        spelt = {key(word): word for word in sorted(own)}  # in lower case, if it ever is
+        if counts := Counter(map(key, own)).most_common():
+            found[heading] = [(spelt[word], count) for word, count in counts]
+    return found
 
 
 def _hides_words(text: str) -> bool:
@@ -77,10 +80,6 @@ def _hides_words(text: str) -> bool:
     is_label = pattern(r"\s*<\p{L}{3,}>\s*").fullmatch(text)
     words_in_braces = pattern(r"\{\p{L}++(?: \p{L}++)++\}")
     return bool(is_label) or any(words_in_braces.fullmatch(token.text) for token in tokens(text))
-
-
-def _prose(text: str) -> str:
-    return nfc(" ".join(gaps(text, tokens(text))))
 
 
 def _words(text: str) -> list[str]:

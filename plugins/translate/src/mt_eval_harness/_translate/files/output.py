@@ -8,10 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness._log.model import RunLog
-from mt_eval_harness._log.sources import located
 from mt_eval_harness._tables import memory
-from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import (
     hash_file,
@@ -32,14 +29,6 @@ def encoded(content: str | bytes, start_of_input: bytes) -> bytes:
         if start_of_input.startswith(mark := "\ufeff".encode(encoding)):
             return mark + content.encode(encoding)
     return content.encode()
-
-
-def files_of(log: RunLog, config: RunConfig) -> list[Path]:
-    """Those that the run was made from, as far as its log tells."""
-    code = [spec.rpartition(":")[0] for spec in (config.method or "", *config.stages)]
-    used = [log.config.corpus_path, *(resource.path for resource in log.resources)]
-    found = [located(log, path) for path in used if path]
-    return [Path(path) for path in (*code, *found, config.fst) if path]
 
 
 def check_not_input(target: os.stat_result, name: object, inputs: Iterable[Path | int]) -> None:
@@ -81,7 +70,7 @@ class Output:
     def _hash(self) -> str | None:
         return hash_file(self.path) if self.path.is_file() and self.path.stat().st_size else None
 
-    def make_way(self, new: bytes = b"") -> str | None:
+    def make_way(self, new: bytes = b"", keeps_copy: bool = True) -> str | None:
         """Keep a copy of what is there, unless it is `new` itself, and say where the copy is."""
         if self._hash() != self._found:
             raise InputError(
@@ -90,7 +79,7 @@ class Output:
             )
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            if not self._found or self.path.read_bytes() == new:
+            if not (self._found and keeps_copy) or self.path.read_bytes() == new:
                 return None
             self._make_folder()
             copy = self._folder / f"{self._found[:8]}-{self.path.name}"

@@ -10,7 +10,8 @@ import attrs
 from mt_eval_harness._log.journal import Journal, Record
 from mt_eval_harness._pipeline.guard import INTERRUPTED
 from mt_eval_harness._running.batches import side_by_side
-from mt_eval_harness._translate.rebuild.translator import Translator
+from mt_eval_harness._translate.memory.drafts import Draft
+from mt_eval_harness._translate.rebuild.base import BaseTranslator
 from mt_eval_harness._translate.strings.document import Passage
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.files import hash_value
@@ -23,6 +24,9 @@ class Translation(NamedTuple):
     text: str
     error: str | None = None
     notes: Sequence[str] = ()
+    drafts: Sequence[Draft] = ()
+    partly: str = ""
+    """For one that failed: what can be written of it all the same."""
 
 
 class Translations:
@@ -43,8 +47,9 @@ class Translations:
         taken = []
         for position, passage in enumerate(self._passages if earlier else ()):
             if record := earlier.get(_key(passage)):
+                drafts = [Draft(**own) for own in record.metadata.get("drafts", ())]
                 self.outcomes[position] = Translation(
-                    record.predicted, None, record.metadata["notes"]
+                    record.predicted, None, record.metadata["notes"], drafts
                 )
                 taken.append(record)
         journal.append(earlier.values())
@@ -52,7 +57,7 @@ class Translations:
             journal.remove_earlier()
         return len(taken)
 
-    def run(self, translator: Translator, report: Callable[[], None]) -> None:
+    def run(self, translator: BaseTranslator, report: Callable[[], None]) -> None:
         """Until all is done, the method stops, or a signal comes.
 
         `report` is called once the translator is open, and after each batch.
@@ -60,7 +65,7 @@ class Translations:
         tasks: list[asyncio.Task[Any] | None] = []
 
         async def work(batch: list[int]) -> None:
-            results = await translator.translate_passages([self._passages[n] for n in batch])
+            results = await translator.draft([self._passages[n] for n in batch])
             self._keep(batch, results, bool(translator.stopped))
             report()
 
@@ -96,19 +101,22 @@ class Translations:
                 batch, sentences = [], 0
         yield from filter(None, [batch])
 
-    def _keep(self, batch: list[int], results: list[dict[str, Any]], is_stopped: bool) -> None:
+    def _keep(
+        self, batch: list[int], results: list[tuple[dict[str, Any], list[Draft]]], is_stopped: bool
+    ) -> None:
         records = []
-        for position, result in zip(batch, results, strict=True):
+        for position, (result, drafts) in zip(batch, results, strict=True):
             self.cost += result["usage"].get("cost_usd", 0)
             if is_stopped and result["error"]:  # not reached, more than failed
                 continue
             text, own = result["predicted"], result["metadata"].get("placeholders")
             notes = own.get("notes", []) if isinstance(own, dict) else []
-            self.outcomes[position] = Translation(text, result["error"], notes)
+            partly = result["metadata"].get("memory", {}).get("partly", "") if not text else ""
+            self.outcomes[position] = Translation(text, result["error"], notes, drafts, partly)
             self.finished += 1
             if text.strip():
                 key = _key(self._passages[position])
-                about = {"notes": notes}
+                about = {"notes": notes, "drafts": list(map(attrs.asdict, drafts))}
                 records.append(
                     Record(id=key, predicted=text, latency_s=None, usage=None, metadata=about)
                 )

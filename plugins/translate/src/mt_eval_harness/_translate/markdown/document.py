@@ -110,7 +110,7 @@ class _Stretch:
         text = re.sub(r"(?<=\S)  +(?=\S)", " ", text) if text != translation else text
         for special in ("", _SPECIAL):
             parts = self._escaped(TAG.split(text), special)
-            if self._block.is_html or self._is_alike(self._joined(parts, 0)):
+            if self._block.is_html or self._is_alike(self._joined(parts, 0), text):
                 return self._joined(parts, 1)
         raise ValueError("Its emphasis, links or code would not be read as in the source.")
 
@@ -139,9 +139,15 @@ class _Stretch:
             for n, part in enumerate(parts)
         )
 
-    def _is_alike(self, text: str) -> bool:
+    def _is_alike(self, text: str, tagged: str) -> bool:
+        """A translation from the memory may do without some emphasis."""
         is_same_block = is_paragraph(text) or not is_paragraph(self._source)
-        return is_same_block and self._shape(text) == self._shape(self._source)
+        absent = Counter(
+            (Role.CLOSE if found[1] else Role.OPEN, found[2])
+            for tag in self._markup
+            if tag not in tagged and (found := re.match("<(/?)(bold|italic)", tag))
+        )
+        return is_same_block and self._shape(text) == self._shape(self._source) - absent
 
     def _shape(self, text: str) -> Counter[tuple[Role, str]]:
         return Counter(

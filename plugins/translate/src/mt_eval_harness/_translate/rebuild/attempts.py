@@ -6,11 +6,12 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness._log.model import Json, Result
+from mt_eval_harness._log.model import Result
 from mt_eval_harness._translate.strings import icu
 from mt_eval_harness._translate.strings.cutting import Sentence
 from mt_eval_harness._translate.strings.mask import Protected, spans_of
 from mt_eval_harness._translate.strings.mismatch import mismatch
+from mt_eval_harness._translate.strings.reply import Reply
 from mt_eval_harness._translate.strings.tokens import (
     Role,
     Token,
@@ -41,25 +42,6 @@ class Asking:
     reads_instructions: bool
     samples: bool
     """Whether the same request may get another answer."""
-
-
-@attrs.frozen
-class Reply:
-    text: str = ""
-    error: str | None = None
-    metadata: Json = attrs.Factory(dict)
-    notes: tuple[str, ...] = ()
-
-    @classmethod
-    def broken(cls, error: str) -> "Reply":
-        """The method answered, and we hold the answer back, as a gate does."""
-        return cls(error=error, metadata={"placeholders": {"status": "withheld"}})
-
-    @property
-    def is_withheld(self) -> bool:
-        """By us or by a stage, so that the method itself is still working."""
-        notes = [note for note in self.metadata.values() if isinstance(note, dict)]
-        return bool(self.error) and any(note.get("status") == "withheld" for note in notes)
 
 
 def broken_by(problem: str) -> Reply:

@@ -13,11 +13,15 @@ from mt_eval_harness._pipeline.pipeline import Pipeline
 from mt_eval_harness._plugins.loading import MethodTraits
 from mt_eval_harness._tables import memory
 from mt_eval_harness._tables.marked_text import still_marked
-from mt_eval_harness._translate.rebuild.attempts import Asking, Attempts, Reply, broken_by
+from mt_eval_harness._translate.memory.drafts import Draft
+from mt_eval_harness._translate.memory.recall import Recall
+from mt_eval_harness._translate.memory.styling import Marked
+from mt_eval_harness._translate.rebuild.attempts import Asking, Attempts, broken_by
 from mt_eval_harness._translate.strings import icu
 from mt_eval_harness._translate.strings.cutting import Cut, Sentence
 from mt_eval_harness._translate.strings.document import Passage
 from mt_eval_harness._translate.strings.mismatch import mismatch
+from mt_eval_harness._translate.strings.reply import Reply
 from mt_eval_harness._translate.strings.tokens import tokens
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.sharing import may_send
@@ -29,16 +33,25 @@ _UNSOUND = "The source is not a sound ICU message: the braces of a plural or sel
 
 
 @attrs.define
-class _Pending:
+class Item:
+    """A passage on its way."""
+
     passage: Passage
     cut: Cut
     answer: Reply | None = None
     usage: list[Usage] = attrs.Factory(list)
+    remembered: dict[Sentence, Reply] = attrs.Factory(dict)
+    parts: dict[Sentence, Reply] = attrs.Factory(dict)
+    """The answer to each sentence."""
 
     def result(self) -> dict[str, Any]:
         answer = self.answer or Reply()
         free = Usage(cost_usd=0) if self.passage.text.strip() else NO_USAGE
-        notes = {"placeholders": {"notes": list(answer.notes)}} if answer.notes else {}
+        notes: dict[str, Any] = (
+            {"placeholders": {"notes": list(answer.notes)}} if answer.notes else {}
+        )
+        if answer.error and (partly := self._partly()):
+            notes["memory"] = {"partly": partly}
         return {
             "predicted": answer.text,
             "error": answer.error,
@@ -46,16 +59,45 @@ class _Pending:
             "usage": Usage.total(self.usage or [free]).reported(),
         }
 
+    def _partly(self) -> str:
+        """With its failed sentences untranslated, so that those hide no speaker's words."""
+        if not any(reply.is_remembered for reply in self.parts.values()):
+            return ""
+        parts = {s: r if r.text.strip() else Reply(s.text) for s, r in self.parts.items()}
+        return _joined(self, parts).text
 
-def _is_marked(items: Sequence[_Pending]) -> bool:
+    def drafts(self) -> list[Draft]:
+        """A string that went whole to the method is one sentence."""
+        whole = {Sentence(self.passage.text.strip()): self.answer or Reply()}
+        parts = self.parts or (whole if self.cut.sentences else {})
+        return [_draft(Marked(own.text, self.passage), reply) for own, reply in parts.items()]
+
+
+def _draft(source: Marked, reply: Reply) -> Draft:
+    told = reply.metadata.get("doubts")
+    lists = told.items() if isinstance(told, dict) else ()
+    return Draft(
+        source=source.plain,
+        text=source.shown(reply.text),
+        is_done=reply.is_remembered,
+        styled=list(source.styled_in(reply.text)),
+        marks={kind: list(map(str, own)) for kind, own in lists if isinstance(own, list)},
+    )
+
+
+def _is_marked(items: Sequence[Item]) -> bool:
     return bool(still_marked(memory.recall((), ([item.passage.text] for item in items))))
 
 
 class Passages:
     def __init__(
-        self, pipeline: Pipeline, config: RunConfig, sends_to: Mapping[str, list[str] | None]
+        self,
+        pipeline: Pipeline,
+        config: RunConfig,
+        sends_to: Mapping[str, list[str] | None],
+        recall: Recall,
     ) -> None:
-        self._pipeline, self._config = pipeline, config
+        self._pipeline, self._config, self._recall = pipeline, config, recall
         places = (() if own is None and config.vouch_local else own for own in sends_to.values())
         self._takes_local = all(may_send("local-only", own) for own in places)
         self._ids = itertools.count()
@@ -71,10 +113,11 @@ class Passages:
             samples=bool(config.temperature),
         )
 
-    async def translate(self, passages: Sequence[Passage]) -> list[dict[str, Any]]:
-        items = [_Pending(p, Cut(p, self._config.source_locale)) for p in passages]
-        if not self._takes_local and _is_marked(items):  # a client's text has no file to mark
-            for item in (item for item in items if _is_marked([item])):
+    async def translate(self, passages: Sequence[Passage]) -> list[Item]:
+        items = [self._recalled(Item(p, self._cut(p))) for p in passages]
+        asked = [item for item in items if item.answer is None]
+        if not self._takes_local and _is_marked(asked):  # a client's text has no file to mark
+            for item in (item for item in asked if _is_marked([item])):
                 item.answer = Reply(error=_LOCAL)
         if any(part.traits.takes_placeholders for part in self._pipeline.parts):
             await self._as_written([w for w in items if w.answer is None and _may_go_whole(w)])
@@ -84,11 +127,22 @@ class Passages:
         ]
         for item in again:
             item.passage = attrs.evolve(item.passage, text=item.passage.plain or "")
-            item.cut = Cut(item.passage, self._config.source_locale)
-        await self._by_sentence(again)
-        return [item.result() for item in items]
+            item.cut = self._cut(item.passage)
+        await self._by_sentence(list(map(self._recalled, again)))
+        return items
 
-    async def _as_written(self, items: Sequence[_Pending]) -> None:
+    def _cut(self, passage: Passage) -> Cut:
+        return self._recall.cut(passage, self._config.source_locale)
+
+    def _recalled(self, item: Item) -> Item:
+        """With an answer, if the memory has all of it."""
+        found = {own: self._recall.answer(own, item.passage) for own in item.cut.sentences}
+        item.remembered = {own: reply for own, reply in found.items() if reply}
+        if found and len(item.remembered) == len(found):
+            item.parts, item.answer = item.remembered, _joined(item, item.remembered)
+        return item
+
+    async def _as_written(self, items: Sequence[Item]) -> None:
         """For a pipeline that looks after placeholders. What it spoils gets no answer here."""
         entries = [
             {"id": next(self._ids), "source": self._asking.tidy(item.passage.text)}
@@ -103,15 +157,20 @@ class Passages:
                 answer = Reply(error=result.error, metadata=result.metadata)
             item.answer = None if answer.is_withheld else answer
 
-    async def _by_sentence(self, items: Sequence[_Pending]) -> None:
-        ids = [{sentence: next(self._ids) for sentence in item.cut.sentences} for item in items]
+    async def _by_sentence(self, items: Sequence[Item]) -> None:
+        ids = [
+            {own: next(self._ids) for own in item.cut.sentences if own not in item.remembered}
+            for item in items
+        ]
         attempts = {n: Attempts(s, n, self._asking) for own in ids for s, n in own.items()}
         while requests := [each.request for each in attempts.values() if each.request]:
             for result in await self._send(requests):
                 attempts[int(result.id)].receive(result)
         for item, own in zip(items, ids, strict=True):
             item.usage += map(self._pipeline.meter.release, own.values())
-            item.answer = _joined(item, {s: attempts[n].answer for s, n in own.items()})
+            answers = item.remembered | {s: attempts[n].answer for s, n in own.items()}
+            item.parts = {sentence: answers[sentence] for sentence in item.cut.sentences}
+            item.answer = _joined(item, item.parts)
 
     async def _send(self, entries: Sequence[dict[str, Any]]) -> list[Result]:
         size = self._config.batch_size
@@ -125,13 +184,13 @@ class Passages:
             return await self._pipeline.translate(entries)
 
 
-def _may_go_whole(item: _Pending) -> bool:
+def _may_go_whole(item: Item) -> bool:
     text = item.passage.text
     is_one = item.passage.kind == "string" or (item.passage.kind == "message" and "\n" not in text)
-    return is_one and bool(item.cut.sentences and tokens(text))
+    return is_one and not item.remembered and bool(item.cut.sentences and tokens(text))
 
 
-def _joined(item: _Pending, answers: dict[Sentence, Reply]) -> Reply:
+def _joined(item: Item, answers: dict[Sentence, Reply]) -> Reply:
     if not item.cut.is_sound:
         return Reply.broken(_UNSOUND)
     if failed := next((answer for answer in answers.values() if answer.error), None):
@@ -145,12 +204,15 @@ def _joined(item: _Pending, answers: dict[Sentence, Reply]) -> Reply:
     if not all(answer.text.strip() for answer in answers.values()):
         return Reply.broken("The method gave no text for a part of it.")
     notes = dict.fromkeys(note for answer in answers.values() for note in answer.notes)
-    return _finished(item, Reply(text, None, metadata, tuple(notes)))
+    dropped = tuple(tag for answer in answers.values() for tag in answer.dropped)
+    return _finished(item, Reply(text, None, metadata, tuple(notes), dropped=dropped))
 
 
-def _finished(item: _Pending, answer: Reply) -> Reply:
+def _finished(item: Item, answer: Reply) -> Reply:
     """Escaped, and checked once more as a whole."""
-    source, text, notes = item.passage.text, answer.text, answer.notes
+    source, text, notes = item.cut.passage.text, answer.text, answer.notes
+    for tag in answer.dropped:
+        source = source.replace(tag, "", 1)
     if item.cut.is_icu and (text := icu.escaped(text, source)) != answer.text:
         notes += () if icu.has_choice(tokens(source)) or "''" in source else (_DOUBLED,)
     if problem := mismatch(source, text):

@@ -1,34 +1,35 @@
 """A log's pipeline, built again and ready to translate."""
 
-import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Self
+from pathlib import Path
+from typing import Any
 
 import attrs
 
 from mt_eval_harness._log.convert import typed, unstructure
-from mt_eval_harness._log.model import RunLog
+from mt_eval_harness._log.model import Layer, RunLog
+from mt_eval_harness._log.sources import located
+from mt_eval_harness._pipeline.inputs import Inputs
 from mt_eval_harness._pipeline.pipeline import Pipeline
 from mt_eval_harness._pipeline.session import Session
 from mt_eval_harness._plugins import loading
 from mt_eval_harness._plugins.loading import programs
 from mt_eval_harness._plugins.registry import Component
+from mt_eval_harness._translate.memory.recall import Recall
+from mt_eval_harness._translate.memory.table import Memory
+from mt_eval_harness._translate.rebuild.base import BaseTranslator, code_and_fst
 from mt_eval_harness._translate.rebuild.differences import NotMeasured, allowed_differences, replay
 from mt_eval_harness._translate.rebuild.inputs import (
     checked_files,
     pipeline_inputs,
     unstated_options,
 )
-from mt_eval_harness._translate.rebuild.passages import Passages
-from mt_eval_harness._translate.rebuild.restore import endpoints, relocated
-from mt_eval_harness._translate.strings.document import Passage
-from mt_eval_harness.config import Sharing
+from mt_eval_harness._translate.rebuild.restore import config_of, endpoints, relocated
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import require_sound
-from mt_eval_harness.sharing import strictest
 
 
-class Translator:
+class Translator(BaseTranslator):
     """The log's pipeline, as an async context manager.
 
     Another file, option or model raises InputError. A newer version of a component is accepted,
@@ -36,7 +37,8 @@ class Translator:
 
     `confirm` is asked before code or a program that the log names is run, and before an endpoint
     that it names is used. What the caller gives in `changes` needs no confirming. Translators with
-    one `shared` dict have one budget, as the runs of a command do.
+    one `shared` dict have one budget, as the runs of a command do. `memory` is a file that is
+    asked first, and that the pipeline never sees.
     """
 
     def __init__(
@@ -44,20 +46,21 @@ class Translator:
         log: Mapping[str, Any] | RunLog,
         confirm: Callable[[str], bool],
         shared: dict[str, Any] | None = None,
+        *,
+        memory: Path | None = None,
         **changes: Any,
     ) -> None:
-        self._log, self._confirm = typed(log), confirm
+        self._log, self._confirm, self._changes = typed(log), confirm, changes
         self._name = self._log.name
         self._check_log(changes.get("method"))
         session = Session(shared={} if shared is None else shared)
         checked_files(session, self._log, changes)
         self._inputs = pipeline_inputs(session, self._log, changes)
         components = self._find(is_own_method=bool(changes.get("method")))
-        self._pipeline = self._build(components, changes)
+        pipeline = self._build(components, changes)
         self._differs: bool | None = None
-        self._given_terms: Sharing | None = changes.get("sharing")
-        self._passages = Passages(self._pipeline, self._inputs.config, self.sends_to)
-        self._stack = contextlib.AsyncExitStack()
+        recall = Recall(Memory.read(memory, self._inputs.config.encoding) if memory else None)
+        super().__init__(self._inputs, pipeline, recall, changes.get("sharing"))
 
     def _check_log(self, method: str | None) -> None:
         log = self._log
@@ -126,25 +129,38 @@ class Translator:
     def _refusal(self, reason: NotMeasured) -> InputError:
         return InputError(f"This is not the pipeline that {self._name} measured: {reason}")
 
-    @property
-    def sends_to(self) -> dict[str, list[str] | None]:
-        """Where each component sends text; None for one that does not say."""
-        return self._inputs.ledger.destinations
+    def all_inputs(self) -> Inputs:
+        used = self._inputs
+        config = config_of(self._log, self._changes)
+        pins = {resource.role: resource.pin for resource in self._log.pipeline_resources}
+        return Inputs(used.session, config, self._log.to_corpus(), used.folds, pins, {})
 
     @property
-    def resources(self) -> list[dict[str, Any]]:
-        """What the pipeline uses, under the stricter of its terms then and now."""
+    def files(self) -> list[Path]:
+        log, config = self._log, config_of(self._log, self._changes)
+        used = [log.config.corpus_path, *(resource.path for resource in log.resources)]
+        return [Path(log.name), *(Path(located(log, p)) for p in used if p), *code_and_fst(config)]
+
+    @property
+    def identity(self) -> list[Any]:
+        return [self._log.run_id, self._log.fingerprint.hash]
+
+    @property
+    def layers(self) -> list[Layer]:
+        return self._log.pipeline
+
+    @property
+    def model(self) -> str | None:
+        return self._log.model
+
+    def _resources(self) -> list[dict[str, Any]]:
+        """Under the stricter of its terms then and now."""
         now = self._inputs.ledger.resources
         local = {resource.role for resource in now if resource.sharing == "local-only"}
         return [
             unstructure(attrs.evolve(then, sharing="local-only") if then.role in local else then)
             for then in self._log.pipeline_resources
         ]
-
-    @property
-    def sharing(self) -> Sharing:
-        """The terms of its translations: the strictest of the new text's and its files'."""
-        return strictest([self._given_terms, *(own["sharing"] for own in self.resources)])
 
     @property
     def warnings(self) -> list[str]:
@@ -157,22 +173,7 @@ class Translator:
         """Whether the entries replayed on entering differ from the log's; None if none was."""
         return self._differs
 
-    @property
-    def stopped(self) -> str | None:
-        """Why the method can go no further. A new Translator may."""
-        return self._pipeline.meter.stopped
-
-    async def __aenter__(self) -> Self:
-        async with contextlib.AsyncExitStack() as stack:
-            await stack.enter_async_context(self._pipeline.opened())
-            await self._check_same()
-            self._stack = stack.pop_all()
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._stack.aclose()
-
-    async def _check_same(self) -> None:
+    async def _opened(self) -> None:
         log, pipeline, inputs = self._log, self._pipeline, self._inputs
         try:
             notes = allowed_differences(log, pipeline, inputs)
@@ -194,14 +195,3 @@ class Translator:
             self._differs, outcome = await replay(log, pipeline, inputs.config)
         if notes or self._differs:
             inputs.warnings.add("rebuilt", " ".join([*notes, outcome]))
-
-    async def translate(self, sources: Sequence[str]) -> list[dict[str, Any]]:
-        """`predicted`, `error`, `usage` and `metadata` for each source, in order.
-
-        Placeholders, tags and URLs come back whole, or else the result is an error.
-        """
-        return await self.translate_passages([Passage(source.strip()) for source in sources])
-
-    async def translate_passages(self, passages: Sequence[Passage]) -> list[dict[str, Any]]:
-        """As `translate`, for the strings of an app or a document."""
-        return await self._passages.translate(passages)

@@ -35,7 +35,7 @@ class Cut:
     """A passage's sentences. One walk finds them, and the same walk puts in their translations."""
 
     def __init__(self, passage: Passage, locale: str | None) -> None:
-        self._passage, self._locale = passage, locale
+        self.passage, self._locale = passage, locale
         source, found = passage.text, tokens(passage.text)
         self.is_sound = icu.is_sound(found)
         self.is_icu = icu.has_choice(found) or (
@@ -57,9 +57,9 @@ class Cut:
         before, body, after = _peeled(text)
         found = tokens(body, in_branch)
         if not letters_outside(body, found):
-            is_plain = self._passage.kind == "string" and body and not (found or depth or in_branch)
+            is_plain = self.passage.kind == "string" and body and not (found or depth or in_branch)
             return before + self._answer(Sentence(body)) + after if is_plain else text
-        kind, pieces = self._passage.kind, [body]
+        kind, pieces = self.passage.kind, [body]
         if kind == "message" and depth < _DEEPEST_CUT:
             pieces = lines(body, found)
         is_long = kind == "prose" or (kind == "message" and len(body) > _LONG)
@@ -90,7 +90,7 @@ class Cut:
         return text
 
     def _translated(self, text: str, in_branch: bool) -> str:
-        if self._passage.kind == "string":
+        if self.passage.kind == "string":
             return self._answer(Sentence(text, in_branch))
         found = tokens(text)
         line = woven([gap.replace("\n", " ") for gap in gaps(text, found)], found)

@@ -1,0 +1,1 @@
+"""Translations that people approved, and how they come back in a text."""

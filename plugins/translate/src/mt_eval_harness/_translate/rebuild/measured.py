@@ -1,0 +1,90 @@
+"""Finding the last run that measured a config's recipe."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from mt_eval_harness._corpora.corpus import Corpus
+from mt_eval_harness._log.convert import head_of
+from mt_eval_harness._log.model import Head, Layer
+from mt_eval_harness._log.opening import open_file
+from mt_eval_harness._log.store import ENTRIES_OPENING
+from mt_eval_harness._pipeline.inputs import Inputs
+from mt_eval_harness._pipeline.training import OWN_ROLE
+from mt_eval_harness.errors import InputError
+from mt_eval_harness.files import expanded, read_start, relative
+from mt_eval_harness.language import language_code
+from mt_eval_harness.logs import require_sound
+from mt_eval_harness.text import short_list
+
+_LONGEST_HEAD = 2**21
+
+
+def last_measured(
+    file: Path, inputs: Inputs, corpus: Corpus, layers: Sequence[Layer], model: str | None
+) -> str:
+    """For the user. The logs are looked for where `run --config` would write them."""
+    config = inputs.config
+    folders = dict.fromkeys(
+        (start / expanded(config.output_dir)).resolve() for start in (file.parent, Path())
+    )
+    wanted = _recipe(layers, model, corpus.source_locale, corpus.target_locale)
+    found = [
+        (head.created, path)
+        for folder in folders
+        for path, head in _heads(folder)
+        if _recipe(
+            head.pipeline, head.asked_model, head.corpus.source_locale, head.corpus.target_locale
+        )
+        == wanted
+        and (head.config.temperature or 0) in (0, config.temperature)
+        and not head.config.ids
+        and (head.corpus.id == corpus.id or not corpus.entries)
+    ]
+    again = f"`mt-eval run --config {relative(file)}`"
+    for created, path in sorted(found, reverse=True):
+        with contextlib.suppress(InputError):
+            require_sound(log := open_file(path).log)
+            score = log.scores.get("chrf_plus_plus")
+            result = "" if score is None else f", at chrF++ {score:.1f}"
+            said = f"This recipe was last measured on {created[:10]}{result} ({relative(path)})."
+            return f"{said} {_since(log, inputs, corpus)}".strip()
+    folder = relative(config.output_dir)
+    return f"This recipe was never measured, as far as {folder} shows. {again} does that."
+
+
+def _since(log: Head, inputs: Inputs, corpus: Corpus) -> str:
+    then = {resource.hash for resource in log.resources}
+    now = inputs.ledger.resources
+    new = [own.name for own in now if own.role != OWN_ROLE and own.hash not in then]
+    scored = attrs.evolve(
+        corpus, entries=tuple(e for e in corpus.entries if e.source and e.references)
+    )
+    if corpus.entries and log.corpus.hash not in (corpus.content_hash(), scored.content_hash()):
+        new.insert(0, corpus.id)
+    changed = f"New or changed since: {short_list(new)}. " if new else ""
+    is_trained = any(own.role in (OWN_ROLE, "memory") for own in now)
+    return (
+        changed + "It now learns from all its text, so that score is an estimate." * is_trained
+    ).strip()
+
+
+def _recipe(layers: Sequence[Layer], model: str | None, *locales: str | None) -> list[Any]:
+    options = [
+        {key: value for key, value in own.options.items() if key not in own.outside_fingerprint}
+        for own in layers
+    ]
+    codes = [locale and language_code(locale) for locale in locales]
+    return [[own.name for own in layers], options, model, codes]
+
+
+def _heads(folder: Path) -> Iterator[tuple[Path, Head]]:
+    for path in sorted(folder.glob("*.json")):
+        start, opening, _ = read_start(path, _LONGEST_HEAD).partition(ENTRIES_OPENING.encode())
+        with contextlib.suppress(InputError, ValueError):
+            if opening:
+                yield path, head_of(json.loads(start + b"}"))
