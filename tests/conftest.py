@@ -209,7 +209,8 @@ def open_page(browser):
 @pytest.fixture
 def axe():
     """The rules of axe-core that a page breaks, each with the first elements that do."""
-    script = Path(need(os.environ.get("MT_EVAL_AXE"), "axe-core (axe.min.js, in MT_EVAL_AXE)"))
+    modules = need(os.environ.get("MT_EVAL_NODE_MODULES"), "axe-core (in MT_EVAL_NODE_MODULES)")
+    script = Path(modules, "axe-core/axe.min.js")
 
     def broken(page):
         page.evaluate(script.read_text("utf-8"))

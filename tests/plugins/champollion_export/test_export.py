@@ -44,7 +44,11 @@ def shaped(value, required, optional):
 def check_legacy(m):
     blocks = dict.fromkeys(["config", "benchmarks", "provenance", "coaching"], dict)
     required = {"name": str, "type": str, "version": str, "locales": list}
-    shaped(m, required, blocks | {"endpoint": str, "description": str, "author": str})
+    shaped(
+        m,
+        required,
+        blocks | {"endpoint": str, "acceptsInstructions": bool, "description": str, "author": str},
+    )
     assert re.match(r"[a-z0-9][a-z0-9-]*$", m["name"])
     assert re.match(r"\d+\.\d+\.\d+", m["version"])
     assert m["type"] in ("llm", "llm-coached") or m["endpoint"].startswith("http")

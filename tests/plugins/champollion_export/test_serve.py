@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import time
+import urllib.error
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -152,7 +153,7 @@ def test_requests_get_the_contracts_answers(own, serve):
         *[(400, {"keys": {}, "target_locale": locale}) for locale in ("fr", 5)],
         (413, {"keys": dict.fromkeys(range(501), "a")}),
         (413, {"keys": {}, "padding": "a" * 1_000_000}),
-        (500, {"keys": {"a": "bad"}}),
+        (207, {"keys": {"a": "bad"}}),
     ]:
         assert served.ask(body)[0] == status, str(body)[:80]
     assert served.ask(path="/other")[0] == 404
@@ -161,14 +162,17 @@ def test_requests_get_the_contracts_answers(own, serve):
     assert served.ask(path="/health")[1]["output_gates"].startswith("none")
 
     write("stop", "")
-    assert "no credit" in served.ask({"keys": {"a": "later"}})[1]["error"]["message"]
+    status, reply = served.ask({"keys": {"a": "later"}})
+    assert (status, "no credit" in reply["error"]["message"]) == (402, True)
     Path("stop").unlink()
     assert served.ask({"keys": {"a": "later"}})[1]["translations"] == {"a": "LATER"}
 
     with socket.create_connection(("127.0.0.1", served.port)) as raw:
         raw.sendall(b"GET / HTTP/1.1\r\nAuthorization: any-key\0\r\n\r\n")
         assert b" 400 " in raw.recv(100)
-    assert not re.search("any-key|private|later", served.stop(signal.SIGTERM))
+    printed = served.stop(signal.SIGTERM)
+    assert "no credit" in printed
+    assert not re.search("any-key|private|later", printed)
 
 
 def test_an_apps_strings_come_back_whole_or_fail_alone(own, serve):
@@ -241,3 +245,60 @@ def test_what_it_refuses_to_start(own, cli, monkeypatch):
     monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it would bind"))
     for host in ("0.0.0.0", "::", ""):
         assert "MT_EVAL_SERVE_TOKEN" in cli(*command, "--host", host, code=2).stderr
+
+
+@pytest.mark.slow
+def test_a_page_comes_back_whole_from_its_blocks(own, serve):
+    served = serve(own(), "--trust")
+    blocks = ["- one", "    goes on", "See [questions] and [this](#the-end).", "## The end"]
+    keys = {f"segment.{n}": block for n, block in enumerate(blocks)} | {"page": "word.\n\n" * 5000}
+    found = served.ask({"keys": keys, "text_format": "markdown"})[1]["translations"]
+    assert found["segment.1"] == "    GOES ON"
+    assert found["segment.2"] == "SEE [QUESTIONS][questions] AND [THIS](#the-end)."
+    assert found["page"] == "WORD.\n\n" * 5000
+
+
+@pytest.mark.slow
+def test_libretranslates_clients_are_answered_from_a_config_and_a_memory(
+    serve_config, run, monkeypatch
+):
+    from libretranslatepy import LibreTranslateAPI
+
+    monkeypatch.setenv("LIBRETRANSLATE_API_KEY", "a-long-secret")
+    served = serve_config
+    url = f"http://127.0.0.1:{served.port}/libretranslate/"
+    client = LibreTranslateAPI(url, "a-long-secret")
+    assert {own["code"]: own["targets"] for own in client.languages()}["en"] == ["se", "sme"]
+    assert client.translate("hello {name}", "en", "se") == "HELLO {name}"
+    assert client.translate("thanks", "auto", "sme") == "giitu"
+    for refused, languages, status in (
+        (LibreTranslateAPI(url, "x"), ("en", "se"), 403),
+        (client, ("en", "fr"), 400),
+    ):
+        with pytest.raises(urllib.error.HTTPError) as error:
+            refused.translate("hello", *languages)
+        with error.value as reply:
+            assert (reply.status, type(json.load(reply)["error"])) == (status, str)
+    corpus = write_corpus(
+        ["ONE", "giitu"], ["one", "thanks"], source_language="en", target_language="sme"
+    )
+    log = run("--corpus", corpus, "--method=libretranslate", "--base-url", url)
+    assert log["scores"]["exact_match_rate"] == 1
+    with pytest.raises(urllib.error.HTTPError) as error:
+        client.translate("bad", "en", "se")
+    with error.value as reply:
+        assert "Text 1 of 1 failed" in json.load(reply)["error"]
+    served.stop(signal.SIGTERM)
+
+
+@pytest.fixture
+def serve_config():
+    write("own.py", METHOD)
+    write("c.toml", 'method = "own.py:M"\nsource-locale = "en"\ntarget-locale = "sme"\n')
+    memory = write("m.csv", "source,reference\nthanks,giitu\n")
+    command = [*MT_EVAL, "serve", "--config=c.toml", "--memory", memory, "--port=0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    environment = os.environ | {"MT_EVAL_SERVE_TOKEN": "a-long-secret"}
+    with subprocess.Popen(command, env=environment, **pipes) as process:
+        yield Served(process)
+        process.kill()

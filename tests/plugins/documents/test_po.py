@@ -80,7 +80,7 @@ def test_plurals_follow_the_headers_rule(method, rule, expected):
     method.file("a.po", f'{HEADER}"Plural-Forms: {rule}\\n"\n{MESSAGES}')
     catalogue = compiled("out-a.po")
     assert [catalogue.ngettext("one file", "%d files", n) for n in (1, 21)] == expected
-    assert ("no plural rule" in method.said) == ("INTEGER" in rule)
+    assert ("rule is not known" in method.said) == ("INTEGER" in rule)
 
 
 @pytest.mark.parametrize("charset", ["CHARSET", "ISO-8859-1", None])

@@ -106,8 +106,8 @@ def test_json_changes_only_in_its_texts(method):
 
 def test_a_files_other_strings_show_that_it_is_not_icu(method):
     method.says = lambda text: text.replace("to ", "k'")
-    assert json.loads(method.file("a.json", ["to {a}"])) == ["k''{a}"]
-    assert "apostrophe is doubled" in method.said
+    assert json.loads(method.file("a.json", ["to {a}"])) == ["k’{a}"]
+    assert "apostrophe is written as ’" in method.said
     assert json.loads(method.file("a.json", ["to {a}", "to {{b}}"])) == ["k'{a}", "k'{{b}}"]
 
 
@@ -116,7 +116,12 @@ def test_subtitles_keep_their_numbers_times_tags_and_lines(method):
     kept = r"<[^<>]*>|\{\\an8\}|(.)"
     expected = re.sub(kept, lambda m: m[0].upper() if m[1] else m[0], FILM)
     assert output == expected.replace("\n", "\r\n")
-    assert method.sent == ["we walk home and we talk", "who is it?", "ZX1X me ZX2X, ana."]
+    assert method.sent == [
+        "we walk home and we talk",
+        "who is it?",
+        "ZX1X me ZX2X, ana.",
+        "me, ana.",
+    ]
     method.says = lambda text: f"{text}\n\n9\nmore"
     was, now = (pysubs2.SSAFile.from_string(t) for t in (FILM, method.file("a.srt", FILM).decode()))
     assert [(cue.start, cue.end) for cue in now] == [(cue.start, cue.end) for cue in was]

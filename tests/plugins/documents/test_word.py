@@ -11,6 +11,8 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support import write
+
 
 def saved(document):
     document.save(data := io.BytesIO())
@@ -107,7 +109,7 @@ def test_links_notes_fields_and_boxes_stay_and_what_is_skipped_is_said(method):
 
 def test_a_style_moves_with_its_words_or_is_flattened(method):
     source = with_body(run("we see the ") + run("red", "<w:b/>") + run(" dog"))
-    method.says = lambda _: "ZX1X chak ZX2X peek'"
+    method.says = lambda text: "ZX1X chak ZX2X peek'" if "ZX" in text else "chak peek'"
     (paragraph,) = opened(method.file("a.docx", source)).paragraphs
     assert [(r.text, r.bold) for r in paragraph.runs] == [("chak", True), (" peek'", None)]
     method.says = lambda _: "chak peek'"
@@ -115,11 +117,11 @@ def test_a_style_moves_with_its_words_or_is_flattened(method):
     assert re.search("Flattened 1 paragraph .*: paragraph 1", method.said)
     linked = with_body(f"{run('see ')}<w:hyperlink>{run('this')}</w:hyperlink>")
     struck = with_body(run("pay ") + run("ten dollars", "<w:strike/>") + run(" five"))
-    for kept in (linked, struck):
-        assert outline(method.file("a.docx", kept, code=3)) == outline(kept)
+    assert outline(method.file("a.docx", linked)) == ["[hyperlink]chak peek'"]
+    assert "a link may be on other words" in method.said
+    assert outline(method.file("a.docx", struck, code=3)) == outline(struck)
 
 
-@pytest.mark.slow
 def test_a_copy_has_the_same_content(method):
     method.says = str
     texts = st.sampled_from(["a", "Ñu b. ", " ", "\t", "\n", "{n}", "<style1>", "&", "e\u0301"])
@@ -150,3 +152,58 @@ def test_a_damaged_file_is_refused(method, damage):
     content = {"cut": whole[:-100], "text": b"words"}.get(damage, data.getvalue())
     assert method.file("a.docx", content, code=2) is None
     assert ("word/document.xml, line" if damage == "xml" else "not a Word file") in method.said
+
+
+def test_styling_does_not_change_the_translation(method):
+    method.says = lambda text: text.replace("a canoe", "ôsi").replace("I saw", "niwâpahtên")
+    source = with_body(run("I saw a ") + run("canoe", "<w:b/>") + run("."))
+    (paragraph,) = opened(method.file("a.docx", source)).paragraphs
+    assert paragraph.text == "niwâpahtên ôsi."
+
+
+@pytest.mark.parametrize(
+    "style", ['<w:rFonts w:ascii="Arial"/>', '<w:spacing w:val="-4"/>', "<w:b/>"]
+)
+def test_a_style_inside_a_word_does_not_cut_it(method, style):
+    method.file("a.docx", with_body(run("the pi") + run("ñ", style) + run("ata")))
+    assert method.sent == ["the piñata"]
+
+
+def test_a_style_that_starts_with_a_space_hides_no_sentences_end(method):
+    source = with_body(run("Do not drink it. It is bad.", "<w:b/>") + run(" Tell her."))
+    (paragraph,) = opened(method.file("a.docx", source)).paragraphs
+    assert method.sent == ["Do not drink it.", "It is bad.", "Tell her."]
+    assert [r.text for r in paragraph.runs if not r.bold] == [" TELL HER."]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        field('HYPERLINK "https://a.example"', "the rules"),
+        f'<w:fldSimple w:instr="HYPERLINK a">{run("the rules")}</w:fldSimple>',
+    ],
+)
+def test_a_link_that_is_a_field_stays_one_inside_its_sentence(method, link):
+    source = with_body(run("read ") + link + run(" first"))
+    (was,), (now,) = outline(source), outline(method.file("a.docx", source))
+    assert (now.lower(), "THE RULES" in now) == (was.lower(), True)
+    assert "read the rules first" in method.sent
+
+
+def test_a_file_as_dot_net_writes_it_is_read(method):
+    data, main = io.BytesIO(), r'<Override PartName="/word/document.xml" ContentType="([^"]*)"/>'
+    with (
+        zipfile.ZipFile(io.BytesIO(with_body(run("one")))) as old,
+        zipfile.ZipFile(data, "w") as new,
+    ):
+        types = old.read("[Content_Types].xml").decode()
+        types = re.sub(main, "", types).replace("application/xml", re.search(main, types)[1])
+        for name in old.namelist():
+            new.writestr(name, "\ufeff" + types if name.startswith("[") else old.read(name))
+    assert outline(method.file("a.docx", data.getvalue())) == ["ONE"]
+
+
+@pytest.mark.parametrize("out", ["x.xlsx", "x.txt", "x.md", "x.pdf"])
+def test_another_kinds_suffix_is_refused(method, out):
+    said = method.command(write("a.docx", with_body(run("one"))), "-o", out, code=2).stderr
+    assert "-o x.docx" in said

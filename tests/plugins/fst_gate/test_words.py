@@ -1,11 +1,12 @@
 """From text to words, lemmas and tags."""
 
+import gzip
 import unicodedata
 
 import pytest
 
 from mt_eval_fst_gate.tags import parse
-from support import shared
+from support import analyser_of, shared, write, write_corpus
 
 
 @pytest.mark.parametrize(
@@ -65,3 +66,27 @@ def test_cree_conventions(att, under_runtime, score):
         scores = [entry["scores"][key] for entry in log["entries"]]
         assert scores[:4] == [1, 1, 1, 1]
         assert max(scores[4:]) < 0.7
+
+
+@pytest.mark.parametrize(
+    ("text", "rate"),
+    [("suk+ t+r+i ka:", 1), ("mira: ka:ne:ra, suk+.", 1), ("suk t+ra ka mira", 0.25)],
+)
+def test_an_analysers_alphabet_says_which_signs_are_letters(score, text, rate):
+    analyser = analyser_of(["suk+", "t+r+i", "ka:", "ka:ne:ra", "mira"])
+    assert score([text], [text], "--fst", analyser)["scores"]["fst_acceptance_rate"] == rate
+
+
+@pytest.mark.parametrize(
+    ("content", "command"),
+    [(gzip.compress(b"##foma-net 1.0##\n", mtime=0), "write att"), (b"LTTB\0\0", "lt-print")],
+)
+def test_another_toolkits_file_is_refused_with_the_command_that_converts_it(cli, content, command):
+    flags = (
+        "--corpus",
+        write_corpus(["a"]),
+        "--method=copy-source",
+        "--fst",
+        write("a.bin", content),
+    )
+    assert command in cli("run", *flags, code=2).stderr

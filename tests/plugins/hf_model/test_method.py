@@ -211,3 +211,15 @@ def test_translate_offers_no_hints_to_a_prompt_that_has_no_place_for_them(tiny, 
     reseal(log | {"status": "complete", "scores": log["scores"] | {"errors": 0}})  # it babbles
     said = cli("translate", "--report", log["log_path"], input="sol {a}", code=3).stderr
     assert ("Line 1 failed" in said, "hints" in said) == (True, False)
+
+
+def test_a_template_that_takes_languages_and_no_prompt_is_given_those(tiny, cli):
+    folder = shutil.copytree(tiny["causal"], "model")
+    template = (
+        "{% set c = messages[0].content %}{% if c is string %}{{ raise_exception('') }}{% endif %}"
+        "{{ c[0].source_lang_code }} {{ c[0].target_lang_code }} {{ c[0].text }}"
+    )
+    write(f"{folder}/chat_template.jinja", template)
+    assert "en fr a b" in cli("run", *flags(folder, ["a b"], "en", "fra"), "--dry-run").stdout
+    write(f"{folder}/chat_template.jinja", "{{ raise_exception('never') }}")
+    assert "(never)" in cli("run", *flags(folder, ["a"], "en", "fr"), "--dry-run", code=2).stderr

@@ -273,3 +273,11 @@ def test_a_correction_deleted_from_a_workbook_goes(review):
         book.save("ana.xlsx")
         made("import", "ana.xlsx")
         assert ("corrections" in made.corrected()[0]) == bool(text)
+
+
+def test_nan_is_empty_and_a_second_rating_of_one_output_is_refused(review):
+    made = review(references=["one"], outputs={"p": ["x"]})
+    made.rate([("ana", 0, "p", 4, "nan")], columns="reviewer id run meaning correction")
+    assert "corrections" not in made.corrected()[0]
+    said = made.rate([("bo", 0, "p", 5), ("Bo", 0, "p", 1)], code=2).stderr
+    assert "line 2 and line 3" in said

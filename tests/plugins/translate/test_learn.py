@@ -94,6 +94,14 @@ def test_an_old_file_undoes_no_later_correction_and_she_may_change_her_mind(cli,
     assert len(rows()) == 3
 
 
+def test_a_disagreement_is_reported_and_a_later_no_holds(cli):
+    cli("learn", write("fixes.csv", FIXES), "--memory=m.csv")
+    other = write("other.csv", "source,correction,name\none,pêyakwâw,Cy\n")
+    assert "line 2: someone else approved" in cli("learn", other, "--memory=m.csv").stderr
+    cli("learn", "fixes.csv", "--memory=m.csv", "--training=no")
+    assert rows("m.csv", "not_for_training") == [("yes",), ("yes",), ("",)]
+
+
 def test_one_bad_file_stops_them_all(cli):
     bad = write("bad.csv", "source,correction,consent\na,b,perhaps\n")
     said = cli("learn", write("fixes.csv", FIXES), bad, "--memory=m.csv", code=2).stderr

@@ -52,6 +52,13 @@ def test_a_config_learns_from_all_its_text_as_it_is_today_and_says_when_it_was_m
     assert "changed since: text." in " ".join(grown.stderr.split())
 
 
+def test_a_dictionary_that_the_recipe_does_not_use_is_named(draft):
+    assert (
+        "does not translate with w.csv" in draft("a", "--dictionary", write("w.csv", "a,b")).stderr
+    )
+    assert "no dictionary" in draft("a", "--dictionary=absent.csv", code=2).stderr
+
+
 def test_one_of_report_and_config_is_needed(cli, draft):
     assert "either --report" in cli("translate", code=2).stderr
     assert "either --report" in draft("a", "--report=log.json", code=2).stderr
@@ -131,6 +138,7 @@ def test_a_memory_of_other_languages_is_refused(method):
         ("I saw a canoe[^1].", "Niwâpahtên ôsi.[^1]"),
         ("Type `ls` now.", "`ls` masinaha."),
         ("Two parts. One row.", "Pêyak."),
+        ("Up at 9 a. m. each day.", "Kîkisêp."),
         ("I ~~saw~~ a canoe.", "I ~~SAW~~ A CANOE."),
     ],
 )
@@ -140,6 +148,7 @@ def test_styling_hides_no_match_and_changes_no_word(method, source, expected):
         ["I saw a canoe.", "Niwâpahtên ôsi.", "", "", "canoe → ôsi"],
         ["Type ⟦1⟧ now.", "⟦1⟧ masinaha."],
         ["Two parts. One row.", "Pêyak."],
+        ["Up at 9 a. m. each day.", "Kîkisêp."],
     )
     assert method.file("a.md", source, *flags).decode() == expected
 

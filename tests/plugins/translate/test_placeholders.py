@@ -55,6 +55,19 @@ KEPT = [
         "%2",
         "⟦p_0⟧",
     ],
+    *['$t(a, {"b": "c (d)"})', "@:a-b.c", "@.upper:a_b", "@:(a.b)", ":a-b-c:", ":+1:", "%[1]d"],
+    *[
+        "%[2]*.[1]*[3]f",
+        "%1!d!",
+        "%L1",
+        "`a b`",
+        "``a --b``",
+        ":py:func:`a.b`",
+        "{ref}`a-b`",
+        "`a b`_",
+    ],
+    *["|a-b|", "[1]_", "[[Main page]]", "--dry-run", "user_name", "MAX_SIZE", "a::b", "close()"],
+    *["/usr/bin/env", "C:\\new\\a", "conf/app.toml", "$user->name", "#general", "dd/MM/yyyy"],
 ]
 FILES = "You have {n, plural, =0 {no file} one {# file} other {# files}} left."
 
@@ -93,6 +106,8 @@ def test_text_with_none_is_sent_as_it_was_benchmarked(method):
         "a [sic] (b)",
         "%50 indirim",
     ]
+    plain += ["Hawai`i and O`ahu", "and/or", "file(s)", "e.g. so", "Prefere_nces", "Add", "a mess"]
+    plain += ["at 10:30", "suk+ t+ri", "well--so", "en=te", "ka:ne:ra"]
     assert [r["predicted"] for r in method.results(*plain)] == [text.upper() for text in plain]
     assert method.sent == plain
 
@@ -186,9 +201,9 @@ def test_nested_and_neighbouring_choices_keep_their_structure(method, source):
 @pytest.mark.parametrize(
     ("source", "output", "expected"),
     [
-        ("to {name}", "k'ZX1X", "k''{name}"),
+        ("to {name}", "k'ZX1X", "k’{name}"),
         ("to {name}", "ts'o'ok ZX1X", "ts'o'ok {name}"),
-        ("to {name}", "ti 'ZX1X'", "ti ''{name}'"),
+        ("to {name}", "ti 'ZX1X'", "ti ’{name}'"),
         ("it''s {name}", "ts'ok ZX1X", "ts''ok {name}"),
         ("{n, plural, other {# dogs}}", "ZX1X peek'", "{n, plural, other {# peek''}}"),
         ("{n, plural, other {# dogs}}", "k'ZX1X peek", "{n, plural, other {k''# peek}}"),
@@ -284,3 +299,44 @@ def test_a_run_that_damages_placeholders_is_warned_of(score, source, reference, 
     log = score([output], [reference], "--metrics=chrf", sources=[source])
     assert ("placeholders" in codes(log)) == is_damaged
     assert not is_damaged or "in 1 entry (id 0)" in warning(log, "placeholders")
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("see :ref:`the table <tide-table>` now", "SEE :ref:`THE TABLE <tide-table>` NOW"),
+        ("see `the site <https://a.example>`_ now", "SEE `THE SITE <https://a.example>`_ NOW"),
+        ("press :guilabel:`save it` now", "PRESS :guilabel:`SAVE IT` NOW"),
+        ("see [[Help:Nets|the help]] now", "SEE [[Help:Nets|THE HELP]] NOW"),
+        ("{{PLURAL:$1|a net|0=no net|$1 nets}} here", "{{PLURAL:$1|A NET|0=NO NET|$1 NETS}} HERE"),
+        ("$1 net{{PLURAL:$1||s}}", "$1 {{PLURAL:$1|NET|NETS}}"),
+        (
+            "{{GENDER:$2|his|her}} {{PLURAL:$1|net|nets}}",
+            "{{GENDER:$2|HIS|HER}} {{PLURAL:$1|NET|NETS}}",
+        ),
+        ("{0} none|[1,*] some nets", "{0} NONE|[1,*] SOME NETS"),
+        ("EEEE, d 'de' MMMM", "EEEE, d 'de' MMMM"),
+        ("yMd", "yMd"),
+    ],
+)
+def test_the_text_inside_a_syntax_is_translated_and_the_syntax_is_not(method, source, expected):
+    assert json.loads(method.file("a.json", [source])) == [expected]
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["{0,choice,0#no nets|1#a net}", "{ $n -> [one] a net *[other] nets }", "{{Box|a net}}"],
+)
+def test_text_inside_an_unknown_syntax_fails_by_name(method, source):
+    method.file("a.json", {"nets": source, "clock": "h:mm a", "hi": "hello"}, code=3)
+    assert "Key nets" in method.said
+    assert "Translated 1 of 2 strings" in method.said
+    assert "no words but code: Key clock" in method.said
+
+
+def test_a_reply_whose_placeholders_broke_is_not_kept(llm, server, cli):
+    command = "translate", "--report", llm("-m", "gpt-4.1")["log_path"], "--trust"
+    server.default = lambda body: completion([{"id": "1", "text": "hola"}])
+    cli(*command, input="Hello {name}", code=3)
+    server.default = lambda body: completion([{"id": "1", "text": "hola ZX1X"}])
+    assert cli(*command, input="Hello {name}").stdout == "hola {name}\n"

@@ -32,7 +32,7 @@ class M:
     [
         ("en.yml", "a: b\n", "a YAML file"),
         ("strings.xml", "<a>b</a>", "an XML file"),
-        ("en.arb", '{"a": "b"}', "a locale file"),
+        ("en.json5", '{"a": "b"}', "a locale file"),
         ("words.csv", "a,b\n", "a table"),
         ("en.txt", '{\n "a": "b"\n}', "JSON"),
         ("page", "<!DOCTYPE html>\n<p>a", "an HTML page"),
@@ -165,7 +165,13 @@ def test_long_paragraphs_are_sent_as_sentences(method):
     assert method.sent == ["no car", "a car", "Red or blue"]
     method.sent = []
     method.file("a.md", "**Uno es. Dos es.** Tres *es. Y* ya.[^1] Fin.")
-    assert method.sent == ["Uno es.", "Dos es.", "Tres ZX1X es. Y ZX2X ya.ZX3X", "Fin."]
+    assert method.sent == [
+        "Uno es.",
+        "Dos es.",
+        "Tres ZX1X es. Y ZX2X ya.ZX3X",
+        "Tres es. Y ya.ZX1X",
+        "Fin.",
+    ]
 
 
 def test_a_plugin_may_add_a_kind_of_document(method, install):

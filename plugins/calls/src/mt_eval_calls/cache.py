@@ -3,7 +3,8 @@
 import contextlib
 import json
 import sqlite3
-from collections.abc import Container, Iterator, Mapping
+from collections import deque
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from mt_eval_harness.context import Context
@@ -14,6 +15,7 @@ from mt_eval_harness.sharing import make_folder_for
 __all__ = ["Cache"]
 
 _VERSION = 1
+_REMEMBERED = 100_000  # entries, which is more than are ever under way
 
 
 class Cache:
@@ -24,6 +26,7 @@ class Cache:
 
     def __init__(self, name: str, context: Context, *, create: bool = True) -> None:
         self._warn = context.warn
+        self._asked: deque[tuple[object, str]] = deque(maxlen=_REMEMBERED)
         path = expanded(context.config.cache_dir) / f"{name}.sqlite"
         self._path = path if context.config.cache and (create or path.exists()) else None
         if self._path:
@@ -70,6 +73,16 @@ class Cache:
     def remove(self, key: str) -> None:
         with self._forgiving():
             self._db.execute("DELETE FROM replies WHERE key = ?", [key])
+
+    def note(self, id_: object, key: str) -> None:
+        """That the entry with this id is answered from that key."""
+        self._asked.append((id_, key))
+
+    def forget(self, ids: Iterable[object]) -> None:
+        """Remove the replies to those entries, which proved useless."""
+        gone = set(ids)
+        for key in {key for id_, key in self._asked if id_ in gone}:
+            self.remove(key)
 
     def replace(self, text: str, by: str) -> None:
         """In every stored reply, and so that no trace of it stays in the file."""

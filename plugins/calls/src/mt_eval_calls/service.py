@@ -92,8 +92,14 @@ class Service:
     async def __aexit__(self, *_: object) -> None:
         self.__cache.close()
 
+    def forget(self, ids: Sequence[object]) -> None:
+        """Those entries' replies could not be used, and are not to be given again."""
+        self.__cache.forget(ids)
+
     async def translate(self, entries: Entries, config: RunConfig) -> list[dict[str, Any]]:
         sources = dict.fromkeys(entry["source"] for entry in entries if entry["source"].strip())
+        for entry in entries:
+            self.__cache.note(entry["id"], self.__key(entry["source"]))
         cached = {s: found for s in sources if (found := self.__cached(self.__cache, s))}
         doubted = await self.__probe.doubted(cached, self.__ask_again) if self.opaque else set()
         cached = {source: found for source, found in cached.items() if source not in doubted}

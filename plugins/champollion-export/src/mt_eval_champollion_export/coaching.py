@@ -60,7 +60,8 @@ def gather(log: RunLog, files: Mapping[str, Path | None]) -> tuple[Coaching, lis
         pairs += [(term.source, target) for term in terms for target in term.targets]
         notes.append(
             "The run's dictionary gave the model hints, but champollion tells it that each term is "
-            "required. It finds terms by substring, not as dictionary-boost did, and checks none."
+            "required. It finds terms by substring, not as dictionary-boost did, and sync checks "
+            "the output against them. This coaching replaces the app's own, with its glossary."
         )
     references = {_folded(text) for entry in log.entries for text in entry.references}
     kept = [(source, target) for source, target in pairs if _folded(target) not in references]

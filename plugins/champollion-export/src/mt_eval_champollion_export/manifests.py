@@ -43,6 +43,7 @@ def _legacy(plan: Plan) -> Json:
         "description": _description(plan),
         "locales": list(plan.locales),
         "endpoint": plan.endpoint if is_api else None,
+        "acceptsInstructions": False if is_api else None,
         "config": None if is_api else config,
         "coaching": {"dir": "coaching"} if plan.coaching else None,
         "benchmarks": _benchmarks(plan),
@@ -86,7 +87,7 @@ def _method_1(plan: Plan) -> Json:
         evidence |= {"ci": interval if interval and None not in interval else None}
         document["evidence"] = [_present(evidence) | {"n": len(log.entries)}]
     if kind == "api":
-        return document | {"service": {"endpoint": plan.endpoint}}
+        return document | {"service": {"endpoint": plan.endpoint, "accepts_instructions": False}}
     if kind == "external":
         return document | {"entry_point": ENTRY_POINT}
     return document | {

@@ -164,13 +164,15 @@ def _pipeline_notes(log: RunLog, options: Settings) -> Iterator[str]:
         )
     if options.endpoint and not options.endpoint.endswith("/translate"):
         yield "The endpoint does not end in /translate, which is where `mt-eval serve` answers."
-    layers = {layer.name for layer in log.pipeline}
-    for resource in log.resources:
-        if resource.sharing == "local-only" and layers & set(resource.used_by):
-            yield (
-                f"Translations may repeat text of {resource.name}, which is local-only. Get its "
-                "holders' agreement before you sync."
-            )
+    for name in _local_files(log):
+        yield (
+            f"Translations may repeat text of {name}, which is local-only. Get its holders' "
+            "agreement before you sync."
+        )
+
+
+def _local_files(log: RunLog) -> list[str]:
+    return [own.name for own in log.pipeline_resources if own.sharing == "local-only"]
 
 
 def _check_llm(log: RunLog, kind: str) -> None:

@@ -11,7 +11,7 @@ from mt_eval_champollion_export.trial import without_folder
 from mt_eval_harness.comparison import compare
 from mt_eval_harness.composite import headline
 from mt_eval_harness.language import html_attributes, language_code
-from mt_eval_harness.logs import RunLog
+from mt_eval_harness.logs import RunLog, sharing_terms
 from mt_eval_harness.sharing import is_loopback
 from mt_eval_harness.text import counted
 
@@ -22,6 +22,11 @@ Start the server on the machine that has the run's log, and leave it running:
 
 It must answer at <{endpoint}>. If it has a token, set `CHAMPOLLION_API_KEY` to it.
 If the log names a Python file, a program or an endpoint, `serve` asks first, or takes `--trust`."""
+
+_SCRIPTS = {
+    "crk": "`Latn` for SRO, or `Cans` to convert it to syllabics",
+    "srp": "`Latn` or `Cyrl`",
+}
 
 _HOSTED = """\
 `--allow-hosted` is needed because the pipeline sends the app's text off that machine, or does not
@@ -124,10 +129,16 @@ def _use(plan: Plan) -> Iterator[str]:
     else:
         yield (_serve(plan, flags) if kind == "api" else "Set `OPENROUTER_API_KEY` for the app.")
         yield "In the app's directory, with this folder's path:"
+        if kind == "api" and sharing_terms(plan.log) == "local-only":
+            yield f'    champollion connect ./{plan.name} --holders-agreed-by "WHO AGREED"'
+            yield (
+                "That installs it, and records that the holders of its local-only text agree. "
+                "Without that record, sync writes nothing. Older versions have no such check:"
+            )
         yield f"    champollion plugin install ./{plan.name}"
         pair = {"methodPlugin": plan.name}
-    if is_cree := language_code(plan.locales[0]) == "crk":
-        pair["script"] = "Latn"
+    if scripts := _SCRIPTS.get(language_code(plan.locales[0])):
+        pair["script"] = "Cyrl" if plan.log.corpus.target_script == "Cyrl" else "Latn"
     # An app names its files as the web does: es.json, and not spa.json.
     source = html_attributes(plan.log.corpus.source_locale or "en", [])["lang"]
     pairs = {f"{source}:{code}": pair for code in plan.locales}
@@ -137,9 +148,15 @@ def _use(plan: Plan) -> Iterator[str]:
         f"example translates `locales/{source}.json` into `locales/{plan.locales[0]}.json`."
     )
     yield f"```json\n{json.dumps(config, indent=2)}\n```"
-    if is_cree:
-        yield "Sync needs `script`: `Latn` for SRO, or `Cans` to convert it to syllabics."
-    yield "Then run `champollion sync`, and have a speaker read the result."
+    if scripts:
+        yield f"Sync needs `script`: {scripts}."
+    yield "Then translate the app, and have a speaker read the result:"
+    yield "    champollion sync --redo all --fresh"
+    yield (
+        "Those flags matter if the app was ever translated before. Without them, champollion keeps "
+        "the earlier method's text from its memory, and never asks this one. They replace the "
+        "translations that are there, so commit those first. Later, `champollion sync` will do."
+    )
 
 
 def _serve(plan: Plan, flags: str) -> str:
@@ -158,6 +175,9 @@ def _older(plan: Plan) -> Iterator[str]:
         yield "Versions before `method/1` refuse this manifest. Export the legacy one."
         return
     steps = ["The oldest are called `i18n-rosetta`, and read `i18n-rosetta.config.json`."]
+    steps.append(
+        "To pass over its memory, i18n-rosetta takes `sync --no-tm` in place of `--fresh`."
+    )
     if plan.coaching:
         steps.append(
             "They do not read the bundled coaching. Copy `coaching/*.json` to the app's "

@@ -10,7 +10,7 @@ from mt_eval_harness.hooks import hookimpl
 class Json:
     """A JSON locale file. Only its texts change."""
 
-    suffixes = (".json",)
+    suffixes = (".json", ".arb")
     keeps_edits = True
 
     def read(self, path: Path, encoding: str | None) -> Document:

@@ -7,41 +7,70 @@ from pathlib import Path
 from typing import Any
 
 from mt_eval_documents.locale_edits import Keys, edits, leaves, name_of, short_hash, with_values
+from mt_eval_documents.plural_keys import plural_keys
 from mt_eval_documents.splicing import Stretch, changed, has_words
-from mt_eval_harness.documents import Passage
+from mt_eval_harness.documents import Passage, Plurals, icu_use
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, read_text
+from mt_eval_harness.language import html_attributes
 from mt_eval_harness.limits import check_depth
 from mt_eval_harness.text import counted, short_list
 
 _PART = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{},]')
 _NOT_TEXT = re.compile(
     r"#[0-9A-Fa-f]{3,8}|\.{0,2}/[\w./-]{2,}|[\w./-]+\.(?:png|jpe?g|gif|svg|webp|mp[34]|ogg|wav|pdf|html)"
+    r"|ltr|rtl|_blank|_self|true|false|null"
 )
-"""A colour, a path or a file's name."""
-_CHOICE = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select)")
+"""A colour, a path, a file's name or a setting."""
 
 
 class Locale:
     def __init__(self, path: Path, text: str) -> None:
-        self._path, self._text = path, text
+        self._path = path
         _check(path, text)
-        found = [value for value in _values(path, text) if has_words(value[2])]
-        skipped = [name_of(keys) for keys, _, value in found if _NOT_TEXT.fullmatch(value)]
-        found = [value for value in found if not _NOT_TEXT.fullmatch(value[2])]
-        values = [value for _, _, value in found]
-        # One file has one syntax, and ICU has no {{name}}.
-        may_be_icu = any(map(_CHOICE.search, values)) or not any("{{" in v for v in values)
-        self.passages = [
-            Passage(v, f"Key {name_of(k)}", "message", may_be_icu) for k, _, v in found
-        ]
-        self._keys = [keys for keys, _, _ in found]
         self._earlier: Any = None
         self._edits: dict[Keys, Any] = {}
-        self._stretches = [stretch for _, stretch, _ in found]
         self._changes: dict[Stretch, str] = {}
-        what = f"{counted(len(skipped), 'value')} for being a colour, a path or a file's name"
+        self._read(text)
+
+    def _read(self, text: str) -> None:
+        self._text = text
+        values = [value for value in _values(self._path, text) if has_words(value[2])]
+        # ARB and MediaWiki keep what they say about the messages under such keys.
+        values = [own for own in values if not any(str(key).startswith("@") for key in own[0])]
+        skipped = [name_of(keys) for keys, _, value in values if _NOT_TEXT.fullmatch(value)]
+        found = [value for value in values if not _NOT_TEXT.fullmatch(value[2])]
+        texts = [value for _, _, value in found]
+        is_icu = icu_use(texts)
+        # Flutter takes an apostrophe for a quote only if it is told to.
+        is_arb = self._path.suffix.lower() == ".arb" or '"@@locale"' in text
+        is_sure = bool(is_icu) and (not is_arb or any("''" in own for own in texts))
+        self.passages = [
+            Passage(value, f"Key {name_of(keys)}", "message", is_icu is not False, is_icu=is_sure)
+            for keys, _, value in found
+        ]
+        self._keys = [keys for keys, _, _ in found]
+        self._stretches = [stretch for _, stretch, _ in found]
+        what = f"{counted(len(skipped), 'value')} for being a colour, a path or a setting"
         self.notes = [f"Skipped {what}: {short_list(skipped)}."] if skipped else []
+
+    def into(self, locale: str, plurals: Plurals | None) -> None:
+        values = list(_values(self._path, self._text))
+        changes, added = plural_keys(self._text, values, plurals) if plurals else ({}, [])
+        tag = (
+            locale.replace("-", "_")
+            if re.search("[-_]", locale)
+            else html_attributes(locale, [])["lang"]
+        )
+        changes |= {
+            stretch: json.dumps(tag) for keys, stretch, _ in values if keys == ("@@locale",)
+        }
+        self._read(changed(self._text, changes))
+        if added:
+            self.notes.append(
+                f"The language has plural forms that the source lacks. A speaker must inflect "
+                f"these keys, which were translated from the plural: {short_list(added, 40)}."
+            )
 
     def put(self, position: int, translation: str) -> None:
         if translation != self.passages[position].text:

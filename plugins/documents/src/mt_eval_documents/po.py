@@ -7,9 +7,10 @@ from pathlib import Path
 
 from mt_eval_documents.splicing import Stretch, changed
 from mt_eval_formats.po_syntax import Message, charset, field_lines, messages, unquoted
-from mt_eval_harness.documents import Passage
+from mt_eval_harness.documents import Passage, Plurals
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_text
+from mt_eval_harness.language import html_attributes, language_code
 from mt_eval_harness.text import counted
 
 _TWO_FORMS = "nplurals=2; plural=(n != 1);"
@@ -34,10 +35,28 @@ class Catalogue:
         own = [e for e in found if e.fields["msgid"] not in ("", "translator-credits")]
         self._empty = [entry for entry in own if not any(entry.forms)]
         self._kept = len(own) - len(self._empty)
-        self._lacks_rule = not _RULE.search(self._about) and any(
-            "msgid_plural" in entry.fields for entry in self._empty
-        )
-        self._counts = _counts(path, self._header, self._about)
+        self._has_plurals = any("msgid_plural" in entry.fields for entry in self._empty)
+        self._is_begun = any("msgid_plural" in own.fields and any(own.forms) for own in found)
+        self._path, self._fields = path, dict[str, str]()
+        """What the header is to say."""
+        self._done: dict[tuple[int, str], str] = {}
+        self._knows_rule = False
+        self._take_rule(None if _RULE.search(self._about) else _TWO_FORMS)
+
+    def into(self, locale: str, plurals: Plurals | None) -> None:
+        """A header's own rule stands if it is for that language, or is already in use."""
+        stated = re.search(r"(?m)^Language: *(\S*)", self._about)
+        is_own = bool(stated and stated[1] and language_code(stated[1]) == language_code(locale))
+        if stated and not (is_own or self._kept):
+            self._fields["Language"] = html_attributes(locale, [])["lang"].replace("-", "_")
+        if plurals and not (_RULE.search(self._about) and (is_own or self._is_begun)):
+            self._take_rule(plurals.gettext)
+            self._knows_rule = True
+
+    def _take_rule(self, rule: str | None) -> None:
+        if rule and self._has_plurals:
+            self._fields["Plural-Forms"] = rule
+        self._counts = _counts(self._path, self._header, self._new_header())
         self._wanted = [
             (number, source)
             for number, entry in enumerate(self._empty)
@@ -47,7 +66,6 @@ class Catalogue:
             Passage(source, f"Line {self._empty[number].line}", "message", may_be_icu=False)
             for number, source in self._wanted
         ]
-        self._done: dict[tuple[int, str], str] = {}
 
     def _sources(self, entry: Message) -> list[str]:
         """What is translated for each of its forms."""
@@ -102,7 +120,9 @@ class Catalogue:
         about = self._about
         if not re.search(r"(?i)charset=utf-8", about):
             about = _with_field(about, "Content-Type", "text/plain; charset=UTF-8")
-        return _with_field(about, "Plural-Forms", _TWO_FORMS) if self._lacks_rule else about
+        for name, value in self._fields.items():
+            about = _with_field(about, name, value)
+        return about
 
     @property
     def notes(self) -> list[str]:
@@ -114,10 +134,10 @@ class Catalogue:
             )
         if self._kept:
             notes.append(f"Kept the existing translation of {counted(self._kept, 'message')}.")
-        if self._lacks_rule:
+        if "Plural-Forms" in self._fields and not self._knows_rule:
             notes.append(
-                f"The header had no plural rule, so it now has that of English: {_TWO_FORMS} If "
-                "the language has another, put it in the input's header and translate again."
+                f"The language's plural rule is not known, so the header now has that of English: "
+                f"{_TWO_FORMS} If it has another, put it in the language's profile."
             )
         if any(len(forms) > 2 for forms in filled):
             notes.append("The source has two plural forms, so a speaker must inflect the others.")

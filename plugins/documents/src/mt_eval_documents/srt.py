@@ -14,6 +14,8 @@ _NUMBER = re.compile(r"[\s\ufeff]*\d+\s*")
 _SPEAKER = re.compile(r"\s*(?:<[^<>]*>|\{\\[^{}]*\})*\s*[-–—]")
 _LEAD = re.compile(r"\s*(?:\{\\[^{}]*\})*(?:[-–—]\s*)?")
 """A cue's position on the screen, and the dash before a speaker's words."""
+_CODE = r"\\[Nnh](?![^{}]*\})"
+"""A line break or a hard space, as some players take them."""
 _LINE_END = re.compile(r"\r*\n|\r")
 
 
@@ -28,7 +30,9 @@ class Subtitles:
         for line, start, end in _speeches(path, text):
             if has_words(words := _LINE_END.sub("\n", text[start:end])):
                 self._stretches.append((start, end))
-                self.passages.append(Passage(words, f"Line {line}", "prose", may_be_icu=False))
+                self.passages.append(
+                    Passage(_tagged(words), f"Line {line}", "prose", may_be_icu=False)
+                )
 
     def put(self, position: int, translation: str) -> None:
         if "-->" in translation:
@@ -36,11 +40,19 @@ class Subtitles:
         if translation != self.passages[position].text:
             start, end = stretch = self._stretches[position]
             line_end = _LINE_END.search(self._text, start, end)
+            codes = re.findall(_CODE, self._text[start:end])
+            for number, code in enumerate(codes, 1):
+                translation = translation.replace(f"<break{number}/>", code)
             lines = filter(str.strip, _LINE_END.split(translation))  # a blank one would end the cue
             self._changes[stretch] = (line_end[0] if line_end else " ").join(lines)
 
     def content(self) -> str:
         return changed(self._text, self._changes)
+
+
+def _tagged(text: str) -> str:
+    first, *rest = re.split(_CODE, text)
+    return first + "".join(f"<break{number}/>{part}" for number, part in enumerate(rest, 1))
 
 
 def _speeches(path: Path, text: str) -> Iterator[tuple[int, int, int]]:

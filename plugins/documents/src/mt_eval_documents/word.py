@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lxml import etree
 
+from mt_eval_documents.word_links import FieldLink, wrap_links
 from mt_eval_documents.word_text import Stretch, stretches
 from mt_eval_harness.documents import Passage
 from mt_eval_harness.errors import InputError
@@ -25,6 +26,7 @@ _WITH_TEXT = {
     "endnotes": " of the endnotes",
 }
 """What a place in such a part ends in, by the end of the part's content type."""
+_MAIN = "document.main+xml"
 _MOST_PARTS = 2_000_000  # a book of a thousand pages has under half of that
 _SKIPPED_PARTS = {"chart": "chart", "diagramData": "SmartArt diagram"}
 _SKIPPED_ELEMENTS = {
@@ -42,6 +44,7 @@ class WordFile:
         self._stretches: list[Stretch] = []
         self._flattened: list[str] = []
         self._parts = 0
+        self._links: list[FieldLink] = []
         self._skipped: Counter[str] = Counter()
         self.passages: list[Passage] = []
         try:
@@ -52,11 +55,8 @@ class WordFile:
             raise _not_word(path) from None
 
     def _read_parts(self, path: Path) -> None:
-        parts = [
-            (element.get("PartName", "").lstrip("/"), element.get("ContentType", ""))
-            for element in self._parsed(path, "[Content_Types].xml").iter("{*}Override")
-        ]
-        if not any(kind.endswith("document.main+xml") for _, kind in parts):
+        parts = self._parts_by_type(path)
+        if not any(kind.endswith(_MAIN) for _, kind in parts):
             raise _not_word(path)
         for ending, name in _SKIPPED_PARTS.items():
             self._skipped[name] += sum(kind.endswith(f".{ending}+xml") for _, kind in parts)
@@ -65,6 +65,19 @@ class WordFile:
                 if kind.endswith(f".{ending}+xml"):
                     self._trees[name] = self._parsed(path, name)
                     self._read(self._trees[name], where)
+
+    def _parts_by_type(self, path: Path) -> list[tuple[str, str]]:
+        """.NET gives the main part no type of its own, but makes its type the default for XML."""
+        types = self._parsed(path, "[Content_Types].xml")
+        stored = {name.replace("\\", "/").lower(): name for name in self._members}
+        kinds = {e.get("PartName", ""): e.get("ContentType", "") for e in types.iter("{*}Override")}
+        default = (e.get("ContentType", "") for e in types.iter("{*}Default"))
+        if main := next((kind for kind in default if kind.endswith(_MAIN)), None):
+            for link in self._parsed(path, stored["_rels/.rels"]):
+                if link.get("Type", "").endswith("/officeDocument"):
+                    kinds.setdefault("/" + link.get("Target", "").lstrip("/"), main)
+        found = ((stored.get(name.lstrip("/").lower()), kind) for name, kind in kinds.items())
+        return [(name, kind) for name, kind in found if name]
 
     def _parsed(self, path: Path, name: str) -> etree._Element:
         xml = self._members[name][1]
@@ -81,6 +94,7 @@ class WordFile:
 
     def _read(self, root: etree._Element, where: str) -> None:
         word = f"{{{etree.QName(root).namespace}}}"
+        self._links += wrap_links(root)
         for tag, name in _SKIPPED_ELEMENTS.items():
             self._skipped[name] += sum(1 for _ in root.iter(f"{{*}}{tag}"))
         marks = root.iter(f"{word}fldChar")
@@ -102,6 +116,8 @@ class WordFile:
             self._flattened.append(passage.place.lower())
 
     def content(self) -> bytes:
+        while self._links:
+            self._links.pop().unwrap()
         data = io.BytesIO()
         with zipfile.ZipFile(data, "w") as archive:
             for name, (member, content) in self._members.items():

@@ -13,10 +13,12 @@ from itertools import groupby
 from lxml import etree
 
 from mt_eval_documents.splicing import has_words
+from mt_eval_harness.text import APOSTROPHES, UNSPACED_CLASS, pattern
 
 Element = etree._Element
 
 _TAG = re.compile(r"(</?(?:style|link|object)\d+/?>)")
+_WORD = rf"(?V1)[[\p{{L}}\p{{M}}]--[{UNSPACED_CLASS}]]+(?:[{APOSTROPHES}]\p{{L}}+)*"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _HOLDERS = {
     "hyperlink",
@@ -39,7 +41,7 @@ _NO_STYLE = {"lang", "noProof"}
 
 def stretches(holder: Element) -> Iterator["Stretch"]:
     """The stretches between tabs and line breaks that have words to translate."""
-    _split_runs(holder)
+    split_runs(holder)
     for is_wall, items in groupby(_items(holder), key=_is_wall):
         if is_wall:
             for first, *rest in items:
@@ -63,7 +65,7 @@ class Stretch:
             sizes[_style(run)] += len(_text(run) or "")
         usual = max(sizes, key=sizes.__getitem__, default=None)
         self._usual = next((run for run in runs if _style(run) == usual), None)
-        self.text = "".join(self._read(items, usual))
+        self.text = self._with_whole_words("".join(self._read(items, usual)))
         plain = re.sub(r"</?style\d+>", "", self.text)
         # Hidden or struck words mean something else than the words around them.
         may_flatten = not any(_name(e) in _MEANINGFUL for run in runs for e in run.iter())
@@ -88,6 +90,36 @@ class Stretch:
                 else:
                     self._tagged[tag := f"<object{len(self._tagged) + 1}/>"] = item
                     yield tag
+
+    def _with_whole_words(self, text: str) -> str:
+        """A word that has several styles takes that of most of its letters.
+
+        Raised, hidden or struck letters mean something, and keep their own.
+        """
+        letters: list[str] = []
+        styles: list[str] = []
+        style = ""
+        for part in _TAG.split(text):
+            if re.fullmatch(r"</?style\d+>", part):
+                style = "" if part[1] == "/" else part
+            else:
+                letters.append(part)
+                styles += [style] * len(part)
+        plain = "".join(letters)
+        fixed = {
+            tag
+            for tag, (run, *_) in self._tagged.items()
+            if any(_name(element) in {*_MEANINGFUL, "vertAlign"} for element in run.iter())
+        }
+        for word in pattern(_WORD).finditer(plain) if any(styles) else ():
+            own = Counter(styles[word.start() : word.end()])
+            if len(own) > 1 and fixed.isdisjoint(own):
+                styles[word.start() : word.end()] = [own.most_common(1)[0][0]] * len(word[0])
+        groups = groupby(zip(styles, plain, strict=True), key=lambda pair: pair[0])
+        parts = ((tag, "".join(letter for _, letter in own)) for tag, own in groups)
+        return "".join(
+            f"{tag}{own}</{tag[1:]}" if tag and own.strip() else own for tag, own in parts
+        )
 
     def _pair(self, name: str, elements: list[Element], text: str) -> str:
         self._tagged[tag := f"<{name}{len(self._tagged) + 1}>"] = elements
@@ -126,11 +158,11 @@ class Stretch:
         return self.plain is None or "<style" in translation
 
 
-def _split_runs(holder: Element) -> None:
+def split_runs(holder: Element) -> None:
     """So that each holds text alone, or one other thing."""
     for run in list(holder):
         if _name(run) in _HOLDERS:
-            _split_runs(run)
+            split_runs(run)
         children = _content(run) if _name(run) == "r" else []
         if len(children) > 1 and _text(run) is None:
             for child in reversed(children[1:]):

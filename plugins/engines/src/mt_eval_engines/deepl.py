@@ -43,7 +43,7 @@ class DeepL(Hosted):
 
     async def languages(self) -> Pairs:
         try:
-            return await self.ask("v3/languages?resource=translate_text", None, _pairs)
+            return await self.ask("v3/languages?resource=translate_text&include=beta", None, _pairs)
         except _NotThere:
             sources, targets = [
                 await self.ask(f"v2/languages?type={side}", None, _codes)

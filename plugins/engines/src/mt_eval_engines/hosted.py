@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import attrs
 
@@ -52,6 +52,8 @@ class Hosted(Service):
     """The hosts whose published terms rule out training."""
     key_name: str
     needs_key = True
+    misnamed: ClassVar[Mapping[str, str]] = {}
+    """Its codes that mean something else than they say, with what they mean."""
 
     def __init__(self, options: HostedOptions, context: Context) -> None:
         super().__init__(options, context)
@@ -167,15 +169,17 @@ class Hosted(Service):
             listed = ", ".join(sorted(offered))
             raise InputError(f"{self.name} has no {side} code {locale}. It has {listed}.")
         language = context.source if side == "source" else context.target
-        match = match_code(locale, language.script if language else None, offered)
+        meant = {self.misnamed.get(code, code): code for code in offered}
+        match = match_code(locale, language.script if language else None, meant)
         if match.caveat:
             context.warn("language-code", f"For {self.name}, {match.caveat}")
         if match.code:
-            return match.code
+            return meant[match.code]
         advice = "Choose another method."
         if match.near:
+            near = ", ".join(meant[code] for code in match.near)
             advice = (
-                f"Its nearest codes are {', '.join(match.near)}. To take one, give "
+                f"Its nearest codes are {near}. To take one, give "
                 f"--set {self.name}.{side}_code=CODE."
             )
         way = "from" if side == "source" else f"from {self._locales['source']} into"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import ClassVar
 from urllib.parse import urlencode
 
 from mt_eval_calls.faults import Fault, Remedy
@@ -22,6 +23,7 @@ class Microsoft(Hosted):
     domains = (".microsofttranslator.com", ".cognitiveservices.azure.com")
     key_name = "MICROSOFT_TRANSLATOR_KEY"
     price = 10.0
+    misnamed: ClassVar = {"ku": "ckb"}
     # It takes 50,000, but counts some letters twice, and its free tier allows 33,300 a minute.
     most_texts, most_characters = 1_000, 25_000
 

@@ -11,7 +11,9 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_lines
 from mt_eval_harness.tables import Row, Table
-from mt_eval_harness.text import short_list
+from mt_eval_harness.text import counted, short_list
+
+JUDGEMENT = "grammaticality_judgement"
 
 
 class Cldf:
@@ -41,6 +43,11 @@ class Cldf:
                 "to --target-locale, or to --source-locale to translate from it."
             )
         rows = [row for row in table.rows if len(tags) < 2 or cell(row, "language_id") == own[0]]
+        if starred := sum(bool(cell(row, JUDGEMENT)) for row in rows):
+            notes.append(
+                f"{path.name}: left out {counted(starred, 'example')} judged ungrammatical."
+            )
+            rows = [row for row in rows if not cell(row, JUDGEMENT)]
         metas = list(filter(None, dict.fromkeys(cell(row, "meta_language_id") for row in rows)))
         gloss = languages.gloss_language(path, metas, config, notes)
         rows = [row for row in rows if cell(row, "meta_language_id") in (gloss, "")]

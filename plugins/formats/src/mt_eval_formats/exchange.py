@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
 from mt_eval_formats import markup
 from mt_eval_formats.tmx import read_tmx
@@ -20,7 +21,10 @@ class Exchange:
     suffixes = (".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".xml")
 
     def read(self, path: Path, config: RunConfig) -> Table:
-        root, notes = markup.parse(path), list[str]()
+        return self.table_of(path, markup.parse(path), config)
+
+    def table_of(self, path: Path, root: Element, config: RunConfig) -> Table:
+        notes: list[str] = []
         if root.tag not in _READERS:
             raise InputError(
                 f"{path} is XML of a kind that is not read (<{root.tag}>). Export it as TMX or "

@@ -8,6 +8,10 @@ from mt_eval_formats.markup import attribute
 
 _FORMATTING = ("bpt", "ept", "it", "ut", "bx", "ex", "sc", "ec")
 _PLACEHOLDERS = ("x", "ph")
+_IS_ONE = re.compile(
+    r"[%$][\w$@.()]{1,24}|[%$]?\{\{? ?[\w.-]{0,40} ?\}\}?|</?\w+ ?/?>|[^\w\s]|&#?\w+;"
+)
+"""A placeholder as a translator would see it. Any other is a program's code, and no words."""
 _BREAK_TYPE = re.compile(r"(?:^|[-:])(?:lb|br|pb|cb|tab)$")
 _BREAK = re.compile(r"(?i)<br\s*/?>|\{?\\(?:n|r\\n|line|par|tab) ?\}?")
 
@@ -34,4 +38,6 @@ def segment_text(element: Element | None, data: Mapping[str, str]) -> str:
         return text if text.isspace() else " "
     if element.tag in _FORMATTING:
         return ""
-    return text or f"{{{element.get('id') or element.get('x') or 'x'}}}"
+    return (
+        text if _IS_ONE.fullmatch(text) else f"{{{element.get('id') or element.get('x') or 'x'}}}"
+    )

@@ -26,13 +26,13 @@ def unchosen(path: Path, tags: Sequence[str], flag: str) -> InputError:
 
 def choose(path: Path, tags: Sequence[str], config: RunConfig, notes: list[str]) -> str:
     """The one that a locale names, or else the first, which callers make the commonest."""
-    by_locale = [*matching(tags, config.source_locale), *matching(tags, config.target_locale)]
-    if len(tags) > 1 and not by_locale:
+    by_locale = matching(tags, config.source_locale) or matching(tags, config.target_locale)
+    if len(tags := by_locale or tags) > 1:
         notes.append(
             f"{path.name}: read the language {tags[0]}, and not {short_list(tags[1:])}. For "
             "another, give it as the run's locale or, if it is for glosses, as --gloss-language."
         )
-    return next(iter(by_locale or tags), "")
+    return next(iter(tags), "")
 
 
 def gloss_language(path: Path, tags: Sequence[str], config: RunConfig, notes: list[str]) -> str:

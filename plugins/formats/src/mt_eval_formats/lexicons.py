@@ -17,6 +17,7 @@ from mt_eval_harness.limits import check_count
 from mt_eval_harness.tables import Row, Table
 
 _GRAMMAR = re.compile(r"\b\d?[A-Z]{2,}\b|^\$|^\d|^\*$")  # such as PL, 3SG and $dem
+_RECORDING = re.compile(r"(?i)-Zxxx|-audio")  # a writing system that holds the names of files
 _MDF_FIELD = re.compile(r"\\(\S+)\s*(.*)")
 _MDF_MEANING = re.compile(r"([gdr])(?:([enr])|_(\w+))")
 _MDF_STYLE = re.compile(r"\|f[a-z]\{([^{}]*)\}|\bf[a-z]:")
@@ -24,7 +25,7 @@ _MDF_LANGUAGES = {"e": "en", "n": "national", "r": "regional"}
 
 
 @attrs.frozen
-class _Sense:
+class Sense:
     place: str
     headword: str
     kind: str = ""
@@ -50,13 +51,17 @@ class Lift:
         return markup.root_of(start) == "lift"
 
     def read(self, path: Path, config: RunConfig) -> Table:
-        entries = [e for e in markup.parse(path).findall("entry") if not e.get("dateDeleted")]
-        forms = Counter(f.get("lang", "") for e in entries for f in e.findall("lexical-unit/form"))
+        return self.table_of(path, markup.parse(path), config)
+
+    def table_of(self, path: Path, root: Element, config: RunConfig) -> Table:
+        entries = [e for e in root.findall("entry") if not e.get("dateDeleted")]
+        tags = (form.get("lang", "") for e in entries for form in e.findall("lexical-unit/form"))
+        forms = Counter(tag for tag in tags if not _RECORDING.search(tag))
         notes: list[str] = []
         own = languages.choose(path, [tag for tag, _ in forms.most_common()], config, notes)
         senses = [s for n, e in enumerate(entries, 1) for s in _lift_senses(f"entry {n}", e, own)]
         gloss = languages.gloss_language(path, _tags(senses, own), config, notes)
-        return _table(path, senses, own, gloss, config, notes)
+        return table_of_senses(path, senses, own, gloss, config, notes)
 
 
 class Toolbox:
@@ -69,7 +74,9 @@ class Toolbox:
         return text.lstrip().startswith("\\") and bool(re.search(r"(?:\A|[\r\n])\\lx\s", text))
 
     def read(self, path: Path, config: RunConfig) -> Table:
-        lines = read_lines(path, config.encoding)
+        return self.table_of(path, read_lines(path, config.encoding), config)
+
+    def table_of(self, path: Path, lines: list[str], config: RunConfig) -> Table:
         check_count(path, sum(line.lstrip().startswith(("\\lx", "\\se", "\\sn")) for line in lines))
         senses, notes = list(_mdf_senses(lines)), list[str]()
         tags = sorted(_tags(senses, ""), key=lambda tag: tag != "en")
@@ -77,24 +84,31 @@ class Toolbox:
         if len(locales) == 2 and "eng" not in locales and "national" in tags:
             tags.sort(key=lambda tag: tag != "national")  # the file does not say what that is
         gloss = languages.gloss_language(path, tags, config, notes)
-        return _table(path, senses, "", gloss, config, notes)
+        return table_of_senses(path, senses, "", gloss, config, notes)
 
 
-def _lift_senses(place: str, entry: Element, own: str) -> Iterator[_Sense]:
+def _lift_senses(place: str, entry: Element, own: str) -> Iterator[Sense]:
     """The citation form comes first, since the other may be a bare stem."""
     forms = [*entry.findall("citation/form"), *entry.findall("lexical-unit/form")]
     texts = [markup.text_of(form.find("text")) for form in forms if form.get("lang", "") == own]
     for element in (part for part in entry.iter() if part.tag in ("sense", "subsense")):
         kinds = (info.get("value", "") for info in element.findall("grammatical-info"))
-        sense = _Sense(place, next(filter(None, texts), ""), next(kinds, ""))
+        sense = Sense(place, next(filter(None, texts), ""), next(kinds, ""))
         for where, found in (
             ("gloss", sense.glosses),
             ("reversal/form", sense.glosses),
             ("definition/form", sense.definitions),
         ):
             for form in element.findall(where):
-                found[form.get("lang", "")].append(markup.text_of(form.find("text")))
+                text = markup.text_of(form.find("text"))
+                found[form.get("lang", "")].append(_uninverted(text) if "rev" in where else text)
         yield sense
+
+
+def _uninverted(reversal: str) -> str:
+    """An index files "fish scales" under "scales, fish"."""
+    entries = (reversed(re.split(r",(?![^(]*\))", own)) for own in reversal.split(";"))
+    return "; ".join(" ".join(map(str.strip, parts)).strip() for parts in entries)
 
 
 def _mdf_fields(lines: list[str]) -> Iterator[tuple[int, str, str]]:
@@ -105,7 +119,7 @@ def _mdf_fields(lines: list[str]) -> Iterator[tuple[int, str, str]]:
         yield start + 1, marker, _MDF_STYLE.sub(lambda m: m[1] or "", " ".join(words))
 
 
-def _mdf_senses(lines: list[str]) -> Iterator[_Sense]:
+def _mdf_senses(lines: list[str]) -> Iterator[Sense]:
     """Each is given when it starts, and filled in as its fields follow."""
     sense, headword, kind = None, "", ""
     for number, marker, text in _mdf_fields(lines):
@@ -115,15 +129,16 @@ def _mdf_senses(lines: list[str]) -> Iterator[_Sense]:
         if name in ("lx", "se", "ps"):
             kind = text if name == "ps" else ""
         if name in ("lx", "se", "lc", "sn", "ps") and not (sense and name == "lc" and not text):
-            sense = _Sense(f"line {number}", headword, kind)
+            sense = Sense(f"line {number}", headword, kind)
             yield sense
         elif sense and text and (meaning := _MDF_MEANING.fullmatch(marker)):
             field, letter, code = meaning.groups()
             found = sense.definitions if field == "d" else sense.glosses
-            found[_MDF_LANGUAGES.get(letter) or code.lower()] += map(str.strip, text.split(" ; "))
+            parts = map(_uninverted if field == "r" else str.strip, text.split(" ; "))
+            found[_MDF_LANGUAGES.get(letter) or code.lower()] += parts
 
 
-def _tags(senses: list[_Sense], own: str) -> list[str]:
+def _tags(senses: list[Sense], own: str) -> list[str]:
     """Commonest first."""
     counts = Counter(
         tag for s in senses for tag in dict.fromkeys([*s.glosses, *s.definitions]) if tag != own
@@ -131,8 +146,8 @@ def _tags(senses: list[_Sense], own: str) -> list[str]:
     return [tag for tag, _ in counts.most_common()]
 
 
-def _table(
-    path: Path, senses: list[_Sense], own: str, gloss: str, config: RunConfig, notes: list[str]
+def table_of_senses(
+    path: Path, senses: list[Sense], own: str, gloss: str, config: RunConfig, notes: list[str]
 ) -> Table:
     glossed = [(s, text) for s in senses if s.headword for text in s.meanings(gloss)]
     pairs = [(sense.place, sense.headword, text) for sense, text in glossed]

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import attrs
 
 from mt_eval_formats import upgrade
+from mt_eval_formats.cldf_dictionary import dictionary_at
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness._tables import columns
 from mt_eval_harness._tables.corpora import asks_to_turn, corpus_of, turned
@@ -62,7 +63,8 @@ def named(corpus: Corpus, config: RunConfig) -> Corpus:
 def dictionary(path: Path, config: RunConfig, corpus: Corpus, pin: Pin | None) -> Dictionary:
     def read(recorded: Reading) -> Terms:
         options = options_for_terms(config, Choices(recorded))
-        return facing(sources, read_table(path, options), options)
+        table = dictionary_at(path, config) or read_table(path, options)
+        return facing(sources, table, options)
 
     sources = [entry.source for entry in corpus.entries]
     earlier = upgrade.dictionaries(path, options_for_terms(config, Choices()))

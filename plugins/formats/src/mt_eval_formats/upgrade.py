@@ -6,6 +6,7 @@ headers and columns by their cells, so every choice is tried. 0.1.0 also read so
 otherwise, and what stands here for it must never change.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,8 +18,11 @@ from xml.etree.ElementTree import Element
 import attrs
 
 from mt_eval_formats import markup
+from mt_eval_formats.cldf import JUDGEMENT, Cldf
 from mt_eval_formats.exchange import Exchange, table_of_units
+from mt_eval_formats.inline import segment_text
 from mt_eval_formats.languages import matching
+from mt_eval_formats.lexicons import Lift, Toolbox
 from mt_eval_formats.po import Po
 from mt_eval_formats.po_syntax import charset, entries, with_signs
 from mt_eval_formats.tmx import tag_of
@@ -29,13 +33,13 @@ from mt_eval_harness._tables.delimited import read_delimited
 from mt_eval_harness._tables.dictionary import Terms, senses, terms_in
 from mt_eval_harness._tables.formats import read_table
 from mt_eval_harness._tables.lines import Side, joined, table_of_lines
-from mt_eval_harness._tables.names import language_of, plain_name
+from mt_eval_harness._tables.names import REFERENCE, language_of, plain_name
 from mt_eval_harness._tables.records import read_records
 from mt_eval_harness._tables.table import Choices, ReadOptions
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_text, split_lines, suffix_of
+from mt_eval_harness.files import read_lines, read_start, read_text, split_lines, suffix_of
 from mt_eval_harness.tables import Row, Table
 
 EARLIER = "earlier"
@@ -105,6 +109,45 @@ def _tables(path: Path, options: ReadOptions) -> Iterator[tuple[str, Table]]:
             if table.rows and table.rows not in seen:
                 seen.append(table.rows)
                 yield release, table
+    with suppress(InputError):
+        if before := _second_table(path, options.config):
+            yield _EITHER, before
+
+
+def _second_table(path: Path, config: RunConfig) -> Table | None:
+    """The file is changed so that today's readers give what those of 0.2.0 did."""
+    start = read_start(path, 65_536)
+    if Toolbox().claims(path, start):  # a reversal was read as a gloss
+        lines = [
+            re.sub(r"^\\r(?=[enr]\b|_)", r"\\g", line) for line in read_lines(path, config.encoding)
+        ]
+        return Toolbox().table_of(path, lines, config)
+    if Lift().claims(path, start):
+        root = markup.parse(path)
+        for sense in list(root.iter()):
+            for form in sense.findall("reversal/form"):
+                sense.append(gloss := form.makeelement("gloss", form.attrib))
+                gloss.extend(form)
+                form.tag = "read"
+        return Lift().table_of(path, root, config)
+    if suffix_of(path) in Exchange.suffixes:
+        return Exchange().table_of(path, _with_codes_as_text(markup.parse(path)), config)
+    if JUDGEMENT.encode() in start.lower().partition(b"\n")[0]:  # starred examples were kept
+        text = re.sub(JUDGEMENT, "unused", read_text(path, config.encoding), count=1, flags=re.I)
+        options = ReadOptions(config, REFERENCE, is_corpus=True)
+        return Cldf().recognise(read_delimited(path, text, options), config)
+    return None
+
+
+def _with_codes_as_text(root: Element) -> Element:
+    for unit in (own for own in root.iter() if own.tag in ("tu", "trans-unit", "unit")):
+        unit.attrib.pop("restype", None)
+        data = {own.get("id"): own.text for own in unit.findall("originalData/data")}
+        for code in (own for own in unit.iter() if own.tag in ("x", "ph")):
+            text = _first_segment(code) or data.get(code.get("dataRef"))
+            if text and segment_text(code, {k or "": v or "" for k, v in data.items()}).strip():
+                code.tag, code.text, code[:] = "text", text, []
+    return root
 
 
 def _first_text(path: Path, encoding: str | None) -> str:

@@ -12,6 +12,7 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.text import counted
 
 _UNSTARTED = ("new", "needs-translation", "initial")
+_PO_HEADER = "x-gettext-domain-header"
 _CONFIRMED = ("final", "signed-off", "reviewed")
 _SUGGESTED = ("mt-suggestion", "tm-suggestion", "leveraged-mt", "fuzzy-match", "rejected-")
 _DRAFTS = {"Draft", "RejectedTranslation", "RejectedSignOff"}  # of Trados, and of memoQ:
@@ -52,7 +53,7 @@ def read_xliff(
 def _units(element: Element, is_wanted: bool) -> Iterator[tuple[Element, bool]]:
     """Each with whether it is to be translated, which a file or a group may say for it."""
     is_wanted = {"yes": True, "no": False}.get(element.get("translate", ""), is_wanted)
-    if element.tag in ("trans-unit", "unit"):
+    if element.tag in ("trans-unit", "unit") and element.get("restype") != _PO_HEADER:
         yield element, is_wanted
     for child in element:
         yield from _units(child, is_wanted)

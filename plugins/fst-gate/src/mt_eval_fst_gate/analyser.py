@@ -15,11 +15,13 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file
 from mt_eval_harness.language import Language
 from mt_eval_harness.morphology import Analysis, Word
-from mt_eval_harness.text import nfc, word_pattern
+from mt_eval_harness.text import APOSTROPHES, nfc, pattern, word_pattern
 
 _LONGEST_WORD = 100
 _MOST_PARTS = 5
 _APOSTROPHES = ("'", "’", "‘", "`", "´")
+# Hyphens, apostrophes and full stops are tried in each word, since any language has them as both.
+_SIGN = rf"(?![-‐‑.,;\"“”«»()\[\]{APOSTROPHES}])[\p{{P}}\p{{S}}]"
 _HYPHENS = str.maketrans("‐‑", "--")
 
 Guess = tuple[int, int, int, str]
@@ -48,7 +50,6 @@ class FstAnalyser:
         self._split = splitter(self._inputs).findall
         self._by_form: dict[str, list[str]] = {}
         self._by_word: dict[str, tuple[Analysis, ...]] = {}
-        self.signature = f"fst:{content[:12]}|spelling:{self._spelling.signature}|lookup:1"
         self.gives_lemmas = not about["speller"] and bool(self._symbols or about["rewrites"])
         if not about["speller"] and count_tags(self._inputs) > count_tags(self._symbols):
             raise InputError(
@@ -60,6 +61,18 @@ class FstAnalyser:
                 f"Cannot use {path} as an analyser: it names no letters, so it accepts "
                 "any string or none. Give another file."
             )
+        self._signs = self._signs_that_are_letters()
+        self.signature = f"fst:{content[:12]}|spelling:{self._spelling.signature}|lookup:1"
+        self.signature += f"|letters:{self._signs.encode().hex()}" * bool(self._signs)
+
+    def _signs_that_are_letters(self) -> str:
+        """Those in its alphabet that it does not also know alone, as it would punctuation."""
+        single = (
+            own for own in self._inputs if len(own) == 1 and own not in self._spelling.letters
+        )
+        signs = sorted(own for own in single if pattern(_SIGN).match(own))
+        self._learn(signs)
+        return "".join(sign for sign in signs if not self._by_word[sign])
 
     @cached_property
     def accepts_nonsense(self) -> bool:
@@ -79,8 +92,8 @@ class FstAnalyser:
         return parse(nfc(text), self._symbols)
 
     def analyse(self, texts: Sequence[str]) -> list[list[Word]]:
-        pattern = word_pattern(self._spelling.letters)
-        found = [list(pattern.finditer(text)) for text in texts]
+        word = word_pattern(self._spelling.letters + self._signs)
+        found = [list(word.finditer(text)) for text in texts]
         self._learn(match[0] for matches in found for match in matches)
         tokens = [[Word(m[0], *m.span(), self._by_word[m[0]]) for m in ms] for ms in found]
         guesses = [
@@ -111,6 +124,10 @@ class FstAnalyser:
                 starts.insert(0, first.start - 1)
             if text.startswith((*_APOSTROPHES, ".", "-"), first.end):
                 ends.insert(0, first.end + 1)
+            if (
+                first.text[-1] in ":!?" and first.text[-1] in self._signs
+            ):  # here it may end a clause
+                ends.append(first.end - 1)
             for start, end in product(starts, ends):
                 if (start, end) != (first.start, first.end):
                     yield 1, start, end, text[start:end]

@@ -88,6 +88,15 @@ def _is_optimised(data: bytes) -> bool:
 def _text(data: bytes) -> str:
     if data.startswith(b"version https://git-lfs"):
         raise InputError("it is a Git LFS pointer, not the transducer. Run `git lfs pull`.")
+    if data.startswith(b"##foma-net"):
+        raise InputError(
+            'it is a foma file, which is not read. Convert it: `foma -e "load stack FILE" -e '
+            '"invert net" -e "write att analyser.att" -s`.'
+        )
+    if data.startswith(b"LTTB") or b"main@standard" in data:
+        raise InputError(
+            "it is an lttoolbox file, which is not read. Convert it: `lt-print FILE > my.att`."
+        )
     if not data.strip():
         raise InputError(f"it is empty. {AGAIN}")
     try:

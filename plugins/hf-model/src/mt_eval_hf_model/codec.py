@@ -1,13 +1,13 @@
 """Text to tokens, in the form that one model expects. It loads no weights."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.language import Language
+from mt_eval_harness.language import Language, html_attributes
 from mt_eval_hf_model import codes, files
 from mt_eval_hf_model.prompt import CHAT, PLAIN, T5, Prompt, fill
 
@@ -40,6 +40,7 @@ class Codec:
         self.first_token: int | None = None
         self._prefix = ""
         self._set_codes(source, target)
+        self._tags = self._tags_for_template() if self.chat else {}
         self._set_template(source, target)
         added = self.tokenizer.added_tokens_decoder.values()
         special = {*self.tokenizer.all_special_tokens, *(t.content for t in added if t.special)}
@@ -72,7 +73,7 @@ class Codec:
             is_t5 = self.config.model_type.endswith("t5") and not self._prefix
             default = T5 if is_t5 else "{source}"
         else:
-            default = CHAT if self.chat else PLAIN
+            default = "{source}" if self._tags else CHAT if self.chat else PLAIN
         template = self.prompt.template or default
         if "{source}" not in template:
             raise InputError(f"The prompt {template!r} needs {{source}} where the text goes.")
@@ -97,11 +98,31 @@ class Codec:
     def text(self, source: str, hints: Iterable[str] = ()) -> str:
         values = {"source": source, "hints": "".join(f"{hint}\n\n" for hint in hints)}
         text = self._prefix + fill(self.prompt.template, values)
-        if not self.chat:
-            return text
+        return self._in_template(text, self._tags) if self.chat else text
+
+    def _tags_for_template(self) -> dict[str, str]:
+        """TranslateGemma's template takes no prompt, but a text and its languages' codes."""
+        tags = {
+            f"{side}_lang_code": html_attributes(locale, [])["lang"]
+            for side, locale in self._locales.items()
+        }
+        for given in {}, tags:
+            try:
+                self._in_template("a", given)
+            except Exception as error:  # a template raises what it likes
+                reason = str(error)
+            else:
+                return given
+        raise InputError(
+            f"The model's chat template takes neither a prompt nor the languages "
+            f"{' and '.join(tags.values())} ({reason}). Check the locales, or choose another model."
+        )
+
+    def _in_template(self, text: str, tags: Mapping[str, str]) -> str:
+        content = [{"type": "text", **tags, "text": text}] if tags else text
         return str(
             self.tokenizer.apply_chat_template(
-                [{"role": "user", "content": text}],
+                [{"role": "user", "content": content}],
                 tokenize=False,
                 add_generation_prompt=True,
                 enable_thinking=False,

@@ -21,6 +21,11 @@ def mt_eval_languages() -> dict[str, Any]:
 
 
 @hookimpl
+def mt_eval_helpers() -> dict[str, str]:
+    return {"plural-rule": f"{__name__}.profiles:plural_rule"}
+
+
+@hookimpl
 def mt_eval_commands() -> dict[str, Any]:
     from mt_eval_language_data.commands import data
 

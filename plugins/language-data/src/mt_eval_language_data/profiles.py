@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import attrs
 
@@ -15,6 +15,9 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_toml, structure, user_folder
 from mt_eval_harness.language import Language, Spelling, language_code
 from mt_eval_harness.text import nfc
+
+if TYPE_CHECKING:
+    from babel.plural import PluralRule
 
 
 @attrs.frozen
@@ -41,6 +44,7 @@ class _Profile:
     script: str | None = None
     analyser: _Analyser = attrs.Factory(_Analyser)
     spelling: _Spelling = attrs.Factory(_Spelling)
+    plurals: dict[str, str] | None = None
 
 
 def cree_syllabics(text: str) -> str:
@@ -67,6 +71,22 @@ def analyser_origin(code: str) -> str | None:
     """Where the profile says that its analyser can be had."""
     file = {language_code(name): file for name, file in _files().items()}[code]
     return _read(file).analyser.origin
+
+
+def plural_rule(locale: str) -> "PluralRule | None":
+    """As the language's profile gives it, in the notation of CLDR."""
+    from babel.plural import PluralRule, RuleError
+
+    file = {language_code(name): file for name, file in _files().items()}.get(language_code(locale))
+    if not file or (rules := _read(file).plurals) is None:
+        return None
+    try:
+        return PluralRule(rules)
+    except (RuleError, ValueError, TypeError) as error:
+        raise InputError(
+            f"{file}: [plurals] is not as CLDR writes rules ({error}). Give any of zero, one, two, "
+            'few and many, as in two = "n = 2".'
+        ) from None
 
 
 def analyser_folder(code: str) -> Path:

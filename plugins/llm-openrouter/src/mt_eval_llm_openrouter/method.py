@@ -167,6 +167,10 @@ class LlmOpenRouter:
                 self._resumed.add(result["source"])
                 self._account.add(self._model, about)
 
+    def forget(self, ids: Sequence[object]) -> None:
+        """Those entries' replies could not be used, and are not to be given again."""
+        self._cache.forget(ids)
+
     async def translate(self, entries: Entries, config: RunConfig) -> list[dict[str, Any]]:
         from mt_eval_llm_openrouter.batch import Batch
         from mt_eval_llm_openrouter.jobs import look_up
@@ -179,6 +183,8 @@ class LlmOpenRouter:
         asked = [
             look_up(self._prompt.segment(e), requests, self._cache, tidy=True) for e in entries
         ]
+        for entry, job in zip(entries, asked, strict=True):
+            self._cache.note(entry["id"], job.key)
         jobs = {job.key: job for job in asked}
         batch = partial(Batch, self._client, requests, self._options.retries)
         reuse = self._reuse.setdefault(requests.shape, Reuse(requests.model, batch(None)))

@@ -18,6 +18,9 @@ NEEDED = "reviewer", "id", "run", "meaning"
 COLUMNS = *NEEDED, "fluency", "correction", "source"
 
 
+_MISSING = "nan", "None", "null", "<NA>"
+
+
 class Collected:
     def __init__(self, table: Table, plan: Plan, scale: tuple[float, float]) -> None:
         if missing := [name for name in NEEDED if name not in table.columns]:
@@ -30,15 +33,16 @@ class Collected:
         self._sources = {tidy(item.source): item.id for item in plan.items}
 
     def receive(self, store: Store, warn: Callable[[str], None]) -> list[Reviewer]:
-        """A later row replaces an earlier one. Runs with one output share the mean of theirs."""
+        """Runs with one output share the mean of theirs."""
         path = self._table.path
         reviewers: dict[str, Reviewer] = {}
         given: dict[tuple[Reviewer, int, int, str], dict[int, Any]] = defaultdict(dict)
-        unrated = repeated = 0
+        unrated, places = 0, dict[tuple[object, ...], str]()
         for row in self._table.rows:
             where = f"{path}, {row.place}"
             values: dict[str, Any] = {q: score_in(row, q, self._scale, where) for q in SCORES}
-            values["text"] = checked_text(correction_in(row, where), where)
+            text = correction_in(row, where)  # a program wrote this table, and no speaker
+            values["text"] = checked_text("" if text in _MISSING else text, where)
             if not (values := {q: value for q, value in values.items() if value is not None}):
                 unrated += 1
                 continue
@@ -46,15 +50,18 @@ class Collected:
             if (name := text_in(row, "reviewer", where)) not in reviewers:
                 reviewers[name] = _added(store, name, where)
             about = reviewers[name], item, self._plan.items[item].output_of(run)
-            repeated += any(run in given[*about, question] for question in values)
             for question, value in values.items():
+                if (first := places.setdefault((*about, run, question), row.place)) != row.place:
+                    raise InputError(
+                        f"{path}: {first} and {row.place} are both {name}'s answer about one "
+                        "output. If one is for quality control, such as a spoilt copy, take it "
+                        "out. Otherwise keep the one that is to count."
+                    )
                 given[*about, question][run] = value
         if not given:
             raise InputError(f"{path} holds no rating. Check that it is the right file.")
         if unrated:
             warn(f"{path}: passed over {counted(unrated, 'row')} with no rating.")
-        if repeated:
-            warn(f"{path}: {counted(repeated, 'row')} took the place of an earlier one.")
         times = {reviewer: store.clock(reviewer) for reviewer in reviewers.values()}
         answers = [self._answer(*key, own, times[key[0]]) for key, own in given.items()]
         self._check_scale(answers, warn)

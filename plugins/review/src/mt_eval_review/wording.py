@@ -9,7 +9,7 @@ from typing import Any
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expanded, read_text, read_toml
-from mt_eval_harness.language import iso_language
+from mt_eval_harness.language import language_name
 
 BUILT_IN = "en", "es"
 
@@ -70,8 +70,9 @@ def filled(text: str, **values: object) -> str:
 
 def with_language(words: Mapping[str, Any], own_name: str | None, tag: str) -> dict[str, Any]:
     """Naming the target language as its files do, or else as ISO 639 does."""
-    known = iso_language(code) if (code := tag.partition("-")[0]) != "und" else None
-    name = own_name or (known and known.name) or words["your_language"]
+    code = tag.partition("-")[0]
+    is_known = code != "und" and language_name(code) != code
+    name = own_name or (language_name(code) if is_known else words["your_language"])
     return {**words, "into": filled(words["into"], language=name)}
 
 

@@ -45,6 +45,8 @@ def check_stays_here(sends_to: Destinations) -> None:
 class Claims:
     source: str | None
     target: str | None
+    locales: tuple[str | None, str | None]
+    """As the run or the config spells them."""
     method: str
     model: str | None
     gates: tuple[str, ...]
@@ -58,6 +60,7 @@ class Claims:
         return cls(
             source=source and language_code(source),
             target=target and language_code(target),
+            locales=(source, target),
             method=" + ".join(layer.name for layer in layers),
             model=translator.model,
             gates=tuple(f"{s.name}: {check}" for s in layers[1:] if (check := _check(s))),

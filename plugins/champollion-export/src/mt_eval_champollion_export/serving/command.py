@@ -40,7 +40,7 @@ def serve(
     allow_hosted: bool,
     allow_local_only: bool,
 ) -> None:
-    """Serve the pipeline of a log or a config, for champollion's `api` method.
+    """Serve the pipeline of a log or a config, for champollion, Weblate and the like.
 
     \b
     Example:

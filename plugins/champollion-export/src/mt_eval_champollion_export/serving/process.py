@@ -8,8 +8,10 @@ import sys
 
 from aiohttp import web
 
-from mt_eval_champollion_export.serving.api import Service
+from mt_eval_champollion_export.serving.api import application
 from mt_eval_champollion_export.serving.claims import Claims
+from mt_eval_champollion_export.serving.libretranslate import PREFIX
+from mt_eval_champollion_export.serving.service import Service
 from mt_eval_champollion_export.serving.worker import Worker
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.stopping import on_signals
@@ -56,12 +58,13 @@ def _serve(service: Service, listener: socket.socket) -> None:
     host, port, *_ = listener.getsockname()
     address = f"[{host}]" if ":" in host else host
     echo(f"Serving {service.claims.pair} at http://{address}:{port}/translate")
+    echo(f"For Weblate and the like: http://{address}:{port}{PREFIX}/", err=True)
     echo("Press Ctrl-C to stop.", err=True)
     # aiohttp's report of a malformed request quotes it, with any key or text that it holds.
     logging.getLogger("aiohttp.server").disabled = True
     with stdout_to_stderr():
         web.run_app(
-            service.application(),
+            application(service),
             sock=listener,
             print=None,
             access_log=None,

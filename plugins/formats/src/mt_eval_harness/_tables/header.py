@@ -76,6 +76,7 @@ def is_header(cells: list[str], options: ReadOptions) -> bool | None:
         return False
     fields = *split_fields(config.source_field), *split_fields(config.target_field)
     given = {name.lower() for name in (*fields, *options.expected) if not name.isdigit()}
+    given.add("primary_text")  # of CLDF
     has_locales = {config.source_locale, config.target_locale} <= set(names)
     if has_locales or any(name.lower() in given for name in names):
         return True

@@ -55,6 +55,10 @@ class Line:
         text = checked_text(correction, f"{file}, {place}") or (self.draft if is_approved else "")
         if self.is_done and tidy(text) in ("", tidy(self.draft)) and is_approved is not False:
             return "that came from the memory"
+        if self.is_done and not text:
+            return (
+                "marked wrong, but still answered from the memory until corrected or deleted there"
+            )
         if not text:
             return "marked wrong, with no correction" if is_approved is False else "skipped"
         styled = [(own[0], own[-1]) for own in self.styled if own]
@@ -97,7 +101,8 @@ class Sheet:
 
 
 def _line(number: int, draft: Draft, words: Mapping[str, Any]) -> Line:
-    signs = (draft.source[span.start : span.end] for span in protect(draft.source).spans)
+    spans = protect(draft.source).spans
+    signs = (draft.source[span.start : span.end] for span in spans if span.kind == "placeholder")
     return Line(
         number=number,
         source=draft.source,

@@ -44,9 +44,11 @@ class Verdict:
         places = [layer.sends_to for layer in log.pipeline]
         return 0 if all(own is not None and all(map(is_loopback, own)) for own in places) else None
 
-    def _expense(self, run: Data) -> tuple[bool, float, int]:
-        price = self.price(run)
-        return price is None, price or 0, len(self._logs[run["run_id"]].pipeline)
+    def _expense(self, run: Data) -> tuple[bool, float, bool, int]:
+        """At one price, a recipe that reads the dictionary gains as that grows."""
+        price, log = self.price(run), self._logs[run["run_id"]]
+        has_dictionary = any(own.role == "dictionary" for own in log.pipeline_resources)
+        return price is None, price or 0, not has_dictionary, len(log.pipeline)
 
     @property
     def cheaper(self) -> list[Data]:

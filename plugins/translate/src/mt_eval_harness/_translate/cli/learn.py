@@ -23,7 +23,7 @@ from mt_eval_harness.terminal import allow_local_only
 @click.option(
     "--training",
     type=click.Choice(["yes", "no"]),
-    help="Her answer to whether it may be trained on, for a file in which that is blank.",
+    help="Her answer to whether it may be trained on, where that is blank. A no always holds.",
 )
 @click.option(
     "--withdraw",

@@ -70,7 +70,7 @@ class Lesson:
     def _completed(self, own: Contribution) -> Contribution:
         """With what the flags say, or else the user, where the file is silent."""
         by, may_train = own.by or tidy(self.by or "") or None, own.may_train
-        if may_train is None and self.training:
+        if self.training == "no" or (may_train is None and self.training):
             may_train = self.training == "yes"
         if own.approvals and sys.stdin.isatty() and sys.stderr.isatty():
             if not by:
@@ -131,7 +131,12 @@ def _report(outcome: Outcome) -> None:
         echo(f"  Changed the consent or the name in {counted(outcome.updated, 'earlier row')}.")
     for reason, places in outcome.left.items():
         echo(wrapped(f"Left {len(places):,} {reason}: {short_list(places)}.", "  ", "    "))
-    if own.approvals and own.may_train is None:
+    if outcome.disputed:
+        warn(
+            f"{own.file}, {short_list(outcome.disputed, 20)}: someone else approved other words "
+            "for this. The memory keeps both, and the newer answers. Ask them, and delete one row."
+        )
+    if outcome.unanswered and own.may_train is None:
         warn(
             f"{_blank(own)} May it be used for training? Until she says yes, her rows answer only "
             "their own sentences. Ask her, and give this command again with --training yes or no."

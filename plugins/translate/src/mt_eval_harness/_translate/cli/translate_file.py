@@ -20,13 +20,13 @@ from mt_eval_harness._translate.files.output import Output, check_not_input, enc
 from mt_eval_harness._translate.files.sheet import Sheet, SheetRequest
 from mt_eval_harness._translate.files.work import Translation, Translations
 from mt_eval_harness._translate.rebuild.base import BaseTranslator
-from mt_eval_harness._translate.strings.document import Merging, Passage
+from mt_eval_harness._translate.strings.document import Adapting, Merging, Passage
 from mt_eval_harness._version import __version__
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.files import expanded, hash_value, read_bytes, write_bytes
 from mt_eval_harness.sharing import check_writable
 from mt_eval_harness.terminal import echo, harmless, money, stdout_to_stderr, warn, wrapped
-from mt_eval_harness.text import counted
+from mt_eval_harness.text import counted, short_list
 
 
 class FileTranslation:
@@ -60,7 +60,7 @@ class FileTranslation:
         limits.check_size(name, len(data))
         lines = inputs.read_lines(data, name, self._encoding, is_forced)
         passages = [Passage(line.strip(), f"Line {n}") for n, line in enumerate(lines, 1)]
-        output = self._prepare([line.split("\t") for line in lines if line.strip()], out, False)
+        output = self._prepare([line.split("\t") for line in lines if line.strip()], out, None)
         work = Translations(passages, self._config, self._journal)
         with contextlib.closing(LinePrinter(work.outcomes, output, stdout)) as printer:
             self._translate(work, printer, bool(output) or not stdout.isatty())
@@ -75,8 +75,9 @@ class FileTranslation:
         document = inputs.read_document(format_, file, self._encoding)
         if not out and stdout.isatty() and file.suffix.lower() == ".docx":
             raise InputError(f"{file} cannot be shown here. Give -o and a file's name.")
-        can_merge = getattr(format_.factory, "keeps_edits", False)
-        output = self._prepare([[passage.text] for passage in document.passages], out, can_merge)
+        output = self._prepare([[passage.text] for passage in document.passages], out, format_)
+        if isinstance(document, Adapting) and (locale := self._translator.locales[1]):
+            document.into(locale, self._translator.plurals)
         kept: Collection[int] = ()
         if output and output.is_someones:
             kept = cast(Merging, document).keep_edits(output.path, output.record)
@@ -106,17 +107,30 @@ class FileTranslation:
                 hashes = [] if output.is_someones else [hashlib.sha256(data).hexdigest()]
                 output.note_written(hashes, getattr(document, "record", None))
             self._pass_terms_on(done, output)
-            said = [_summary(done, len(wanted), "string", output, work), *document.notes]
+            code = [p for p in wanted.values() if checking.is_code(p)]
+            text = [own for own in done if not checking.is_code(own[0])]
+            said = [
+                _summary(text, len(wanted) - len(code), "string", output, work),
+                *document.notes,
+            ]
+            if code:
+                places = short_list([passage.place for passage in code], 10)
+                said.append(
+                    f"Left {counted(len(code), 'string')} with no words but code: {places}."
+                )
         return self._conclude(done, work, "string", said)
 
-    def _prepare(self, rows: Rows, out: Path | None, can_merge: bool) -> Output | None:
+    def _prepare(self, rows: Rows, out: Path | None, format_: Component | None) -> Output | None:
         """Build the translator under this text's terms, and check where its work is to go."""
         terms = inputs.terms_to_translate(self._file, rows, self._rebuild.keywords.get("sharing"))
         self._translator = translator = self._rebuild(sharing=terms)
         self._config = translator.config
         file, cache, memory = self._file, expanded(self._config.cache_dir), translator.recall.memory
         used: list[Path | int] = [file or 0, *translator.files, *([memory.path] if memory else [])]
+        can_merge = bool(format_ and getattr(format_.factory, "keeps_edits", False))
         output = Output(out, used, cache, can_merge) if out else None
+        if out:
+            inputs.check_same_kind(file, format_, out)
         if output and not output.path.is_char_device():
             check_writable(translator.sharing, output.path, self._may_leave)
         request = self._sheet_request

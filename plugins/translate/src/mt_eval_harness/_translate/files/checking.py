@@ -8,7 +8,7 @@ from mt_eval_harness._translate.files.marks import key, prose
 from mt_eval_harness._translate.files.work import Translation
 from mt_eval_harness._translate.memory.drafts import Draft
 from mt_eval_harness._translate.strings.document import Passage
-from mt_eval_harness._translate.strings.tokens import tokens
+from mt_eval_harness._translate.strings.tokens import hidden_text, letters_outside, tokens
 from mt_eval_harness.text import pattern, short_list, words
 
 Done = Sequence[tuple[Passage, Translation]]
@@ -85,3 +85,8 @@ def _hides_words(text: str) -> bool:
 def _words(text: str) -> list[str]:
     """A method that only adds a capital or a full stop has changed nothing."""
     return [word[:1].lower() + word[1:] for word in words(text)]
+
+
+def is_code(passage: Passage) -> bool:
+    found = tokens(passage.text)
+    return not (letters_outside(passage.text, found) or hidden_text(found))

@@ -17,11 +17,26 @@ from mt_eval_harness.files import (
     decode,
     read_start,
     split_lines,
+    suffix_of,
     with_plain_line_ends,
 )
 from mt_eval_harness.sharing import stricter, strictest
 
-_OF_THE_PLUGIN = (".json", ".po", ".pot", ".md", ".markdown", ".srt", ".docx")
+_OF_THE_PLUGIN = (".json", ".arb", ".po", ".pot", ".md", ".markdown", ".srt", ".docx")
+_NO_TEXT = (
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".doc",
+    ".odt",
+    ".pptx",
+    ".odp",
+    ".pdf",
+    ".epub",
+    ".mo",
+    ".zip",
+    ".gz",
+)
 
 
 def format_of(path: Path) -> Component | None:
@@ -73,3 +88,16 @@ def read_lines(data: bytes, path: Path, encoding: str | None, is_forced: bool) -
         )
     limits.check_count(path, text.count("\n"))
     return split_lines(text)
+
+
+def check_same_kind(file: Path | None, format_: Component | None, out: Path) -> None:
+    """A translation is of its input's kind, whatever it is called."""
+    own = [*format_.factory.suffixes] if format_ else [".txt", ".md", suffix_of(file or Path())]
+    others = [suffix for f in kept_registry().all("documents") for suffix in f.factory.suffixes]
+    suffix = out.suffix.lower()
+    is_another = suffix in (*others, *_NO_TEXT) or structured_kind(out, "")
+    if suffix not in own and (is_another or (suffix == ".txt" and ".docx" in own)):
+        raise InputError(
+            f"{out} would not be what its name says: the translation is of the same kind as its "
+            f"input. Give -o {out.stem}{own[0]}."
+        )

@@ -5,22 +5,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mt_eval_harness._translate.markdown.blocks import Block, blocks, is_paragraph
-from mt_eval_harness._translate.markdown.pieces import TAG, Piece, Role, html, inline
+from mt_eval_harness._translate.markdown.anchors import anchors
+from mt_eval_harness._translate.markdown.blocks import Block, blocks, has_front_matter, is_paragraph
+from mt_eval_harness._translate.markdown.pieces import TAG, Piece, Role, cut_at_walls, html, inline
 from mt_eval_harness._translate.strings.document import Passage
 from mt_eval_harness._translate.strings.tokens import gaps, letters_outside, tokens, woven
+from mt_eval_harness.text import spliced
 
 _SPECIAL = r"[\\`*_\[\]<~$]|!$"
 _STARTS_BLOCK = r"([ \t]*\d*)((?<=\d)[.)]|(?<!\d)[-+#>=:|])"
 
 
 class Markdown:
-    def __init__(self, text: str, keep_lines: bool) -> None:
+    def __init__(self, text: str, keep_lines: bool, page: str | None) -> None:
         self._text = text
         env: dict[str, Any] = {}
+        self._blocks = list(blocks(text, env, is_part=page is not None))
         found = (
             _Stretch(text, block, pieces, env, keep_lines)
-            for block in list(blocks(text, env))
+            for block in self._blocks
             for pieces in _between_walls(block, env)
         )
         self._stretches = [s for s in found if letters_outside(s.text, tokens(s.text))]
@@ -28,7 +31,8 @@ class Markdown:
             Passage(stretch.text, f"Line {stretch.line}", "prose", may_be_icu=False)
             for stretch in self._stretches
         ]
-        self.notes: list[str] = []
+        self.notes = ["The front matter was left as it is."] * has_front_matter(text)
+        self._page = page or text
         self._written: dict[int, str] = {}
 
     def put(self, position: int, translation: str) -> None:
@@ -36,17 +40,19 @@ class Markdown:
             self._written[position] = self._stretches[position].written(translation)
 
     def content(self) -> str:
-        parts, done = [], 0
-        for position, text in sorted(self._written.items()):
-            parts += [self._text[done : self._stretches[position].start], text]
-            done = self._stretches[position].end
-        return "".join(parts) + self._text[done:]
+        done = [(self._stretches[n], text) for n, text in sorted(self._written.items())]
+        changes = [(own.start, own.end, text) for own, text in done]
+        headings = [block for block in self._blocks if block.is_heading]
+        return spliced(
+            self._text, sorted([*anchors(headings, changes, self._text, self._page), *changes])
+        )
 
 
 def _between_walls(block: Block, env: dict[str, Any]) -> Iterator[list[Piece]]:
     run: list[Piece] = []
     depth = 0
-    pieces = html(block.text) if block.is_html else inline(block.text, env)
+    text = block.text
+    pieces = cut_at_walls(text, html(text)) if block.is_html else inline(text, env)
     for piece in [*pieces, Piece(0, 0, Role.WALL)]:
         depth += (piece.role is Role.OPEN) - (piece.role is Role.CLOSE)
         if piece.role is not Role.WALL or depth:
@@ -140,7 +146,7 @@ class _Stretch:
         )
 
     def _is_alike(self, text: str, tagged: str) -> bool:
-        """A translation from the memory may do without some emphasis."""
+        """A translation may do without some emphasis."""
         is_same_block = is_paragraph(text) or not is_paragraph(self._source)
         absent = Counter(
             (Role.CLOSE if found[1] else Role.OPEN, found[2])

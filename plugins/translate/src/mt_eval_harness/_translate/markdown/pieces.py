@@ -1,7 +1,7 @@
 """The prose and the markup inside one block, with their places."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from mt_eval_harness._translate.markdown.blocks import WALL
 from mt_eval_harness._translate.strings import tokens as strings
 
 
@@ -37,7 +38,7 @@ TAG = re.compile(r"(</?(?:bold|italic|struck|link|image|code|sign|break)\d+/?>)"
 _PAIRS = {"strong": "bold", "em": "italic", "s": "struck", "link": "link"}
 # Extensions that CommonMark would take for prose.
 _WALL = re.compile(
-    r"^(?:\[\^[^\]\s]+\]:|\[[ xX]\](?=\s)|\[![A-Za-z]+\]|: |(?::::|!!! |\?\?\? ).*"
+    r"^(?:\[[ xX]\](?=\s)|\[![A-Za-z]+\]|: "
     r"|import .* from ['\"].*|\{[{%].{0,400}[}%]\}$)|\{(?:#|: )[^{}\n]{1,200}\}$",
     re.MULTILINE,
 )
@@ -67,7 +68,19 @@ def inline(text: str, env: dict[str, Any]) -> list[Piece]:
         elif end > at:
             found += _single(token, text, at, end)
             at = end
-    return found + [Piece(at, len(text), Role.TEXT)] * (at < len(text))
+    found += [Piece(at, len(text), Role.TEXT)] * (at < len(text))
+    return list(cut_at_walls(text, found))
+
+
+def cut_at_walls(text: str, pieces: Iterable[Piece]) -> Iterator[Piece]:
+    for piece in pieces:
+        if piece.role is not Role.TEXT:
+            yield piece
+            continue
+        for part in re.compile(f"({WALL}+)|[^{WALL}]+").finditer(text, piece.start, piece.end):
+            yield Piece(
+                *part.span(), Role.WALL if part[1] else Role.TEXT, "code" if part[1] else piece.name
+            )
 
 
 def _single(token: Token, text: str, start: int, end: int) -> list[Piece]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from mt_eval_harness._translate.memory.table import Styled
+from mt_eval_harness._translate.strings.styling import Styled
 from mt_eval_harness.config import Sharing
 
 

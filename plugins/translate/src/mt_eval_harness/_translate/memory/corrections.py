@@ -25,7 +25,7 @@ _NAMES = {
 }
 _CHOICES = dict.fromkeys(["yes", "y", "sí", "si", "x", "true", "1"], True)
 _CHOICES |= dict.fromkeys(["no", "n", "false", "0"], False)
-_NO_TEXT = "", "-", "–", "n/a", "N/A", "NaN", "NULL"
+_NO_TEXT = "", "-", "–", "n/a", "N/A", "NaN", "nan", "NULL"
 
 
 class Corrections:

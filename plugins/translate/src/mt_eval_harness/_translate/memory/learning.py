@@ -12,8 +12,8 @@ import attrs
 from mt_eval_harness._tables.marking import mark
 from mt_eval_harness._terms import SharingTerms
 from mt_eval_harness._translate.memory.approvals import Approval, Contribution
-from mt_eval_harness._translate.memory.styling import carried_over, damage
 from mt_eval_harness._translate.memory.table import SUFFIXES, Memory, Row, as_cell, source_key
+from mt_eval_harness._translate.strings.styling import carried_over, damage
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value, make_private_folder, user_folder
 from mt_eval_harness.sharing import check_writable, strictest
@@ -32,6 +32,10 @@ class Outcome:
     updated: int = 0
     """Earlier rows whose consent or name changed."""
     removed: int = 0
+    unanswered: int = 0
+    """Her rows that still wait for her word on training."""
+    disputed: list[str] = attrs.Factory(list)
+    """The places at which someone else approved other words, which she was not shown."""
     left: dict[str, list[str]] = attrs.Factory(lambda: defaultdict(list))
     """The places of what was not taken, by the reason."""
 
@@ -162,12 +166,14 @@ class _Learning:
             elif self._is_known(approval, own, [row for row in rivals if id(row) in known]):
                 reason = "already in the memory"
             else:
+                outcome.disputed += [approval.place] * _is_disputed(approval, own, rivals)
                 self._append(approval, own, rivals)
                 is_same = tidy(approval.text) == tidy(approval.draft)
                 outcome.approved += is_same
                 outcome.corrected += not is_same
                 continue
             outcome.left[reason].append(approval.place)
+        outcome.unanswered = sum(row["not_for_training"] == UNANSWERED for row in self._hers(own))
 
     def _time(self, approval: Approval) -> datetime:
         return datetime.fromtimestamp(min(approval.at or self._now, self._now) // 1000, UTC)
@@ -203,6 +209,14 @@ class _Learning:
         row = Row(cells)
         for rows in self._memory.rows, rivals, self._by_origin[own.origin]:
             rows.append(row)
+
+
+def _is_disputed(approval: Approval, own: Contribution, rivals: Sequence[Row]) -> bool:
+    seen = tidy(approval.text), tidy(approval.draft)
+    return any(
+        _person(row["approved_by"]) != _person(own.by) and tidy(row["reference"]) not in seen
+        for row in rivals[-1:]
+    )
 
 
 def _label(approval: Approval, own: Contribution) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import attrs
 
 from mt_eval_harness._corpora.corpus import Entry
-from mt_eval_harness._translate.memory.styling import Marked, damage, reworded, without_markers
 from mt_eval_harness._translate.memory.table import Memory, Row, source_key
 from mt_eval_harness._translate.strings.cutting import Cut, Sentence
 from mt_eval_harness._translate.strings.document import Passage
 from mt_eval_harness._translate.strings.reply import Reply
+from mt_eval_harness._translate.strings.styling import Marked, damage, reworded, without_markers
 from mt_eval_harness._translate.strings.tokens import gaps, tokens
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.text import nfc, tidy
@@ -50,7 +50,11 @@ class Recall:
         if not self._rows:
             return cut
         whole = Cut(attrs.evolve(passage, kind="string"), locale)
-        if len(cut.sentences) > 1 and not cut.is_icu and self._has_any(whole.sentences, passage):
+        if (
+            len(cut.sentences) > 1
+            and len(whole.sentences) == 1
+            and self._has_any(whole.sentences, passage)
+        ):
             return whole
         text = passage.text
         for sentence in (own for own in cut.sentences if not self._has_any([own], passage)):

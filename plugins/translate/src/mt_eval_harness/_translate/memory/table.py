@@ -16,6 +16,7 @@ import attrs
 from mt_eval_harness._tables.any_table import read_table
 from mt_eval_harness._tables.formats import NoEntries
 from mt_eval_harness._terms import SIDECAR, terms_of
+from mt_eval_harness._translate.strings.styling import Styled
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, write_bytes, write_text
@@ -27,9 +28,6 @@ SUFFIXES = ".csv", ".tsv", ".xlsx"
 COLUMNS = ["source", "reference", "approved_by", "approved_on", "not_for_training", "may_credit"]
 COLUMNS += ["styled_words", "learnt_from"]
 _ARROW = " → "
-
-Styled = Sequence[tuple[str, str]]
-"""Words of a source that were bold, a link or the like, each with its translation's words."""
 
 
 def source_key(text: str) -> str:

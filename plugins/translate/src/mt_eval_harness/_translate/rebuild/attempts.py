@@ -52,7 +52,7 @@ class Attempts:
     """`request` is the next entry to send, or None once `answer` is final."""
 
     def __init__(self, sentence: Sentence, id_: int, asking: Asking) -> None:
-        self._sentence, self._id, self._asking = sentence, id_, asking
+        self._sentence, self.id, self._asking = sentence, id_, asking
         found = tokens(*sentence)
         whole = icu.choices(sentence.text, found)
         self._found = [t for t in found if not any(c.start <= t.start < c.end for c in whole)]
@@ -91,7 +91,7 @@ class Attempts:
             hints += self._mask.feedback(output, self._count)
         self._count += 1
         self._sent = self._asking.tidy(self._mask.text if is_marked else self._sentence.text)
-        return {"id": self._id, "source": self._sent, "hints": hints}
+        return {"id": self.id, "source": self._sent, "hints": hints}
 
     def _hints(self) -> list[Hint]:
         """A placeholder's name helps a model to inflect around it. Longer text stays out."""
@@ -133,7 +133,9 @@ class Attempts:
             self.answer = Reply(text, None, result.metadata, notes)
 
     def _has_lost_its_words(self, output: str) -> bool:
-        left = "".join(gaps(output, tokens(output)))
+        sent = {token.text.upper() for token in (*self._found, *tokens(self._mask.text))}
+        ours = [t for t in tokens(output) if t.role is not Role.DOUBTFUL or t.text.upper() in sent]
+        left = "".join(gaps(output, ours))
         had = letters_outside(self._sentence.text, self._found)
         return had > _FUNCTION_WORD and not any(map(str.isalnum, left))
 

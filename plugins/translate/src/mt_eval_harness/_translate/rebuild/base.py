@@ -16,6 +16,7 @@ from mt_eval_harness._translate.memory.recall import Recall
 from mt_eval_harness._translate.memory.table import Memory
 from mt_eval_harness._translate.rebuild.passages import Passages
 from mt_eval_harness._translate.strings.document import Passage
+from mt_eval_harness._translate.strings.plurals import Plurals
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.sharing import strictest
 
@@ -59,6 +60,11 @@ class BaseTranslator(ABC):
     def locales(self) -> tuple[str | None, str | None]:
         """Of the source and of the target."""
         return self._inputs.corpus.source_locale, self._inputs.corpus.target_locale
+
+    @property
+    def plurals(self) -> Plurals | None:
+        """Those of the target language, if they are known."""
+        return self._passages.plurals
 
     @property
     def layers(self) -> list[Layer]:

@@ -80,6 +80,7 @@ class ConfigTranslator(BaseTranslator):
         nothing = Selection(corpus, (), {}, [], [])
         pipeline = Pipeline(inputs, components_of(inputs, config, None, nothing))
         check_options_are_used(inputs, pipeline.names)
+        _check_dictionary(inputs, file)
         super().__init__(inputs, pipeline, recall, sharing)
         self._note: str | None = None
 
@@ -109,6 +110,19 @@ class ConfigTranslator(BaseTranslator):
         layers = [[own.name, own.version, own.code, own.files, own.options] for own in self.layers]
         hashes = [resource.hash for resource in self._inputs.ledger.resources]
         return [layers, hashes, self.model, self._config.temperature, self.locales]
+
+
+def _check_dictionary(inputs: Inputs, file: Path) -> None:
+    if not (given := inputs.config.dictionary) or "dictionary" in inputs.ledger.by_role:
+        return
+    if not inputs.session.path(given).exists():
+        raise InputError(f"There is no dictionary {given}. Check the path.")
+    inputs.warnings.add(
+        "unused",
+        f"This recipe does not translate with {Path(given).name}, so words that you add there "
+        f'change nothing. To use it, put with = ["dictionary-boost"] in {file.name}, or give the '
+        "files to `mt-eval try` again.",
+    )
 
 
 def _corpus_of(config: RunConfig, session: Session) -> Corpus:

@@ -8,81 +8,26 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness._log.model import NO_USAGE, Result, Usage
+from mt_eval_harness._log.model import Result
 from mt_eval_harness._pipeline.pipeline import Pipeline
 from mt_eval_harness._plugins.loading import MethodTraits
 from mt_eval_harness._tables import memory
 from mt_eval_harness._tables.marked_text import still_marked
-from mt_eval_harness._translate.memory.drafts import Draft
 from mt_eval_harness._translate.memory.recall import Recall
-from mt_eval_harness._translate.memory.styling import Marked
-from mt_eval_harness._translate.rebuild.attempts import Asking, Attempts, broken_by
+from mt_eval_harness._translate.rebuild.attempts import Asking, Attempts
+from mt_eval_harness._translate.rebuild.item import Item, finished, joined
 from mt_eval_harness._translate.strings import icu
 from mt_eval_harness._translate.strings.cutting import Cut, Sentence
 from mt_eval_harness._translate.strings.document import Passage
-from mt_eval_harness._translate.strings.mismatch import mismatch
+from mt_eval_harness._translate.strings.plurals import Plurals
 from mt_eval_harness._translate.strings.reply import Reply
+from mt_eval_harness._translate.strings.styling import Marked, carried_over
 from mt_eval_harness._translate.strings.tokens import tokens
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.sharing import may_send
-from mt_eval_harness.text import nfc
+from mt_eval_harness.text import nfc, tidy
 
-_DOUBLED = "an apostrophe is doubled, as ICU needs; undo that if the app does not use ICU"
 _LOCAL = "This text was marked local-only, and the pipeline may send it off this machine."
-_UNSOUND = "The source is not a sound ICU message: the braces of a plural or select do not pair up."
-
-
-@attrs.define
-class Item:
-    """A passage on its way."""
-
-    passage: Passage
-    cut: Cut
-    answer: Reply | None = None
-    usage: list[Usage] = attrs.Factory(list)
-    remembered: dict[Sentence, Reply] = attrs.Factory(dict)
-    parts: dict[Sentence, Reply] = attrs.Factory(dict)
-    """The answer to each sentence."""
-
-    def result(self) -> dict[str, Any]:
-        answer = self.answer or Reply()
-        free = Usage(cost_usd=0) if self.passage.text.strip() else NO_USAGE
-        notes: dict[str, Any] = (
-            {"placeholders": {"notes": list(answer.notes)}} if answer.notes else {}
-        )
-        if answer.error and (partly := self._partly()):
-            notes["memory"] = {"partly": partly}
-        return {
-            "predicted": answer.text,
-            "error": answer.error,
-            "metadata": answer.metadata | notes,
-            "usage": Usage.total(self.usage or [free]).reported(),
-        }
-
-    def _partly(self) -> str:
-        """With its failed sentences untranslated, so that those hide no speaker's words."""
-        if not any(reply.is_remembered for reply in self.parts.values()):
-            return ""
-        parts = {s: r if r.text.strip() else Reply(s.text) for s, r in self.parts.items()}
-        return _joined(self, parts).text
-
-    def drafts(self) -> list[Draft]:
-        """A string that went whole to the method is one sentence."""
-        whole = {Sentence(self.passage.text.strip()): self.answer or Reply()}
-        parts = self.parts or (whole if self.cut.sentences else {})
-        return [_draft(Marked(own.text, self.passage), reply) for own, reply in parts.items()]
-
-
-def _draft(source: Marked, reply: Reply) -> Draft:
-    told = reply.metadata.get("doubts")
-    lists = told.items() if isinstance(told, dict) else ()
-    return Draft(
-        source=source.plain,
-        text=source.shown(reply.text),
-        is_done=reply.is_remembered,
-        styled=list(source.styled_in(reply.text)),
-        marks={kind: list(map(str, own)) for kind, own in lists if isinstance(own, list)},
-    )
 
 
 def _is_marked(items: Sequence[Item]) -> bool:
@@ -129,7 +74,35 @@ class Passages:
             item.passage = attrs.evolve(item.passage, text=item.passage.plain or "")
             item.cut = self._cut(item.passage)
         await self._by_sentence(list(map(self._recalled, again)))
+        self._forget(
+            [n for item in items if item.answer and item.answer.is_broken for n in item.ids]
+        )
+        for item in items:
+            self._add_forms(item)
         return items
+
+    def _forget(self, ids: Sequence[int]) -> None:
+        """So that no cache makes a string fail for ever."""
+        if ids and (forget := getattr(self._pipeline.parts[0].instance, "forget", None)):
+            forget(ids)
+
+    @cached_property
+    def plurals(self) -> Plurals | None:
+        return Plurals.of(self._config.target_locale)
+
+    def _add_forms(self, item: Item) -> None:
+        answer = item.answer
+        if (
+            answer
+            and item.cut.may_be_icu
+            and icu.has_icu_choice(tokens(answer.text))
+            and self.plurals
+        ):
+            text, added = icu.with_forms(answer.text, self.plurals)
+            note = f"a speaker must inflect the added plural form {', '.join(dict.fromkeys(added))}"
+            item.answer = attrs.evolve(
+                answer, text=text, notes=answer.notes + (note,) * bool(added)
+            )
 
     def _cut(self, passage: Passage) -> Cut:
         return self._recall.cut(passage, self._config.source_locale)
@@ -139,7 +112,7 @@ class Passages:
         found = {own: self._recall.answer(own, item.passage) for own in item.cut.sentences}
         item.remembered = {own: reply for own, reply in found.items() if reply}
         if found and len(item.remembered) == len(found):
-            item.parts, item.answer = item.remembered, _joined(item, item.remembered)
+            item.parts, item.answer = item.remembered, joined(item, item.remembered)
         return item
 
     async def _as_written(self, items: Sequence[Item]) -> None:
@@ -150,27 +123,41 @@ class Passages:
         ]
         for item, result in zip(items, await self._send(entries), strict=True):
             item.usage.append(self._pipeline.meter.release(result.id))
+            item.ids.append(int(result.id))
             before, _, after = item.passage.text.partition(item.passage.text.strip())
             text = icu.unescaped(result.predicted) if item.cut.is_icu else result.predicted
-            answer = _finished(item, Reply(before + text + after, metadata=result.metadata))
+            answer = finished(item, Reply(before + text + after, metadata=result.metadata))
             if result.error:
                 answer = Reply(error=result.error, metadata=result.metadata)
             item.answer = None if answer.is_withheld else answer
 
     async def _by_sentence(self, items: Sequence[Item]) -> None:
-        ids = [
-            {own: next(self._ids) for own in item.cut.sentences if own not in item.remembered}
+        asked = [
+            {own: self._ask(own, item) for own in item.cut.sentences if own not in item.remembered}
             for item in items
         ]
-        attempts = {n: Attempts(s, n, self._asking) for own in ids for s, n in own.items()}
+        attempts = {each.id: each for own in asked for ways in own.values() for each in ways}
         while requests := [each.request for each in attempts.values() if each.request]:
             for result in await self._send(requests):
                 attempts[int(result.id)].receive(result)
-        for item, own in zip(items, ids, strict=True):
-            item.usage += map(self._pipeline.meter.release, own.values())
-            answers = item.remembered | {s: attempts[n].answer for s, n in own.items()}
+        for item, own in zip(items, asked, strict=True):
+            ids = [each.id for ways in own.values() for each in ways]
+            item.usage += map(self._pipeline.meter.release, ids)
+            item.ids += ids
+            answers = item.remembered | {s: _answer(s, item, ways) for s, ways in own.items()}
             item.parts = {sentence: answers[sentence] for sentence in item.cut.sentences}
-            item.answer = _joined(item, item.parts)
+            item.answer = joined(item, item.parts)
+
+    def _ask(self, sentence: Sentence, item: Item) -> list[Attempts]:
+        """Markers among its words would change how most methods translate a styled sentence.
+
+        So it is also translated plain, unless the method can be told what the markers are.
+        """
+        ways = [sentence]
+        marked = Marked(sentence.text, item.passage)
+        if marked.has_styles and not self._asking.reads_instructions:
+            ways.append(Sentence(marked.plain))
+        return [Attempts(own, next(self._ids), self._asking) for own in ways]
 
     async def _send(self, entries: Sequence[dict[str, Any]]) -> list[Result]:
         size = self._config.batch_size
@@ -190,31 +177,16 @@ def _may_go_whole(item: Item) -> bool:
     return is_one and not item.remembered and bool(item.cut.sentences and tokens(text))
 
 
-def _joined(item: Item, answers: dict[Sentence, Reply]) -> Reply:
-    if not item.cut.is_sound:
-        return Reply.broken(_UNSOUND)
-    if failed := next((answer for answer in answers.values() if answer.error), None):
-        return failed
-    metadata = next((answer.metadata for answer in answers.values()), {})
-    if all(answer.text == sentence.text for sentence, answer in answers.items()):
-        return Reply(item.passage.text, metadata=metadata)
-    text = item.cut.joined({sentence: answer.text for sentence, answer in answers.items()})
-    if not text.strip():
-        return Reply(metadata=metadata)
-    if not all(answer.text.strip() for answer in answers.values()):
-        return Reply.broken("The method gave no text for a part of it.")
-    notes = dict.fromkeys(note for answer in answers.values() for note in answer.notes)
-    dropped = tuple(tag for answer in answers.values() for tag in answer.dropped)
-    return _finished(item, Reply(text, None, metadata, tuple(notes), dropped=dropped))
-
-
-def _finished(item: Item, answer: Reply) -> Reply:
-    """Escaped, and checked once more as a whole."""
-    source, text, notes = item.cut.passage.text, answer.text, answer.notes
-    for tag in answer.dropped:
-        source = source.replace(tag, "", 1)
-    if item.cut.is_icu and (text := icu.escaped(text, source)) != answer.text:
-        notes += () if icu.has_choice(tokens(source)) or "''" in source else (_DOUBLED,)
-    if problem := mismatch(source, text):
-        return broken_by(problem)
-    return attrs.evolve(answer, text=text, notes=notes)
+def _answer(sentence: Sentence, item: Item, ways: Sequence[Attempts]) -> Reply:
+    """The words are those of the plain translation. The other only shows where the styles go."""
+    styled, plain = ways[0].answer, ways[-1].answer
+    if len(ways) == 1 or plain.error or not plain.text.strip():
+        return plain
+    marked = Marked(sentence.text, item.passage)
+    if plain.text == marked.plain:
+        return attrs.evolve(plain, text=sentence.text)
+    if marked.shown(styled.text) == tidy(plain.text) and not styled.notes:
+        return styled
+    places = carried_over(marked.styled_in(styled.text), marked.shown(styled.text), plain.text)
+    text, dropped, notes = marked.restyled(plain.text, places)
+    return attrs.evolve(plain, text=text, notes=(*plain.notes, *notes), dropped=tuple(dropped))

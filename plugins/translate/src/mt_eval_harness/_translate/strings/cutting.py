@@ -11,6 +11,7 @@ from mt_eval_harness._translate.strings.sentences import lines, rewrapped, sente
 from mt_eval_harness._translate.strings.tokens import (
     FRAME,
     gaps,
+    hidden_text,
     letters_outside,
     tag_pairs,
     tokens,
@@ -38,13 +39,18 @@ class Cut:
         self.passage, self._locale = passage, locale
         source, found = passage.text, tokens(passage.text)
         self.is_sound = icu.is_sound(found)
-        self.is_icu = icu.has_choice(found) or (
-            passage.may_be_icu and icu.could_be_message(source, found)
+        self.hidden = hidden_text(found)
+        is_shown = icu.has_icu_choice(found) or (
+            passage.may_be_icu and icu.shows_icu(source, found)
+        )
+        self.is_icu = is_shown if passage.is_icu is None else passage.is_icu
+        self.may_be_icu = (
+            self.is_icu or is_shown or (passage.may_be_icu and icu.could_be_message(source, found))
         )
         self._text = icu.unescaped(source) if self.is_icu else source
         asked: dict[Sentence, str] = {}
         self._answer: Callable[[Sentence], str] = lambda s: asked.setdefault(s, s.text)
-        if self.is_sound:
+        if self.is_sound and not self.hidden:
             self._walk(self._text)
         self.sentences = list(asked)
 

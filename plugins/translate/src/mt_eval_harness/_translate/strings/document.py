@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 import attrs
+
+from mt_eval_harness._translate.strings.plurals import Plurals
 
 
 @attrs.frozen
@@ -22,9 +24,11 @@ class Passage:
     """A string is sent whole. A message is cut at its line breaks, and into sentences if it is
     long. Prose is always cut into sentences, and its line breaks may move."""
     may_be_icu: bool = True
-    """Whether `{name}` may be read by ICU, for which an apostrophe before it must be doubled."""
+    """Whether `{name}` may be read by ICU, for which an apostrophe before it is a quote."""
     plain: str | None = None
     """The text with less markup, to translate instead if the method cannot carry the markup."""
+    is_icu: bool | None = None
+    """Whether ICU surely reads it, as its whole file shows. With None, its own text decides."""
 
 
 class Document(Protocol):
@@ -55,6 +59,14 @@ class DocumentFormat(Protocol):
 
     def read(self, path: Path, encoding: str | None, /) -> Document:
         """Raises InputError, naming the line, if the file is malformed."""
+
+
+@runtime_checkable
+class Adapting(Protocol):
+    """A document that depends on the language that it is translated into."""
+
+    def into(self, locale: str, plurals: Plurals | None, /) -> None:
+        """Called before any passage is translated. It may add passages."""
 
 
 class Merging(Protocol):

@@ -59,7 +59,12 @@ def protect(text: str, spans: Iterable[Span] | None = None) -> "Protected":
 
 
 def spans_of(found: Iterable[Token]) -> list[Span]:
-    kinds = {Role.URL: _URL, Role.DOUBTFUL: "code", **dict.fromkeys(FRAME, _SYNTAX)}
+    kinds = {
+        Role.URL: _URL,
+        Role.DOUBTFUL: "code",
+        Role.CODE: "code",
+        **dict.fromkeys(FRAME, _SYNTAX),
+    }
     return [Span(token.start, token.end, kinds.get(token.role, "placeholder")) for token in found]
 
 
@@ -141,7 +146,8 @@ class Protected:
     def _hide(self, text: str, visible: str, present: Counter[str]) -> str:
         by_text: dict[str, list[str]] = {}
         for marker, hidden in self._hidden.items():
-            by_text.setdefault(hidden.text, []).append(marker)
+            if not (present[marker] and hidden.text in self.text):  # there it was plain text
+                by_text.setdefault(hidden.text, []).append(marker)
         if not (by_text := {own: markers for own, markers in by_text.items() if own in visible}):
             return text
         found = []

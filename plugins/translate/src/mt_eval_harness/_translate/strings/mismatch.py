@@ -8,7 +8,7 @@ from mt_eval_harness._translate.strings import icu
 from mt_eval_harness._translate.strings.tokens import FRAME, Role, Token, tag_pairs, tokens
 from mt_eval_harness.text import short_list
 
-_HARMLESS = (Role.DOUBTFUL, Role.ENTITY, Role.URL)
+_HARMLESS = (Role.CODE, Role.DOUBTFUL, Role.ENTITY, Role.URL)
 """An output that gains one of these breaks nothing."""
 _CATEGORY = re.compile(r"zero|one|two|few|many|=.*|offset:.*|\d+")
 _LONGEST_SHOWN = 40
@@ -43,10 +43,10 @@ def is_damaged(source: str, output: str, references: Sequence[str]) -> bool:
     was = [
         token
         for token in tokens(source)
-        if not (token.role in (Role.DOUBTFUL, Role.ENTITY) or token.text in ("{", "}"))
+        if not (token.role in (Role.CODE, Role.DOUBTFUL, Role.ENTITY) or token.text in ("{", "}"))
         or any(token.text in reference for reference in references)
     ]
-    is_quoted = icu.has_choice(was) and icu.quotations(output) > icu.quotations(source)
+    is_quoted = icu.has_icu_choice(was) and icu.quotations(output) > icu.quotations(source)
     if not was or is_quoted:
         return is_quoted
     # A person may rightly number "%s" to move it, or translate a "<name>" that is no tag.

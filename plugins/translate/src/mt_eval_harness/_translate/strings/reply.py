@@ -13,12 +13,16 @@ class Reply:
     notes: tuple[str, ...] = ()
     is_remembered: bool = False
     dropped: tuple[str, ...] = ()
-    """What of the source, such as the tag of a style, a remembered translation does without."""
+    """What of the source, such as the tag of a style, the translation does without."""
 
     @classmethod
     def broken(cls, error: str) -> "Reply":
         """The method answered, and we hold the answer back, as a gate does."""
         return cls(error=error, metadata={"placeholders": {"status": "withheld"}})
+
+    @property
+    def is_broken(self) -> bool:
+        return bool(self.error) and self.metadata.get("placeholders") == {"status": "withheld"}
 
     @property
     def is_withheld(self) -> bool:

@@ -13,9 +13,16 @@ from mt_eval_harness.text import APOSTROPHES, pattern
 
 # A line that was only wrapped ends in a word or a comma, and the next starts in lower case.
 # A bar parts the forms of a plural in some apps.
-_LINE_END = r"(?<![\p{L}\p{M},])\n|\n(?!\p{Ll})|(?= \| )|(?<= \|)(?= )"
+_LINE_END = r"(?<![\p{L}\p{M},])\n|\n(?!\p{Ll})|(?= \|+ )|(?<= \|+)(?= )"
+_LINE_END += (
+    r"|(?=\|[\[\]{]\d)|(?<=(?:^|\|)(?:[\[\]]\d+, ?[\w*+]+[\[\]]|\{\d+\}(?=.*\||(?<=\|.*))))"
+)
 # An apostrophe between or after letters is a letter to us, and would open a quotation to sentencex.
 _APOSTROPHE = rf"(?<=[\p{{L}}\p{{M}}])[{APOSTROPHES}]|[{APOSTROPHES}](?=\p{{Ll}})"
+
+
+_SPACE_NEXT = re.compile(r"(?:<[^<>]*>)*\s")
+_INITIALS = r"(?r)\b\p{L}\. ?\p{L}\.$"  # as in "10 a. m."
 
 
 def lines(text: str, found: Sequence[Token]) -> list[str]:
@@ -29,17 +36,20 @@ def sentences(text: str, found: Sequence[Token], locale: str | None) -> list[str
     stand_ins = [(" " if t.role is Role.TAG else "X") * len(t.text) for t in found]
     shown = "".join(map(str.__add__, gaps(text, found), [*stand_ins, ""]))
     shown = pattern(_APOSTROPHE).sub("h", re.sub(r"\s", " ", shown))
-    tags = {token.start: token.end for token in found if token.role is Role.TAG}
+    # A tag that closes stays with the sentence before it, and one that opens with the next.
+    closing = re.compile(r"(?:\s*</[^<>]*>|<[^<>]*/>)*")
     ends, at = [], 0
     for piece in filter(None, map(str.strip, segment(_short_code(locale), shown))):
         if (start := shown.find(piece, at)) < 0:
             continue
-        at = end = start + len(piece)
-        while end in tags:
-            end = tags[end]
+        at = start + len(piece)
         # With no space after it, a full stop is more often inside a name such as "Node.JS".
-        if text[end : end + 1].isspace() or not piece[-1].isascii():
-            ends.append(end)
+        is_spaced = _SPACE_NEXT.match(text, at) or not piece[-1].isascii()
+        if is_spaced and not (
+            pattern(_INITIALS).search(piece) and shown[at:].lstrip()[:1].islower()
+        ):
+            tail = closing.match(text, at)
+            ends.append(tail.end() if tail else at)
     return _cut(text, found, ends)
 
 

@@ -1,15 +1,17 @@
-"""A sentence as a speaker reads it, and her translation in the document's own markup again."""
+"""A sentence without its styles, and its translation in the document's own markup again."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from mt_eval_harness._translate.memory.table import Styled
 from mt_eval_harness._translate.strings.document import Passage
 from mt_eval_harness._translate.strings.mismatch import mismatch
 from mt_eval_harness._translate.strings.tokens import Role, Token, tag_pairs, tokens
 from mt_eval_harness.text import UNSPACED_CLASS, pattern, spliced, tidy, word_pattern
+
+Styled = Sequence[tuple[str, str]]
+"""Words of a source that were bold, a link or the like, each with its translation's words."""
 
 _THING = r"<(?:object|code|link|image|sign|break)\d+/>"
 """A note, a picture or a piece of code, which must come back."""
@@ -35,6 +37,7 @@ class Marked:
         self._before, self._body, self._after = self._parts(sentence)
         self._things = re.findall(_THING, self._body) if self._is_prose else []
         self.plain = self.shown(sentence)
+        self.has_styles = any(self._spans(self._body))
 
     def _parts(self, text: str) -> tuple[str, ...]:
         found = _EDGES.fullmatch(text) if self._is_prose else None
@@ -69,7 +72,7 @@ class Marked:
         return self._before + spliced(self._body, tags) + self._after
 
     def restyled(self, text: str, styled: Styled) -> tuple[str, list[str], list[str]]:
-        """An approved translation with the markup; the tags that had no place; and notes.
+        """A plain translation with the markup; the tags that had no place; and notes.
 
         Not a letter of it changes. A link whose words are not known takes what words are free.
         """
