@@ -23,10 +23,12 @@ import pytest
 
 import mt_eval_calls
 import mt_eval_harness
+from mt_eval_diagnose import diagnosis
 from mt_eval_formats import po_syntax
 from mt_eval_harness._cli.main import main
 from mt_eval_harness._plugins.registry import KINDS, Registry
 from mt_eval_harness.hooks import Hooks
+from mt_eval_language_data import catalogue
 from mt_eval_lemmas import grammar
 from support import ROOT, load, write
 
@@ -40,7 +42,7 @@ MODULES = {
     for package, prefix in ((mt_eval_harness, ""), (mt_eval_calls, f"{LIBRARY}."))
     for found in pkgutil.iter_modules(package.__path__)
     if not found.name.startswith("_")
-} | {"mt_eval_formats.po_syntax": po_syntax, "mt_eval_lemmas.grammar": grammar}
+} | {module.__name__: module for module in (po_syntax, grammar, diagnosis, catalogue)}
 PUBLIC = {f"{name}.{each}" for name, module in MODULES.items() for each in module.__all__}
 
 

@@ -71,6 +71,7 @@ mt-eval list models --live --base-url {url}
 mt-eval list methods && mt-eval list stages && mt-eval list metrics
 mt-eval list exporters && mt-eval list corpora && mt-eval list languages
 mt-eval list formats && mt-eval list importers && mt-eval list documents
+mt-eval diagnose llm/report.json && mt-eval new mine
 mt-eval list recipes && mt-eval try --corpus dev.json
 """
 

@@ -29,7 +29,10 @@ def test_the_log_rebuilds_and_scores_as_it_did(cli):
     assert all(result["predicted"] for result in json.loads(done.stdout))
     cli("test", "logs/lexicon.json", "-o", "again")
     report = load("again/report.json")
-    assert (report["scores"], report["fingerprint"]) == (stored["scores"], stored["fingerprint"])
+    assert (report["scores"], report["fingerprint"]) == (
+        stored["scores"] | dict.fromkeys(["program", "spbleu"]),
+        stored["fingerprint"],
+    )
     write("train.csv", Path("train.csv").read_text().replace("basket", "bucket"))
     cli("translate", "--report=logs/lexicon.json", input="a", code=2)
 

@@ -79,7 +79,9 @@ def test_each_log_is_sound_and_scores_as_it_did(cli, name):
     require_sound(stored, allow_partial=True)
     cli("test", f"logs/{name}", "-o", "again")
     report = load("again/report.json")
-    newer = dict.fromkeys(["predicted_rating", "speaker_meaning", "speaker_fluency"])
+    newer = dict.fromkeys(
+        ["predicted_rating", "speaker_meaning", "speaker_fluency", "program", "spbleu"]
+    )
     assert report["scores"] == pytest.approx(stored["scores"] | newer)
     assert (report["fingerprint"], codes(report)) == (stored["fingerprint"], codes(stored))
 
@@ -160,6 +162,8 @@ def test_a_board_keeps_its_standings_and_takes_new_runs(cli, monkeypatch, board)
     found = json.loads(now.stdout)
     found["runs"] = [{key: run[key] for key in stored["runs"][0]} for run in found["runs"]]
     assert found["ranked_by"] == "composite"
+    for run in stored["runs"]:  # that is told only to whoever takes a submission
+        run["notes"] = [note for note in run["notes"] if note["code"] != "had-references"]
     assert {key: found[key] for key in stored} == stored | {
         "site": str(Path(board, "site/index.html")),
         "runs": [

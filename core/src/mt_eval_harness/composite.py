@@ -8,7 +8,17 @@ import attrs
 if TYPE_CHECKING:
     from mt_eval_harness._log.model import Head
 
-__all__ = ["TIERS", "WEIGHTS", "headline", "marked_tier", "shown", "tier", "tier_with_doubts"]
+__all__ = [
+    "TIERS",
+    "WEIGHTS",
+    "headline",
+    "marked_tier",
+    "own_metrics",
+    "shown",
+    "switched_off",
+    "tier",
+    "tier_with_doubts",
+]
 
 WEIGHTS = {
     "chrf_plus_plus": 0.30,
@@ -91,3 +101,9 @@ def headline(log: "Mapping[str, Any] | Head") -> str:
     if log.status != "complete":
         parts.append(f"{log.status} run")
     return ", ".join(parts)
+
+
+def own_metrics(log: "Head") -> list[str]:
+    """Those that a run chose in place of the composite, in its order."""
+    chosen = log.config.metrics or () if switched_off(log.missing) else ()
+    return [key for key in chosen if key in log.scoring.metrics]

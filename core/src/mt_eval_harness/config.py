@@ -70,6 +70,11 @@ class RunConfig:
     target_locale: str | None = _flag(
         None, "--target-locale CODE", "The target language, such as crk."
     )
+    reverse: bool = _flag(
+        False,
+        "--reverse",
+        "Translate the other way: swap the corpus, its languages, --train and --dictionary.",
+    )
     sharing: Sharing | None = _flag(
         None,
         "--sharing",

@@ -31,6 +31,7 @@ __all__ = [
     "read_toml",
     "structure",
     "user_folder",
+    "write_bytes",
     "write_text",
 ]
 

@@ -9,14 +9,19 @@ from typing import Any
 
 import importlib_metadata
 
-from mt_eval_harness._plugins.registry import kept_registry
+from mt_eval_harness._plugins.registry import Registry, kept_registry
 
-__all__ = ["install_command", "offered"]
+__all__ = ["described", "install_command", "offered"]
 
 
 def offered(kind: str) -> dict[str, Any]:
     """What the plugins offer through the hook for that kind, such as "stages", by name."""
     return {component.name: component.factory for component in kept_registry().all(kind)}
+
+
+def described(kind: str) -> list[tuple[dict[str, Any], Any]]:
+    """The same as they are now, each after what `mt-eval list` says of it."""
+    return [(component.about(), component.factory) for component in Registry([kind]).all(kind)]
 
 
 def install_command(package: str, wanted: str) -> str:

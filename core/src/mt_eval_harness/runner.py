@@ -6,21 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from mt_eval_harness._corpora.corpus import Corpus, Pin
-from mt_eval_harness._log.convert import unstructure
-from mt_eval_harness._log.model import LogEntry, Result
-from mt_eval_harness._pipeline.inputs import Inputs
 from mt_eval_harness._pipeline.session import Session
 from mt_eval_harness._plugins.registry import kept_registry
 from mt_eval_harness._plugins.scripts import end_loading
 from mt_eval_harness._running.given import check_files_are_used
 from mt_eval_harness._running.run import Run
 from mt_eval_harness._running.runs import Runs
-from mt_eval_harness._scoring.metric_set import MetricSet
-from mt_eval_harness._scoring.scorer import score
 from mt_eval_harness._settings import ConfigReader, Settings
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.text import nfc
 
 __all__ = ["ConfigReader", "Runs", "Settings", "execute_run", "plan_runs", "score_outputs"]
 
@@ -70,26 +64,5 @@ def score_outputs(
     reference. `settings` are RunConfig's, such as `metrics` and `fst`. If `literal`, invisible
     signs count as letters, and repeated rows as new evidence. `pins` are by role.
     """
-    has_references = all(entry.references for entry in corpus.entries)
-    if not (outputs and len(outputs) == len(corpus.entries) and has_references):
-        raise InputError(f"Give one output, and a reference, for each entry of {corpus.id}.")
-    config = RunConfig(**{"normalize": corpus.normalize, **settings})
-    inputs = Inputs(Session(), config, corpus, pins=pins)
-    entries = []
-    for index, (entry, output) in enumerate(zip(corpus.entries, outputs, strict=True)):
-        text = nfc(output or "") if config.normalize else output or ""
-        result = Result(entry.id, text, "failed" if output is None else None)
-        entries.append(LogEntry.of(index, entry, result))
-    metrics = MetricSet(inputs, is_literal=literal)
-    scored, entries = score(metrics, entries)
-    return {
-        **unstructure(scored),
-        "entries": unstructure(entries),
-        "config": {
-            "normalize": config.normalize,
-            "fold_spelling": config.fold_spelling,
-            "conventions": metrics.conventions,
-        },
-        "resources": unstructure(inputs.ledger.resources),
-        "warnings": unstructure(inputs.warnings.items),
-    }
+    helper = kept_registry().helper("score-outputs", "score_outputs")
+    return dict(helper(outputs, corpus, literal, pins, settings))

@@ -9,6 +9,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,7 +19,6 @@ from mt_eval_harness.errors import StopRun
 __all__ = [
     "allow_local_only",
     "corpus_options",
-    "document_table",
     "echo",
     "echo_json",
     "figure",
@@ -115,31 +115,18 @@ def money(dollars: float | None) -> str:
     )
 
 
-def table(rows: Iterable[Sequence[object]], headers: Sequence[str], style: str = "simple") -> str:
-    """Aligned columns, in one of tabulate's styles."""
+def table(
+    rows: Iterable[Sequence[object]], headers: Sequence[str], style: str = "simple", **layout: Any
+) -> str:
+    """Aligned columns. `style` and `layout` are tabulate's."""
     from tabulate import tabulate
 
     cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
-    text = tabulate(cells, headers, tablefmt=style, disable_numparse=True)
+    text = tabulate(cells, headers, tablefmt=style, disable_numparse=True, **layout)
     if style.startswith("latex"):
         # LaTeX takes a [ or * at the start of a row for an argument of the line break before it.
         return re.sub(r"(?m)^( *)(?=[\[*])", r"\1{}", text)
     return text
-
-
-def document_table(rows: Iterable[Sequence[object]], headers: Sequence[str], style: str) -> str:
-    """In "markdown" or "latex". Cells may be users' text, so any markup in them is escaped."""
-
-    def cell(value: object) -> str:
-        text = str(value).replace("−", "-")
-        if style == "latex":
-            return text.replace("–", "--")
-        return re.sub(r"([\\`*_|<>&]|\](?=\())", r"\\\1", text)
-
-    cells = [[cell(value) for value in row] for row in rows]
-    return table(
-        cells, list(map(cell, headers)), "github" if style == "markdown" else "latex_booktabs"
-    )
 
 
 @contextlib.contextmanager

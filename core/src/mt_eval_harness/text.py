@@ -17,6 +17,7 @@ __all__ = [
     "UNSPACED",
     "UNSPACED_CLASS",
     "counted",
+    "full_name",
     "main_script",
     "match_key",
     "nfc",

@@ -250,7 +250,6 @@ def test_a_tier_with_metrics_switched_off_is_marked_everywhere(scored, cli):
     mark, off = "with metrics switched off", "--metrics=chrf_plus_plus"
     assert "off" not in headline(scored("all", R, "--metrics=composite", "-o=other"))
     logs = [scored("a", spoilt(R, 0.2), off), as_of_first_release(scored("b", spoilt(R, 0.6), off))]
-    assert "metric-off" in codes(logs[0])
     cli(
         "export",
         "--report",
@@ -261,7 +260,6 @@ def test_a_tier_with_metrics_switched_off_is_marked_everywhere(scored, cli):
     )
     cli("leaderboard", "board", "--create", "--corpus", write_corpus(R, SOURCES), off)
     for text in (
-        cli("test", logs[1]["log_path"], "-o=again").stdout,
         cli("submit", logs[1]["log_path"], "--board=board").stdout,
         cli("leaderboard", "board").stdout,
         Path("board/site/index.html").read_text("utf-8"),

@@ -144,10 +144,10 @@ def test_the_view_survives_a_reload_and_can_be_bookmarked(score, view):
     for each in (page, bookmark):
         each.wait_for_selector(".entry")
         assert "Livonian" in each.locator("#corpus option:checked").inner_text()
-        assert each.locator("#corpus").bounding_box()["y"] == 0
         assert each.get_by_label("Run", exact=True).input_value() == "y"
         assert (texts(each, ".id"), texts(each, ".output dt bdi")) == (["#3"], ["y"])
         assert each.get_by_role("button", name="Dark").get_attribute("aria-pressed") == "true"
+    assert bookmark.locator("#corpus").bounding_box()["y"] == 0
     page.goto(
         page.url.partition("#")[0] + "#corpus=no&a=no&page=99&field=no&part=1&sort=no&feature=["
     )
@@ -232,9 +232,9 @@ def test_words_are_marked_and_explained(score, view, analyser):
     page.mouse.move(0, 0)
     page.locator(".reference .word").first.press("ArrowRight")
     assert "mira+V+Prs" in page.get_by_role("tooltip").inner_text()
-    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowDown")
     assert "kata+N+Pl" in page.get_by_role("tooltip").inner_text()
-    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowDown")
     assert texts(page, ".word.rejected:focus") == ["blorp"]
     assert "Rejected" in page.get_by_role("tooltip").inner_text()
     page.keyboard.press("Escape")
@@ -333,4 +333,4 @@ def test_several_corpora_open_with_the_table_whose_cells_lead_to_their_runs(cli,
     assert axe(page) == {}
     page.locator("#overview tbody tr:nth-child(2) a").last.click()
     page.wait_for_selector("#corpus option:checked:has-text('bzd')", state="attached")
-    assert page.evaluate("document.activeElement.textContent") == "Which run is best?"
+    assert page.evaluate("document.activeElement.id") == "figure"

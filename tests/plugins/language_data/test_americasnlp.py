@@ -23,10 +23,10 @@ def clone():
     return "--from=clone"
 
 
-def test_13_dev_sets_and_11_training_sets_are_offered(cli):
+def test_13_dev_sets_10_test_sets_and_11_training_sets_are_offered(cli):
     names = [row["name"] for row in json.loads(cli("list", "corpora", "--json").stdout)]
     splits = [name.rpartition("-")[2] for name in names if name.startswith("americasnlp-")]
-    assert (splits.count("dev"), splits.count("train")) == (13, 11)
+    assert (splits.count("dev"), splits.count("test"), splits.count("train")) == (13, 10, 11)
     missing = cli("run", "--corpus=americasnlp-quy-dev", "--method=copy-source", code=2)
     assert "mt-eval data get americasnlp-quy-dev" in missing.stderr
 
@@ -54,7 +54,7 @@ def test_a_set_scores_as_the_task_does_and_trains_on_its_companion(cli, run, clo
 
 def test_what_a_clone_lacks_or_has_changed_stops_no_other_set(cli, clone):
     write("clone/ST1_MachineTranslation/data/aymara-spanish/train.aym", "edited\n")
-    assert "21 of the 24" in cli(*GET, "americasnlp", clone, "--accept-terms", code=2).stderr
+    assert "31 of the 34" in cli(*GET, "americasnlp", clone, "--accept-terms", code=2).stderr
     assert len(list(Path("data").glob("*.json"))) == 3
     refused = cli(*GET, "americasnlp-aym-train", clone, "--accept-terms", code=2).stderr
     assert "train.aym is not the published file" in refused
@@ -65,4 +65,4 @@ def test_an_edited_copy_is_reported(cli, run, clone):
     copy = load("data/americasnlp-aym-dev.json")
     write("data/americasnlp-aym-dev.json", copy | {"entries": copy["entries"][:20]})
     log = run("--corpus=americasnlp-aym-dev", "--method=copy-source")
-    assert "cannot be compared with the task's" in warning(log, "reading")
+    assert "cannot be compared with published ones" in warning(log, "reading")

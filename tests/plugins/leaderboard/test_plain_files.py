@@ -32,14 +32,16 @@ def only_row(cli):
 @pytest.mark.slow
 @pytest.mark.parametrize("keep", [(), ("--keep-empty",)])
 @pytest.mark.parametrize("sharing", ["open", "no-training"])
-def test_a_plain_file_scores_as_a_run_of_it_and_is_not_flagged(cli, run, outputs, sharing, keep):
+def test_a_plain_file_scores_as_a_run_of_it_and_is_marked_unchecked(
+    cli, run, outputs, sharing, keep
+):
     cli("leaderboard", "board", "--create", *FILES, f"--sharing={sharing}", *keep)
     done = cli("submit", lines("team.xx", outputs), "--board=board", "--submitter=Team")
     assert ("Skipped 1 line" in done.stderr) == (not keep)
     assert "references" not in done.stderr
     log, row = run(*FILES, "--hypotheses=team.xx", *keep), only_row(cli)
     assert row["scores"]["chrf_plus_plus"] == pytest.approx(log["scores"]["chrf_plus_plus"])
-    assert (row["condition"], row["notes"]) == ("team.xx", [])
+    assert (row["name"], [n["code"] for n in row["notes"]]) == ("Team: team.xx", ["unchecked"])
     assert "same outputs" in cli("submit", log["log_path"], "--board=board", code=2).stderr
 
 

@@ -129,7 +129,7 @@ def test_unranked_and_flagged_runs(contest):
     contest.submit(contest.log(contest.sources[:40] + contest.references[40:]))
     assert "unranked" in contest.submit(contest.log(sentences(60, 7))).stderr
     perfect, failed, copy, noise = contest.standings()["runs"]
-    assert [note["code"] for note in perfect["notes"]] == ["same-as-references"]
+    assert [note["code"] for note in perfect["notes"]] == ["same-as-references", "unchecked"]
     assert (failed["errors"], failed["rank_range"]) == (1, [2, 2])
     assert (copy["rank"], copy["unranked"]) == (None, "mostly copies the source")
     assert (noise["rank"], noise["unranked"]) == (None, "not above chance")

@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,7 +96,13 @@ def test_runs_are_named_by_what_differs_and_corpora_by_their_files(cli, scored, 
     assert result["corpora"] == ["dev.aym", "dev.bzd"]
     assert sorted(s["name"] for s in result["systems"] if s["mean"] is not None) == names
     assert comparison.run_names(logs) == names
-    refusal = cli("compare", "eval/logs/*.json", code=2).stderr
+    each = cli("compare", "eval/logs", "--json").stdout.splitlines()
+    assert sorted(json.loads(own)["entries"] for own in each) == sorted(SIZES.values())
+    pair = [
+        next(Path("eval/logs").glob(f"*{own}.json"))
+        for own in (r[-6:] for r in result["systems"][0]["run_ids"].values())
+    ]
+    refusal = cli("compare", *pair, code=2).stderr
     assert all(text in refusal for text in ("on dev.aym", "on dev.bzd", "mt-eval table"))
 
 

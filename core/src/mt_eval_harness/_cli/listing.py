@@ -13,6 +13,8 @@ from mt_eval_harness._plugins.registry import KINDS, Component
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.terminal import echo, echo_json, warn, wrapped
 
+_MOST_NAMED = 15
+
 
 @click.group("list", cls=PluggableGroup)
 def list_group() -> None:
@@ -52,7 +54,8 @@ def plugins(ctx: click.Context, as_json: bool) -> None:
 def _print_plugin(row: dict[str, Any]) -> None:
     echo(f"{row['name']}  ({row['distribution']} {row['version']})")
     for kind in filter(row.get, KINDS):
-        echo(wrapped(f"{kind}: {', '.join(row[kind])}", "    ", "      "))
+        names = ", ".join(row[kind]) if len(row[kind]) <= _MOST_NAMED else len(row[kind])
+        echo(wrapped(f"{kind}: {names}", "    ", "      "))
     if row["error"]:
         echo(f"    ERROR: {row['error']}")
 
@@ -62,7 +65,6 @@ _ABOUT = {
     "stages": "The stages that --with takes, with their options.",
     "metrics": "The metrics that --metrics takes, with their options.",
     "exporters": "What `mt-eval export` can write, with the options.",
-    "corpora": "The corpora that --corpus takes by name.",
     "languages": "The languages that have a profile, and their analysers.",
     "formats": "The formats that plugins add for corpora, dictionaries and outputs.",
     "documents": "The kinds of file whose structure `mt-eval translate` keeps.",
@@ -99,11 +101,7 @@ def _described(component: Component) -> dict[str, Any]:
         except InputError as error:
             broken = SimpleNamespace(description=f"ERROR: {error}")
             component = attrs.evolve(component, factory=broken)
-    return {
-        "name": component.name,
-        "distribution": component.distribution,
-        "version": component.version,
-        "description": component.summary,
+    return component.about() | {
         "options": [
             {
                 "name": field.alias,

@@ -25,7 +25,7 @@ _HEADINGS = {
     "Requests and cost": "--max-cost --base-url --temperature --batch-size --concurrency "
     "--cache --cache-dir",
     "Reading the corpus": "--source-file --reference-file --source-field --target-field --header "
-    "--delimiter --sheet --encoding --gloss-language --keep-empty --corpus-name",
+    "--delimiter --sheet --encoding --gloss-language --keep-empty --reverse --corpus-name",
     "Scoring": "--metrics --fold-spelling --conventions --normalize --ablate --review",
     "Sharing terms and leaks": "--sharing --vouch-local --allow-leak",
 }

@@ -9,7 +9,7 @@ from typing import Any
 from mt_eval_harness._log.convert import typed
 from mt_eval_harness._log.model import Chance, RunLog
 from mt_eval_harness._plugins.registry import kept_registry
-from mt_eval_harness.composite import LABELS, WEIGHTS, headline, shown
+from mt_eval_harness.composite import LABELS, WEIGHTS, headline, own_metrics, shown
 from mt_eval_harness.terminal import echo, echo_json, figure, money, warn, wrapped
 from mt_eval_harness.text import full_name
 
@@ -27,6 +27,9 @@ def print_runs(
             echo_json({key: value for key, value in document.items() if key != "entries"})
     elif len(logs) > 1 and "table-of-runs" in (registry := kept_registry()).names("helpers"):
         echo(registry.helper("table-of-runs")(logs))
+    elif len(logs) == 1 and logs[0].status == "failed":
+        told = [*told, *(w.message for w in logs[0].warnings if w.code in logs[0].scoring.warnings)]
+        echo(f"Error: every entry failed. The first: {logs[0].entries[0].error}", err=True)
     elif logs:
         echo("\n".join(line for log in logs for line in _summary(log)))
     messages = [[w.message for w in log.warnings if w.message not in told] for log in logs]
@@ -36,24 +39,34 @@ def print_runs(
     for log in logs:
         if log.log_path and not as_json:
             echo(f"Log: {log.log_path}")
+    can_explain = "diagnose" in kept_registry().names("commands") and sys.stderr.isatty()
+    if can_explain and not as_json and any(log.scores["composite"] for log in logs):
+        echo("To see where a run loses its points: mt-eval diagnose LOG", err=True)
 
 
 def name(log: RunLog) -> str:
     return full_name(log.condition, log.model)
 
 
-def _summary(log: RunLog) -> list[str]:
-    scores, corpus, totals = log.scores, log.corpus, log.totals
-    lines = ["═" * _WIDTH, f"  Composite Score: {headline(log)}"]
+def _scores(log: RunLog) -> list[str]:
+    if chosen := own_metrics(log):
+        return [_metric(log, key) for key in chosen]
+    lines = [f"  Composite Score: {headline(log)}"]
     if "composite" in log.intervals:
         low, high = log.intervals["composite"]
         lines.append(f"  95% interval {low:.2f}–{high:.2f} · {_chance(log.chance)}")
         if (lead := lead_of_run(log)) is not None:
-            lines.append(f"  Lead over chance: {lead:.2f} (ranks runs until speakers rate them)")
+            lines.append(f"  Lead over chance: {lead:z.2f} (ranks runs until speakers rate them)")
     if log.entries[0].references:
         lines += ["─" * _WIDTH, *(_metric(log, key) for key in WEIGHTS)]
     if others := [key for key in log.scoring.metrics if key not in WEIGHTS]:
         lines += ["─" * _WIDTH, *(_metric(log, key) for key in others)]
+    return lines
+
+
+def _summary(log: RunLog) -> list[str]:
+    scores, corpus, totals = log.scores, log.corpus, log.totals
+    lines = ["═" * _WIDTH, *_scores(log)]
     for stage, before in log.before.items():
         about = log.scoring.metrics
         keys = [key for key in ("fst_acceptance_rate", "chrf_plus_plus") if key in before]
@@ -104,7 +117,7 @@ def _metric(log: RunLog, key: str) -> str:
     if about is None:
         return wrapped(f"n/a: {log.missing[key]}", start, " " * len(start))
     values = [log.score(key), *log.intervals[key]]
-    if key in WEIGHTS and about.scale != 1:
+    if key in WEIGHTS and about.scale != 1 and not own_metrics(log):
         scaled = with_interval([value / about.scale for value in values], 2)
         return f"{start}{scaled}   {with_interval(values, 1)} of {about.scale}"
     start += with_interval(values, 1 if about.scale == 100 else 2)

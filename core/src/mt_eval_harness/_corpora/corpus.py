@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
@@ -68,6 +68,9 @@ class NamedCorpus:
     """Asks at the terminal, and downloads it to that path."""
     recognise: Callable[[Corpus], Corpus] | None = None
     """Sees each corpus read from a file, and fills in what a copy of this one leaves out."""
+    languages: tuple[str, ...] = ()
+    """The locales of its source and its target."""
+    seen_by_llms: Literal["probably", "possibly", "probably not"] | None = None
 
 
 @attrs.frozen

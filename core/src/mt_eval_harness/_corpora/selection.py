@@ -96,15 +96,20 @@ def whole_corpus(
             f"{whole.id} is marked {whole.sharing}. --sharing can only make that stricter. "
             "`mt-eval terms` shows a file's terms, and can loosen them."
         )
-    return attrs.evolve(
+    whole = attrs.evolve(
         whole,
         source_locale=config.source_locale or whole.source_locale,
         target_locale=config.target_locale or whole.target_locale,
-        source_script=main_script(entry.source for entry in whole.entries[:_SAMPLE]),
-        target_script=main_script(r for entry in whole.entries[:_SAMPLE] for r in entry.references),
         sharing=sharing,
         keep_empty=config.keep_empty or whole.keep_empty,
         notes=tuple(notes),
+    )
+    if config.reverse:
+        whole = registry.helper("files", "--reverse").reversed_corpus(whole)
+    return attrs.evolve(
+        whole,
+        source_script=main_script(entry.source for entry in whole.entries[:_SAMPLE]),
+        target_script=main_script(r for entry in whole.entries[:_SAMPLE] for r in entry.references),
     )
 
 

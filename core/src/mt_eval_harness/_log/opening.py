@@ -35,7 +35,8 @@ def open_file(path: Path) -> Opened:
 
 def open_files(names: Iterable[str | Path], warn: Callable[[str], None]) -> list[Opened]:
     """Each run once, as it was last scored. Among several files, one that is no log is skipped."""
-    paths = [path for name in names for path in expand(name)]
+    given = [path for name in names for path in expand(name)]
+    paths = [file for path in given for file in sorted(path.glob("*.json")) or [path]]
     runs: dict[tuple[str, tuple[str, ...]], Opened] = {}
     # report.json only repeats another file, whose name says more.
     for path in sorted(paths, key=lambda path: path.name == "report.json"):

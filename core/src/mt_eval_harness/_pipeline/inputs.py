@@ -39,7 +39,7 @@ _USE_FOLDS = (
 
 
 _READING = ["source_field", "target_field", "encoding", "sheet", "delimiter", "header"]
-_READING += ["source_locale", "target_locale", "gloss_language", "normalize"]
+_READING += ["source_locale", "target_locale", "gloss_language", "normalize", "reverse"]
 
 
 class Inputs:
@@ -74,6 +74,10 @@ class Inputs:
         self.borrowed: dict[str, Any] = {}
         """The options of each method that a stage has built for itself."""
         self._pins, self._dropped = pins or {}, dropped
+        source, target = (corpus.source_locale, corpus.target_locale)[
+            :: -1 if config.reverse else 1
+        ]
+        self._for_files = attrs.evolve(self.config, source_locale=source, target_locale=target)
         self._reading = tuple(getattr(self.config, name) for name in _READING)
 
     @cached_property
@@ -174,7 +178,8 @@ class Inputs:
         path = session.path(self.config.dictionary or "")
         reader = session.registry.helper("files", "--dictionary")
         key = "dictionary", path, self._reading, self.corpus.entries, pin and pin.hash
-        return session.once(key, partial(reader.dictionary, path, self.config, self.corpus, pin))
+        read = partial(reader.dictionary, path, self._for_files, self.corpus, pin)
+        return session.once(key, read)
 
     def training_pairs(
         self, user: str, warnings: Warnings, file: Path | None = None, is_metric: bool = False
@@ -212,7 +217,7 @@ class Inputs:
         raise InputError(f"Nothing can be learnt from {names}: {why}. Give other text.{advice}")
 
     def _training_text(self, file: TrainingFile, pin: Pin | None, warnings: Warnings) -> Corpus:
-        read = partial(read_training, self.session, file, self.config, pin)
+        read = partial(read_training, self.session, file, self._for_files, pin)
         corpus = self.session.once(("train", file, self._reading, pin and pin.hash), read)
         for note in corpus.notes:
             warnings.add("reading", note)

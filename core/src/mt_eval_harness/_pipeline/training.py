@@ -61,7 +61,8 @@ def read_training(
     session: Session, file: TrainingFile, config: RunConfig, pin: Pin | None
 ) -> Corpus:
     def prepared(corpus: Corpus) -> Corpus:
-        return for_training(cleaned(corpus, config.normalize))
+        pairs = for_training(cleaned(corpus, config.normalize))
+        return session.registry.helper("files").reversed_pairs(pairs) if config.reverse else pairs
 
     spec = file.spec if _is_name(session, file.spec) else session.path(file.spec)
     how = config, session.registry, False, pin and pin.after(prepared)

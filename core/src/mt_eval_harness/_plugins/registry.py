@@ -3,6 +3,7 @@
 import contextlib
 import pkgutil
 import sys
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -62,10 +63,11 @@ class Component:
     def options_class(self) -> Any:
         return getattr(self.factory, "Options", None)
 
-    @property
-    def summary(self) -> str:
+    def about(self) -> dict[str, Any]:
         text = getattr(self.factory, "description", None) or self.factory.__doc__ or ""
-        return " ".join(str(text).strip().split("\n\n")[0].split())
+        summary = " ".join(str(text).strip().split("\n\n")[0].split())
+        found = {"name": self.name, "distribution": self.distribution, "version": self.version}
+        return found | {"description": summary, "options": []}
 
 
 @attrs.frozen
@@ -111,8 +113,8 @@ class Registry:
             for plugin in self.plugins
             if plugin.error
         ]
-        offered = {(part.kind, part.name) for plugin in self.plugins for part in plugin.components}
-        clashes = [self._clash(*key) for key in sorted(offered)]
+        offered = Counter((part.kind, part.name) for p in self.plugins for part in p.components)
+        clashes = [self._clash(*key) for key in sorted(offered) if offered[key] > 1]
         return [*self.warnings, *broken, *filter(None, clashes)]
 
     def all(self, kind: str) -> list[Component]:

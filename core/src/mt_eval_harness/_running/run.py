@@ -228,8 +228,9 @@ class Run:
         return scoring.result()
 
     def _write(self, log: RunLog) -> dict[str, Any]:
-        slug = re.sub(r"[^\w+]+", "-", log.condition, flags=re.ASCII).strip("-")[:40]
-        name = f"{self._created:%Y%m%d-%H%M%S}_{slug}_{log.run_id[-6:]}.json"
+        about = log.config.corpus_name or log.corpus.id, log.condition, Path(log.model or "").name
+        slugs = (re.sub(r"[^\w+]+", "-", own, flags=re.ASCII).strip("-")[:40] for own in about)
+        name = "_".join([log.run_id[:15], *filter(None, slugs), f"{log.run_id[-6:]}.json"])
         data, folder = to_dict(log), self.session.path(self.config.output_dir)
         try:
             make_private_folder(folder)

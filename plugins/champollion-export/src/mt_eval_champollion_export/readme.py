@@ -80,7 +80,7 @@ def _lead(log: RunLog) -> str:
         return "not computed"
     lead = compare([log], ["lead", "composite"])["runs"][0]["scores"].get("lead")
     level = f"the chance level is {log.chance.composite:.2f}"
-    return f"not computed; {level}" if lead is None else f"{lead:.2f}; {level}"
+    return f"not computed; {level}" if lead is None else f"{lead:z.2f}; {level}"
 
 
 def _chrf(log: RunLog) -> str:

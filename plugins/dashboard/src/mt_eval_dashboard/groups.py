@@ -26,7 +26,8 @@ def describe(logs: Sequence[RunLog], text: bool) -> dict[str, Any]:
         for members, result in _compared(same, text)
     ]
     groups.sort(key=_importance)
-    shown = table and for_page(table, groups, text)
+    is_joined = table and any(len(system["run_ids"]) > 1 for system in table["systems"])
+    shown = for_page(table, groups, text) if table and is_joined else None
     return {"text": text, "terms": comparison.TERMS, "groups": groups, "table": shown}
 
 
@@ -114,6 +115,8 @@ def _group(
         shown = [runs.scored(log, run, result, text) for log, run in ranked]
         _mark_frontier(shown, result)
         group |= {key: result.get(key) for key in ("ranked_by", "answer", "caveats", "metrics")}
+        for run, log in zip(shown, logs, strict=True):
+            run["diagnosis"] = runs.diagnosis(log, text)
         group |= {"tests": _tests(result, place), "notes": _notes(result)}
         group |= {"parts": {f: list(p.values()) for f, p in result.get("parts", {}).items()}}
     if text:

@@ -11,8 +11,8 @@ from string import Template
 from typing import Any
 
 _SCRIPTS = (
-    *("dom", "view", "overview", "ranking", "pair", "cost", "failures"),
-    *("marking", "selecting", "entries", "saving", "repeat", "main"),
+    *("dom", "view", "overview", "ranking", "pair", "cost", "diagnosis", "failures"),
+    *("marking", "selecting", "notes", "entries", "saving", "repeat", "main"),
 )
 _MOST_PLAIN_BYTES = 1_800_000
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import attrs
 
+from mt_eval_diagnose.diagnosis import diagnose
 from mt_eval_harness import composite
 from mt_eval_harness.comparison import WARNINGS
 from mt_eval_harness.config import RunConfig
@@ -51,7 +52,7 @@ def scored(
         if metric == "composite" and value is not None:
             return composite.shown(value, digits)
         if metric == "lead" and value is not None:
-            return f"{value:.3f}"
+            return f"{value:z.3f}"
         return figure(value, result["metrics"][metric]["scale"])
 
     details = log.details if log.is_intact else {}
@@ -86,6 +87,25 @@ def scored(
         about["rejected"] = acceptance.get("rejected")
         about["features"] = details.get("morphological_accuracy", {}).get("features")
     return about
+
+
+def diagnosis(log: RunLog, text: bool) -> dict[str, Any] | None:
+    """As `mt-eval diagnose` has it. The page only shows it."""
+    if not any(entry.references for entry in log.entries):
+        return None
+    found, places = diagnose(log), {entry.id: n for n, entry in enumerate(log.entries)}
+    findings = [
+        {key: own[key] for key in ("code", "title", "advice", "share", "points")}
+        | {"count": len(own["entries"])}
+        | (
+            {"words": own["words"], "places": [places[id_] for id_ in own["entries"]]}
+            if text
+            else {}
+        )
+        for own in found["findings"]
+    ]
+    keys = "score", "counted_in", "by_frequency", *("most_missed", "most_overused") * text
+    return {key: found[key] for key in keys} | {"findings": findings}
 
 
 def _composite(log: RunLog, run: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -16,3 +16,10 @@ def mt_eval_methods() -> dict[str, Any]:
 
     engines = Command, Apertium, Google, Microsoft, DeepL, LibreTranslate
     return {engine.name: engine for engine in engines}
+
+
+@hookimpl
+def mt_eval_metrics() -> dict[str, Any]:
+    from mt_eval_engines.metric import ProgramMetric
+
+    return {"program": ProgramMetric}

@@ -14,7 +14,13 @@ from mt_eval_formats import upgrade
 from mt_eval_formats.cldf_dictionary import dictionary_at
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness._tables import columns
-from mt_eval_harness._tables.corpora import asks_to_turn, corpus_of, turned
+from mt_eval_harness._tables.corpora import (
+    asks_to_turn,
+    corpus_of,
+    reversed_corpus,
+    reversed_pairs,
+    turned,
+)
 from mt_eval_harness._tables.dictionary import Terms, options_for_terms
 from mt_eval_harness._tables.fitting import Dictionary, facing, fitted
 from mt_eval_harness._tables.formats import is_table, read_table
@@ -27,7 +33,17 @@ from mt_eval_harness.corpus import Corpus, Pin
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import expand
 
-__all__ = ["Outputs", "check_fields", "corpus", "dictionary", "is_table", "named", "parallel"]
+__all__ = [
+    "Outputs",
+    "check_fields",
+    "corpus",
+    "dictionary",
+    "is_table",
+    "named",
+    "parallel",
+    "reversed_corpus",
+    "reversed_pairs",
+]
 
 T = TypeVar("T")
 Reading = Mapping[str, Any] | None
@@ -64,11 +80,12 @@ def dictionary(path: Path, config: RunConfig, corpus: Corpus, pin: Pin | None) -
     def read(recorded: Reading) -> Terms:
         options = options_for_terms(config, Choices(recorded))
         table = dictionary_at(path, config) or read_table(path, options)
-        return facing(sources, table, options)
+        return facing(references if config.reverse else sources, table, options)
 
     sources = [entry.source for entry in corpus.entries]
+    references = [text for entry in corpus.entries for text in entry.references]
     earlier = upgrade.dictionaries(path, options_for_terms(config, Choices()))
-    return fitted(_as_pinned(read, pin, earlier), sources)
+    return fitted(_as_pinned(read, pin, earlier), sources, config.reverse)
 
 
 def _as_pinned(read: Callable[[Reading], T], pin: Pin | None, earlier: Iterator[T]) -> T:
@@ -105,9 +122,9 @@ def check_fields(config: RunConfig) -> None:
         if not any(_has_column(path, field, config) for path in files):
             why = (
                 f"{config.corpus_path} has only the columns source and reference, which you can "
-                "swap with --source-field reference --target-field source"
+                "swap with --reverse"
                 if is_named
-                else "Files with one sentence a line have none. To swap the sides, swap the files"
+                else "Files with one sentence a line have none. To swap the sides, give --reverse"
             )
             raise InputError(f"--{side}-field {field}: no file has that column. {why}.")
 

@@ -1,22 +1,23 @@
 """Named corpora and language profiles."""
 
-from pathlib import Path
 from typing import Any
 
-from mt_eval_harness.corpus import NamedCorpus
 from mt_eval_harness.hooks import hookimpl
-from mt_eval_language_data import americasnlp, axolotl, edtekla, profiles
-from mt_eval_language_data.benchmark import Download
 
 
 @hookimpl
 def mt_eval_corpora() -> dict[str, Any]:
-    downloads = edtekla.BENCHMARKS | americasnlp.SETS
-    return axolotl.CORPORA | {name: _named(each) for name, each in downloads.items()}
+    from mt_eval_language_data import axolotl, catalogue, edtekla
+    from mt_eval_language_data.offer import offer
+
+    benchmarks = {name: offer(own) for name, own in edtekla.BENCHMARKS.items()}
+    return catalogue.offered() | axolotl.CORPORA | benchmarks
 
 
 @hookimpl
 def mt_eval_languages() -> dict[str, Any]:
+    from mt_eval_language_data import profiles
+
     return profiles.offered()
 
 
@@ -28,16 +29,6 @@ def mt_eval_helpers() -> dict[str, str]:
 @hookimpl
 def mt_eval_commands() -> dict[str, Any]:
     from mt_eval_language_data.commands import data
+    from mt_eval_language_data.list_command import corpora
 
-    return {"data": data}
-
-
-def _named(benchmark: Download) -> NamedCorpus:
-    def fetch(path: Path) -> None:
-        from mt_eval_language_data import fetching
-
-        fetching.fetch(benchmark, path)
-
-    return NamedCorpus(
-        benchmark.description, benchmark.load, benchmark.command, fetch, benchmark.recognise
-    )
+    return {"data": data, "list corpora": corpora}

@@ -54,7 +54,10 @@ def _load(split: str) -> Corpus:
 
 CORPORA = {
     f"axolotl-azz-{split}": NamedCorpus(
-        f"Spanish to Highland Puebla Nahuatl, {what}. {_CREDIT}.", partial(_load, split)
+        f"Spanish to Highland Puebla Nahuatl, {what}. {_CREDIT}.",
+        partial(_load, split),
+        languages=("spa", "azz"),
+        seen_by_llms="possibly",
     )
     for split, what in (("dev", f"{_DEV_SIZE} entries to evaluate on"), ("train", "to train on"))
 }

@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
@@ -20,6 +20,7 @@ from mt_eval_harness.sharing import strictest
 from mt_eval_harness.text import nfc
 
 Pair = tuple[str, str]
+Exposure = Literal["probably", "possibly", "probably not"] | None
 
 
 def sha256(data: bytes) -> str:
@@ -47,6 +48,10 @@ class Download(ABC):
     base_url: str
     files: Mapping[str, str] = attrs.field(hash=False)
     """The path and SHA-256 of the source's file, then of the reference's."""
+    seen_by_llms: Exposure = None
+    advice: str = ""
+    train: str | None = None
+    dictionary: str | None = None
 
     @property
     def path(self) -> Path:

@@ -31,6 +31,7 @@ DEV = Benchmark(
     license="CC-BY-NC-SA-4.0, modified by EdTeKLA",
     sharing="no-training",
     credit=_CREDIT,
+    seen_by_llms="possibly",
     terms=(
         f"The text is from {_CREDIT}.",
         "Its licence is a modified CC BY-NC-SA 4.0. It is for community, academic and educational "

@@ -8,7 +8,9 @@ import ssl
 import sys
 import threading
 import urllib.request
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import click
@@ -24,13 +26,61 @@ def at_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
+class Absent(InputError):
+    """The folders that were given do not have a file."""
+
+
+class Origin:
+    """Where files come from: these folders, or with none, their addresses. Each is read once."""
+
+    def __init__(self, folders: Sequence[Path] = ()) -> None:
+        self.folders = folders
+        self._read: dict[str, bytes] = {}
+        for folder in folders:
+            if not folder.is_dir():
+                raise InputError(f"{folder} is not a folder. Give the one that holds the files.")
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for path in sorted(path for folder in self.folders for path in folder.rglob("*")):
+            found[path.name].append(path)
+        return found
+
+    def read(self, benchmark: Download, name: str) -> bytes:
+        if (hash_ := benchmark.files[name]) not in self._read:
+            get = self._copied if self.folders else _downloaded
+            self._read[hash_] = get(benchmark, name)
+        return self._read[hash_]
+
+    def _copied(self, benchmark: Download, name: str) -> bytes:
+        """Each language of a shared task has files of the same names, so the hash picks one."""
+        address, wrong = benchmark.base_url + name, None
+        advice = f"Save it from {address}"
+        for file in filter(Path.is_file, self._by_name.get(Path(name).name, ())):
+            try:
+                with file.open("rb") as stream:
+                    data = stream.read(MOST_BYTES)
+            except OSError as error:
+                raise InputError(f"Cannot read {file}: {error.strerror}. {advice}") from None
+            if benchmark.is_original(name, data):
+                return data
+            if Path(name).parent.name in ("", file.parent.name) or file.parent in self.folders:
+                why = _mismatch(benchmark, name, data)
+                wrong = wrong or f"{file} is not the published file: {why}"
+        if wrong:
+            raise InputError(f"{wrong}. Nothing was saved. {advice}")
+        raise Absent(f"{' or '.join(map(str, self.folders))} has no {name}. {advice}")
+
+
 def fetch(
-    benchmark: Download, path: Path, folder: Path | None = None, *, accepted: bool = False
+    benchmark: Download, path: Path, origin: Origin | None = None, *, accepted: bool = False
 ) -> None:
-    """Write the benchmark to `path`, whole or not at all, from `folder` or else its address."""
+    """Write the benchmark to `path`, whole or not at all."""
+    origin = origin or Origin()
     check_free(benchmark, path)
-    ask(benchmark.id, benchmark.terms, folder, accepted)
-    save(benchmark, path, folder)
+    ask(benchmark.id, benchmark.terms, origin, accepted)
+    save(benchmark, path, origin)
 
 
 def check_free(benchmark: Download, path: Path) -> None:
@@ -41,25 +91,23 @@ def check_free(benchmark: Download, path: Path) -> None:
         )
 
 
-def ask(name: str, terms: Sequence[str], folder: Path | None, accepted: bool) -> None:
+def ask(name: str, terms: Sequence[str], origin: Origin, accepted: bool) -> None:
     echo(f"The terms of {name}\n", err=True)
     for paragraph in terms:
         echo(wrapped(paragraph, "  ", "  ") + "\n", err=True)
     if not accepted and not _agrees("Do you accept these terms?"):
-        source = f' --from "{folder}"' if folder else ""
+        source = "".join(f' --from "{folder}"' for folder in origin.folders)
         raise InputError(
             "The terms were not accepted, so nothing was saved. If you accept them, run: "
             f"mt-eval data get {name}{source} --accept-terms"
         )
 
 
-def save(benchmark: Download, path: Path, folder: Path | None) -> None:
-    document = benchmark.build(
-        [
-            _copied(benchmark, folder, name) if folder else _downloaded(benchmark, name)
-            for name in benchmark.files
-        ]
-    )
+def save(benchmark: Download, path: Path, origin: Origin) -> None:
+    try:
+        document = benchmark.build([origin.read(benchmark, name) for name in benchmark.files])
+    except UnicodeDecodeError:
+        raise InputError(f"A file of {benchmark.id} is not UTF-8, so nothing was saved.") from None
     if path.parent.resolve() != Path.cwd():  # git must not be told to ignore a whole project
         make_private_folder(path.parent)
     write_text(path, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
@@ -87,35 +135,11 @@ def _downloaded(benchmark: Download, name: str) -> bytes:
     return data
 
 
-def _copied(benchmark: Download, folder: Path, name: str) -> bytes:
-    """From the folder itself or, as in a clone of the makers' repository, from below it."""
-    if not folder.is_dir():
-        raise InputError(
-            f"{folder} is not a folder. Give the one that holds {' and '.join(benchmark.files)}."
-        )
-    advice = f"Save it from {benchmark.base_url}{name}"
-    # Each language of a shared task has files of the same names, so the hash picks one.
-    wrong = None
-    for file in sorted(filter(Path.is_file, folder.rglob(Path(name).name))):
-        try:
-            with file.open("rb") as stream:
-                data = stream.read(MOST_BYTES)
-        except OSError as error:
-            raise InputError(f"Cannot read {file}: {error.strerror}. {advice}") from None
-        if benchmark.is_original(name, data):
-            return data
-        if Path(name).parent.name in ("", file.parent.name) or file.parent == folder:
-            wrong = wrong or f"{file} is not the published file: {_mismatch(benchmark, name, data)}"
-    if wrong:
-        raise InputError(f"{wrong}. Nothing was saved. {advice}")
-    raise InputError(f"{folder} has no {name}. {advice}")
-
-
 def _mismatch(benchmark: Download, name: str, data: bytes) -> str:
     return f"its SHA-256 hash is {sha256(data)}, not {benchmark.files[name]}"
 
 
-MOST_BYTES = 5_000_000
+MOST_BYTES = 50_000_000
 MOST_SECONDS = 60.0
 
 

@@ -165,7 +165,7 @@ def _claims(log: RunLog, judge: Judge, submitter: str) -> Claims:
     pipeline = [layer.name for layer in log.pipeline]
     analyser = board.resources.get("fst")
     notes = {
-        "had-references": not board.is_open and any(e.references for e in log.entries),
+        "seen-by-llms": "seen-by-llms" in log.warning_codes,
         "shared-analyser": analyser is not None
         and any(r.hash == analyser.hash and set(r.used_by) & set(pipeline) for r in log.resources),
         "imported": log.imported,

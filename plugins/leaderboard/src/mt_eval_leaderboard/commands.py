@@ -9,7 +9,7 @@ import click
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expand, expanded
+from mt_eval_harness.files import expanded
 from mt_eval_harness.terminal import (
     allow_local_only,
     corpus_options,
@@ -232,7 +232,11 @@ def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "tuple[Jud
 @click.command()
 @click.argument("log_path", metavar="LOG|OUTPUTS")
 @click.option(
-    "--board", "folder", metavar="DIR", type=_PATH, required=True, help="The board's folder."
+    "--board",
+    "folder",
+    metavar="DIR",
+    type=_PATH,
+    help="The board's folder.  [default: this machine's own board for that corpus]",
 )
 @click.option(
     "--submitter",
@@ -249,7 +253,7 @@ def _judge(board: "Board", folder: Path, given: Mapping[str, Any]) -> "tuple[Jud
 @allow_local_only
 def submit(
     log_path: str,
-    folder: Path,
+    folder: Path | None,
     submitter: str,
     condition: str | None,
     allow_local_only: bool,
@@ -262,55 +266,17 @@ def submit(
 
     \b
     Example:
+      mt-eval submit eval/logs/LOG.json
       mt-eval submit eval/logs/LOG.json --board board --submitter "Our team"
       mt-eval submit outputs.txt --board board --submitter "Their team"
     """
-    from mt_eval_harness.logs import read_log, sharing_terms, typed
-    from mt_eval_harness.marking import terms_of
-    from mt_eval_harness.sharing import may_send, strictest
-    from mt_eval_leaderboard import places, plain_files, ranking, stored, vouching
-    from mt_eval_leaderboard.admitting import admit, admit_outputs
-    from mt_eval_leaderboard.board import CORPUS_FILE, read_board
-    from mt_eval_leaderboard.judge import Judge
-    from mt_eval_leaderboard.showing import headline
-    from mt_eval_leaderboard.standings import notes
-    from mt_eval_leaderboard.submission import NOTES, add
-    from mt_eval_leaderboard.versions import check_versions
+    from mt_eval_leaderboard.submitting import Entry
 
-    given, board = _given(flags), read_board(folder)
-    file, *others = expand(log_path)
-    if others:
-        raise InputError(f"{log_path} matches {len(others) + 1} files. Submit one at a time.")
-    if not board.is_open:
-        places.check_outside(given, folder)
-        if stored.is_inside(file, folder):
-            warn(f"{file} holds text that is not open. Move it out of {folder}.")
     with stdout_to_stderr():
-        log = typed(read_log(file)) if plain_files.is_log(file) else None
-        if log and condition:
-            raise InputError(f"{file} is a log, which has its own label. Leave out --condition.")
-        terms = [sharing_terms(log) if log else terms_of(file), terms_of(folder / CORPUS_FILE)]
-        if board.is_open and not (allow_local_only or may_send(strictest(terms), None)):
-            raise InputError(
-                f"{file} is made from local-only text, and this "
-                "board publishes outputs. If the text's owners agree, add --allow-local-only."
-            )
-        judge = Judge.of(board, folder, given)
-        check_versions(judge, folder, warn)
-        if log:
-            submission = admit(log, judge, folder, submitter)
-        else:
-            reading = {"encoding": given.get("encoding"), "condition": condition}
-            outputs = plain_files.outputs_in(file, judge.corpus, warn, **reading)
-            label = condition or file.name
-            submission = admit_outputs(file, outputs, judge, folder, submitter, label)
-    path, figures = add(submission, folder), ranking.alone(submission, board)
-    vouching.sign(submission, folder)
-    places.remember(board, folder, given)
-    echo(f"Accepted {submission.claims.condition}: {path}")
-    if figures:
-        echo(headline(figures))
-    if why := figures and figures["unranked"]:
-        warn(f"It will be listed unranked: {why}.")
-    for code in notes(submission, why or None):
-        warn(NOTES[code])
+        entry = Entry(log_path, _given(flags), condition)
+        place = folder or entry.local_board()
+    entry.submit(place, submitter, allow_local_only)
+    if not folder:
+        echo()
+        click.get_current_context().invoke(leaderboard, folder=place)
+        echo(f"Board: {place}")

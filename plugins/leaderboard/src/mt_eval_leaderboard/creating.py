@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 
+from mt_eval_harness.composite import switched_off
 from mt_eval_harness.corpus import Corpus
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_text, write_text
@@ -139,7 +140,7 @@ def _board(corpus: Corpus, log: Judged, used: Mapping[str, Resource]) -> Board:
             role: PinnedResource(name=r.name, hash=r.hash, license=r.license)
             for role, r in used.items()
         },
-        metrics_off=any(warning.code == "metric-off" for warning in log.warnings),
+        metrics_off=bool(switched_off(log.missing)),
         rules=log.scoring.rules,
         conventions=log.config.conventions,
         reading={"corpus": corpus.reading}
@@ -148,19 +149,24 @@ def _board(corpus: Corpus, log: Judged, used: Mapping[str, Resource]) -> Board:
     ).pinned()
 
 
-def _corpus_text(corpus: Corpus, board: Board) -> str:
-    """Unless the board is open, the other fields go too: they may describe the references."""
-    about = {
+def header(corpus: Corpus) -> dict[str, Any]:
+    """What a corpus's file says of it."""
+    return {
         "id": corpus.id,
         "version": corpus.version,
         "source_language": corpus.source_locale,
         "target_language": corpus.target_locale,
         "license": corpus.license,
         "credit": corpus.credit,
-        "sharing": board.corpus.sharing,
+        "sharing": corpus.sharing,
         "keep_empty": corpus.keep_empty,
-        "conventions": board.conventions,
+        "conventions": corpus.conventions,
     }
+
+
+def _corpus_text(corpus: Corpus, board: Board) -> str:
+    """Unless the board is open, the other fields go too: they may describe the references."""
+    about = header(corpus) | {"sharing": board.corpus.sharing, "conventions": board.conventions}
     entries = [
         {"id": entry.id, "source": entry.source}
         | ({"reference": entry.references, **entry.extra} if board.is_open else {})

@@ -1,6 +1,8 @@
 """Handing submissions to core's comparison, which ranks them and gives the verdict."""
 
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -9,7 +11,7 @@ from mt_eval_harness.comparison import names_of, rank_ranges, rank_rows
 from mt_eval_harness.composite import tier, tier_with_doubts
 from mt_eval_leaderboard import labels, stored
 from mt_eval_leaderboard.board import Board
-from mt_eval_leaderboard.submission import Submission
+from mt_eval_leaderboard.submission import Claims, Submission
 
 Json = dict[str, Any]
 
@@ -19,7 +21,7 @@ _TOP = 1 + 1e-9
 def compared(submissions: Mapping[str, Submission], board: Board) -> Json:
     """As `compare` gives it. The keys of `submissions` serve as the runs' ids."""
     claims = [labels.cleaned(submission.claims) for submission in submissions.values()]
-    names = names_of([(own.condition, own.model) for own in claims])
+    names = _names(claims)
     # Some submissions to a board that ranks by the composite may have no chance rows.
     is_alike = len({frozenset(s.result.chance_rows) for s in submissions.values()}) == 1
     runs = [
@@ -37,6 +39,32 @@ def compared(submissions: Mapping[str, Submission], board: Board) -> Json:
     ]
     rule = dict.fromkeys([board.ranked_by, "composite"])
     return rank_rows(runs, [*rule, *board.metrics])
+
+
+def _names(claims: Sequence[Claims]) -> list[str]:
+    """A file's name says little, so it goes with its submitter, as does any name that two share.
+
+    No name has a number, which would read as a place, and change when another run is withdrawn.
+    """
+    runs = [(own.condition, own.model) for own in claims]
+    shared = Counter(runs)
+    named = [
+        (f"{own.submitter}: {own.condition}", own.model)
+        if own.submitter != "anonymous" and (_has_a_files_name(own) or shared[run] > 1)
+        else run
+        for own, run in zip(claims, runs, strict=True)
+    ]
+    shared = Counter(named)
+    return names_of(
+        [
+            (f"{label} {own.fingerprint[:6]}" if shared[label, model] > 1 else label, model)
+            for own, (label, model) in zip(claims, named, strict=True)
+        ]
+    )
+
+
+def _has_a_files_name(claims: Claims) -> bool:
+    return claims.is_a_file and bool(re.search(r"\.[A-Za-z]\w{0,7}$", claims.condition))
 
 
 def chance(submission: Submission) -> Json:

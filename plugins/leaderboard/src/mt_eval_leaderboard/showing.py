@@ -30,7 +30,7 @@ def headline(run: Json) -> str:
     used = len(WEIGHTS.keys() & scores)
     parts = [f"Composite {shown(scores['composite'])} ({run['tier']})"]
     parts += [f"{used} of {len(WEIGHTS)} metrics"] if used < len(WEIGHTS) else []
-    parts += [f"lead over chance {scores['lead']:.3f}"] if "lead" in scores else []
+    parts += [f"lead over chance {scores['lead']:z.3f}"] if "lead" in scores else []
     return ", ".join(parts)
 
 
@@ -45,7 +45,7 @@ def as_text(standings: Json) -> str:
     places = [
         [
             *(n, rank_range(run), run["name"]),
-            *(f"{run['scores']['lead']:.3f}" for _ in lead),
+            *(f"{run['scores']['lead']:z.3f}" for _ in lead),
             f"{shown(run['scores']['composite'], 3)} ({run['tier']})",
             f"{run['submitter']} ({run['submitter_entries']})",
         ]

@@ -248,4 +248,5 @@ def _run(submission: Submission, path: Path, board: Board) -> dict[str, Any]:
 def notes(submission: Submission, unranked: str | None) -> list[str]:
     """Less the one that is the reason for being unranked."""
     codes = {*submission.claims.notes, *submission.result.notes} - {_UNSAID.get(unranked or "")}
+    codes |= {"unchecked"} if submission.claims.is_a_file else set()
     return [code for code in NOTES if code in codes]

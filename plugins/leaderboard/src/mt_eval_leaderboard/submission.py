@@ -29,7 +29,8 @@ _NO_NOTES = (
 )
 NOTES = {
     "same-as-references": "Nearly every output is its reference: the method may have seen them.",
-    "had-references": "The submitter had a copy of the references.",
+    "unchecked": "Unchecked: a plain file cannot show a leak, or anything else about how its "
+    "outputs were made.",
 } | {code: text for code, text in WARNINGS.items() if code not in _NO_NOTES}
 
 
@@ -45,6 +46,10 @@ class Claims:
     run_id: str
     fingerprint: str
     notes: list[str]
+
+    @property
+    def is_a_file(self) -> bool:
+        return self.pipeline == ["hypotheses"]
 
 
 @attrs.frozen(kw_only=True)

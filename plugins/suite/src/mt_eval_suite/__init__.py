@@ -14,6 +14,13 @@ def mt_eval_commands() -> dict[str, Any]:
 
 
 @hookimpl
+def mt_eval_exporters() -> dict[str, Any]:
+    from mt_eval_suite.outputs import Outputs
+
+    return {"outputs": Outputs}
+
+
+@hookimpl
 def mt_eval_recipes() -> dict[str, Any]:
     from mt_eval_suite.trying.recipes import RECIPES
 

@@ -41,17 +41,18 @@ class Plan:
 
 
 def check(
-    cells: Sequence[Cell], jobs: int, metric: str | None, preview: bool, runs_here: bool
+    cells: Sequence[Cell], jobs: int, metrics: Sequence[str], preview: bool, runs_here: bool
 ) -> list[Plan]:
     """An InputError lists the problems of all the cells. Only if it `runs_here` are keys needed."""
     plans, problems = planned(cells, jobs, preview, runs_here)
     if problems:
         raise InputError(_refusal(problems, len(cells)))
     known = {key: None for plan in plans for key in plan.about["metrics"]}
-    if known and metric not in (*known, "composite", "lead", None):
+    unknown = [key for key in metrics if key not in (*known, "composite", "lead")]
+    if known and unknown:
         raise InputError(
-            f"No cell has the metric '{metric}' for the table. Give --metric with one of these: "
-            f"{', '.join(known)}."
+            f"No cell has the metric '{unknown[0]}' for the table. Give --metric with one of "
+            f"these: {', '.join(known)}."
         )
     return plans
 

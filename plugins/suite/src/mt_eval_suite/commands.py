@@ -1,13 +1,15 @@
 """`mt-eval suite` and `mt-eval table`."""
 
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mt_eval_harness.files import expand, expanded
-from mt_eval_harness.terminal import echo, echo_json, stdout_to_stderr, warn
+from mt_eval_harness.terminal import echo, stdout_to_stderr, warn
+from mt_eval_harness.text import counted
 
 _PATH = click.Path(path_type=Path)
 
@@ -24,8 +26,15 @@ def _table_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option(
             "--metric",
-            metavar="KEY",
-            help="The score in the table.  [default: the speakers', or else chrf_plus_plus]",
+            metavar="KEY,KEY",
+            help="The scores in the table.  [default: the speakers', or the first of the runs' "
+            "own --metrics, or else chrf_plus_plus]",
+        ),
+        click.option(
+            "--plot",
+            type=_PATH,
+            metavar="FILE",
+            help="Also draw the scores with their intervals, as .svg, .pdf or .png.",
         ),
     ):
         command = option(command)
@@ -35,22 +44,20 @@ def _table_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True)
 @_table_options
-def table(logs: tuple[str, ...], metric: str | None, style: str, as_json: bool) -> None:
+def table(logs: tuple[str, ...], **wishes: Any) -> None:
     """Show systems by corpora, with each system's mean and rank.
 
     A LOG may also be a folder of logs.
 
     \b
     Example:
-      mt-eval table eval/logs/*.json --format markdown
+      mt-eval table eval/logs --metric chrf_plus_plus,bleu --format latex --plot scores.pdf
     """
-    from mt_eval_harness import comparison
+    from mt_eval_suite.showing import Showing
 
     paths = [path for name in logs for path in expand(name)]
     files = [f for p in paths for f in (sorted(p.glob("*.json")) if p.is_dir() else []) or [p]]
-    with stdout_to_stderr():
-        result = comparison.table(files, metric)
-    _print(result, style, as_json)
+    Showing(**wishes).show(files)
 
 
 @click.command()
@@ -82,9 +89,7 @@ def suite(
     max_cost: float | None,
     jobs: int,
     scheduler: str | None,
-    metric: str | None,
-    style: str,
-    as_json: bool,
+    **wishes: Any,
 ) -> None:
     """Run every system in a file on every corpus in it, and show the table.
 
@@ -94,39 +99,38 @@ def suite(
     Example:
       mt-eval suite experiment.toml --jobs 2 --max-cost 5
     """
-    from mt_eval_harness import comparison
     from mt_eval_suite import checking, cluster, dry_running, running
     from mt_eval_suite.cells import read_suite
+    from mt_eval_suite.showing import Showing
+
+    showing = Showing(**wishes)
 
     with stdout_to_stderr():
         cells = read_suite(expanded(file), output_dir, max_cost)
-        plans = checking.check(cells, jobs, metric, dry_run, runs_here=not (dry_run or scheduler))
+        plans = checking.check(
+            cells, jobs, showing.metrics, dry_run, runs_here=not (dry_run or scheduler)
+        )
     for message in checking.doubts(plans):
         warn(message)
     if scheduler:
         cluster.check(plans)
     if dry_run:
-        dry_running.show(plans, as_json)
+        dry_running.show(plans, showing.as_json)
         return
     with stdout_to_stderr():
         outcomes = running.run(plans, jobs, scheduler)
         running.mark_current(plans, outcomes)
-        result = comparison.table(
-            [outcome.log_path for outcome in outcomes if outcome.log_path],
-            metric,
-            corpora={cell.corpus for cell in cells},
-            systems={cell.system for cell in cells},
+    logs = [outcome.log_path for outcome in outcomes if outcome.log_path]
+    unscored = [own.log_path for own in outcomes if own.is_unscored]
+    if not unscored or len(unscored) < len(logs) or showing.as_json:
+        corpora, systems = {cell.corpus for cell in cells}, {cell.system for cell in cells}
+        showing.show(logs, corpora=corpora, systems=systems)
+    if unscored:
+        folders = sorted({str(Path(path).parent) for path in filter(None, unscored)})
+        command = shlex.join(["mt-eval", "export", "--exporter", "outputs", "--report", *folders])
+        echo(
+            f"{counted(len(unscored), 'run')} had no references, and so no scores. For their "
+            f"outputs as text files:\n  {command} -o outputs",
+            err=showing.as_json or len(unscored) < len(logs),
         )
-    _print(result, style, as_json)
     ctx.exit(3 if running.report(cells, outcomes) else 0)
-
-
-def _print(result: Mapping[str, Any], style: str, as_json: bool) -> None:
-    from mt_eval_suite.tables import render
-
-    if as_json:
-        echo_json(result)
-    else:
-        echo(render(result, style))
-    for note in result["notes"]:
-        warn(note)

@@ -45,6 +45,10 @@ class CellResult:
         return cls(path, next(reasons, None), others, spent_usd)
 
     @property
+    def is_unscored(self) -> bool:
+        return any(warning.code == "unscored" for warning in self.warnings)
+
+    @property
     def word(self) -> str:
         return "failed" if self.failure else "done"
 
@@ -71,7 +75,7 @@ def warn_once(cells: Sequence[tuple[Cell, Warnings]], noun: str = "cell") -> Non
             found[warning.code].setdefault(cell.name, warning.message)
     for code, messages in found.items():
         # Training text is offered to every system, and the advice on resuming is for `run`.
-        if code == "resumed" or (code == "unused" and len(messages) < len(cells)):
+        if code in ("resumed", "unscored") or (code == "unused" and len(messages) < len(cells)):
             continue
         name, message = next(iter(messages.items()))
         others = counted(len(messages) - 1, f"other {noun}")

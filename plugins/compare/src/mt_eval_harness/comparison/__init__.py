@@ -14,9 +14,10 @@ from mt_eval_harness._compare.ranking.taking_part import without_repeats
 from mt_eval_harness._compare.ranking.verdict import Entrant
 from mt_eval_harness._compare.rescoring import current
 from mt_eval_harness._compare.rescoring.live import WARNINGS
+from mt_eval_harness._compare.rescoring.rereading import all_ids, scoring_files, what_was_seen
 from mt_eval_harness._compare.statistics.ranking import rank_ranges
 from mt_eval_harness._compare.tabling.replaced import mark_current
-from mt_eval_harness._compare.tabling.table import table
+from mt_eval_harness._compare.tabling.table import cells_of, table
 from mt_eval_harness._log.convert import typed
 from mt_eval_harness._log.model import Chance, RunLog, SourceWords
 from mt_eval_harness._pipeline.secrets import Secrets
@@ -28,7 +29,9 @@ from mt_eval_harness.logs import Log
 __all__ = [
     "TERMS",
     "WARNINGS",
+    "all_ids",
     "as_they_stand",
+    "cells_of",
     "check_installed",
     "comparable_groups",
     "compare",
@@ -37,8 +40,10 @@ __all__ = [
     "rank_ranges",
     "rank_rows",
     "run_names",
+    "scoring_files",
     "stage_effects",
     "table",
+    "what_was_seen",
     "without_keys",
     "without_repeats",
 ]

@@ -22,6 +22,8 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const hint = (...text) => el("p", { class: "hint" }, text);
 const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
+/** What rounds to 0 has no sign. */
+const fixed = (value, digits) => value.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const entryCount = (n) => count(n, "entry", "entries");
 const runChoices = (group) => group.runs.map((run) => [run.name, run.name]);

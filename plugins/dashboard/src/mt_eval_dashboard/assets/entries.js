@@ -10,14 +10,16 @@ function explorer(group) {
   const orders = Object.keys(ORDERS).slice(0, group.ranked_by ? undefined : 1)
     .filter((name) => several || ORDERS[name]?.length !== 2)
     .map((name) => [name, several ? name : capital(name.replace("A's ", ""))]);
-  const metrics = metricChoices(group);
   // One entry's lead depends on which other entry it drew, so chrF++ is the better guide.
+  const metrics = metricChoices(group).filter(([key], _, all) => key !== "lead" || all.length === 1);
   const usual = Math.max(0, metrics.findIndex(([key]) => key === "chrf_plus_plus"));
   const asked = () => ({
     terms: searchTerms(view.get("q") ?? ""),
     filter: view.among("show", filters),
     within: runs.findIndex((run) => run.name === view.get("in")),
     part: group.parts?.[view.get("field")]?.[view.get("part")],
+    finding: runs.find((run) => run.name === view.get("in"))?.diagnosis?.findings
+      .find(({ code }) => code === view.get("finding")),
     word: view.get("word"),
     feature: view.get("feature"),
     order: view.among("sort", orders),
@@ -25,12 +27,14 @@ function explorer(group) {
     b: placeOf(group, "b", 1),
     metric: group.ranked_by && view.among("metric", metrics, usual),
     hidden: view.all("hide"),
+    shown: runs.map((run) => !view.all("hide").includes(run.name)),
   });
   const list = el("div", { id: "rows" });
   const tally = el("span", { id: "count", role: "status" });
   const narrowing = el("p", { id: "narrowing" });
   const pagers = [pager("above"), pager("below")];
   let found;
+  watchStops(list);
 
   function pager(where) {
     const turn = (by) => () => {
@@ -50,15 +54,16 @@ function explorer(group) {
 
   function draw() {
     const wanted = asked();
-    const hit = wanted.terms.length ? entries.filter((entry) => matches(entry, wanted.terms)) : entries;
+    const hit = wanted.terms.length ? entries.filter((entry) => matches(entry, wanted)) : entries;
     found = sorted(group, filtered(hit, wanted), wanted);
     const from = page() * PAGE_SIZE;
     const rows = found.slice(from, from + PAGE_SIZE);
     show(list, rows.map((entry) => entryCard(group, entry, wanted)));
+    oneTabStop(list);
     tally.textContent = found.length === entries.length ? entryCount(found.length)
       : `${found.length.toLocaleString("en")} of ${entryCount(entries.length)}`;
     const widened = { q: view.get("q"), sort: view.get("sort"), hide: wanted.hidden };
-    show(narrowing, found.length < hit.length && [narrowedTo(group, wanted), " ",
+    show(narrowing, (wanted.finding || found.length < hit.length) && [narrowedTo(group, wanted), " ",
       toSentences(group, wanted.terms.length ? `Show all ${entryCount(hit.length)} that the search finds` : "Show all entries", widened)]);
     for (const { children: [previous, status, next] } of pagers) {
       status.textContent = rows.length ? `${from + 1}–${from + rows.length} of ${entryCount(found.length)}` : "No entry matches";
@@ -87,15 +92,15 @@ function explorer(group) {
       group.ranked_by && [
         choice("Sort", "sort", orders, restart), runA, runB, choice("By", "metric", metrics, restart, usual),
       ],
-      el("button", { onclick: () => download(csv(group, found, asked().metric)) }, "Export CSV")),
+      el("button", { onclick: () => download(csv(group, found, asked())) }, "Export CSV")),
     several && runsShown(runs, draw),
     narrowing,
     el("p", { class: "hint legend" },
       entries.some((entry) => entry.references.length) &&
         el("span", {}, el("mark", { class: "differs" }, "Shaded"),
-          " words differ from the reference, or are in it and missed by every run"),
+          " words differ from the reference, or are in it and missed by every run shown"),
       group.words.length && el("span", {}, el("span", { class: "rejected" }, "Underlined"), " words are rejected by the ",
-        term("analyser"), ". For any word's analyses, point at it, tap it, or use Tab and the arrow keys")),
+        term("analyser"), ". For any word's analyses, point at it, tap it, or Tab to the entries and use the four arrow keys")),
     pagers[0], list, pagers[1],
     hint([`Sharing terms: ${group.sharing}`, group.license, group.credit].filter(Boolean).join(" · ")),
   ];
@@ -114,20 +119,21 @@ function runsShown(runs, onchange) {
 }
 
 /** Says what narrows the list, other than the search. */
-function narrowedTo(group, { filter, within, part, word, feature }) {
+function narrowedTo(group, { filter, within, part, word, feature, finding }) {
   const field = view.get("field");
   const run = within < 0 ? "a run" : el("bdi", {}, group.runs[within].name);
   const [wanted, given] = group.entries.flatMap((entry) => entry.outputs).flatMap((output) => feature ? output.features : [])
     .find(hasFeature(feature)) ?? [];
   return [
     part && [`${fieldName(field)}: `, el("b", {}, group.runs[0].breakdowns[field][view.get("part")].label), ". "],
+    finding && [el("b", {}, finding.title), " in ", run, ". "],
     word && ["Where ", run, " has the rejected word ", el("b", {}, el("bdi", {}, word)), ". "],
     feature && ["Where the reference has ", tag(wanted), " and ", run, " has ", tag(given), ". "],
     filter !== "All entries" && `${filter}. `,
   ];
 }
 
-function entryCard(group, entry, { terms, metric, hidden, within, word, feature }) {
+function entryCard(group, entry, { terms, metric, shown, within, word, feature }) {
   const { id, source, references, referenceWords, outputs } = entry;
   const line = (kind, label, side, text, content, ...more) => el("div", { class: `line ${kind}` },
     el("dt", {}, label), el("dd", {}, el("p", { class: "text", ...language(side, text) }, content), more));
@@ -135,7 +141,7 @@ function entryCard(group, entry, { terms, metric, hidden, within, word, feature 
     const isMeant = within < 0 || within === n;
     const wrong = isMeant && feature ? features.filter(hasFeature(feature)) : [];
     const isSought = (own) => isMeant && (own === word || wrong.some((found) => folded(found[3]) === folded(own)));
-    const figure = metric && score(metric)?.toFixed(digitsOf(group, metric) - 1);
+    const figure = metric && score(metric) != null && fixed(score(metric), digitsOf(group, metric) - 1);
     return line("output", [el("bdi", {}, group.runs[n].name), figure && el("b", {}, figure)], group.target, text,
       marked(text, { differs: differences(text, references), hit: hits(text, terms) }, words, isSought),
       error ? el("p", { class: "error" }, `Failed: ${error}`) : !text && hint("No output"),
@@ -147,31 +153,6 @@ function entryCard(group, entry, { terms, metric, hidden, within, word, feature 
     line("source", ["Source", el("bdi", { class: "id" }, marked(`#${id}`, { hit: hits(`#${id}`, terms) }))],
       group.source, source, marked(source, { hit: hits(source, terms) })),
     references.map((text, n) => line("reference", "Reference", group.target, text,
-      marked(text, { differs: missed(text, outputs), hit: hits(text, terms) }, referenceWords[n]))),
-    outputs.map((own, n) => !hidden.includes(group.runs[n].name) && output(own, n)));
-}
-
-/** Stages are plugins, so their notes are shown whatever their shape. */
-function stageNotes(run, notes) {
-  const stages = run.recipe.pipeline.slice(1).map(([name]) => name);
-  const fold = (title, value) => el("details", { class: "stage" }, el("summary", {}, title), tree(value));
-  const outcome = (note) => note?.status ?? (note?.before != null && "changed the output");
-  const rest = Object.entries(notes).filter(([name]) => !stages.includes(name));
-  return [
-    rest.length && fold("Method's notes", Object.fromEntries(rest)),
-    stages.filter((name) => name in notes)
-      .map((name) => fold([name, outcome(notes[name])].filter(Boolean).join(": "), notes[name])),
-  ];
-}
-
-function tree(value) {
-  const nested = (item) => item !== null && typeof item === "object";
-  if (!nested(value)) return el("bdi", {}, String(value ?? "none"));
-  if (!Object.keys(value).length) return "none";
-  if (!Array.isArray(value)) {
-    return el("ul", {}, Object.entries(value).map(([key, item]) =>
-      el("li", {}, el("span", { class: "hint" }, `${key}: `), tree(item))));
-  }
-  return value.some(nested) ? el("ol", {}, value.map((item) => el("li", {}, tree(item))))
-    : value.map((item, n) => [n && ", ", tree(item)]);
+      marked(text, { differs: missed(text, outputs.filter((_, n) => shown[n])), hit: hits(text, terms) }, referenceWords[n]))),
+    outputs.map((own, n) => shown[n] && output(own, n)));
 }

@@ -9,22 +9,26 @@ function failures(group) {
   const { breakdowns } = group.runs[0];
   const fields = Object.keys(breakdowns).map((field) => [field, fieldName(field)]);
   const usual = Math.max(0, fields.findIndex(([field]) => breakdowns[field].length > 1));
-  const [parts, words] = [el("div"), el("div", { class: "columns" })];
+  const [parts, words] = [el("div"), el("div")];
   const drawParts = () =>
     show(parts, breakdown(group, view.among("by", fields, usual), view.among("scored", metricChoices(group))));
-  const drawWords = () => show(words, wordFaults(group, placeOf(group, "words", 0)));
+  const hasWords = group.runs.some((run) => run.rejected || run.features);
+  const drawWords = () => {
+    const place = placeOf(group, "words", 0);
+    show(words, diagnosis(group, place), hasWords && el("div", { class: "columns" }, wordFaults(group, place)));
+  };
   drawParts();
   drawWords();
   return [
+    el("div", { class: "card diagnosis" },
+      group.runs.length > 1 &&
+        el("div", { class: "controls" }, choice("Faults of", "words", runChoices(group), drawWords)),
+      words),
     el("div", { class: "card" },
       el("div", { class: "controls" },
         fields.length > 1 && choice("Scores by", "by", fields, drawParts, usual),
         choice("Score", "scored", metricChoices(group), drawParts)),
       parts),
-    group.runs.some((run) => run.rejected || run.features) && el("div", { class: "card" },
-      group.runs.length > 1 &&
-        el("div", { class: "controls" }, choice("Words of", "words", runChoices(group), drawWords)),
-      words),
   ];
 }
 

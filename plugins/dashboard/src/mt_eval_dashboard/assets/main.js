@@ -76,8 +76,10 @@ readData().then((data) => {
   for (const group of data.groups) group.entries &&= unpack(group);
   const open = () => {
     draw(data);
-    goTo(view.get("at"));
+    arrive();
   };
+  history.scrollRestoration = "manual";
+  for (const type of ["click", "change", "scrollend"]) addEventListener(type, keepPlace, true);
   addEventListener("hashchange", open);
   open();
 });

@@ -68,14 +68,33 @@ function marked(text, layers, words = [], isSought = () => false) {
     const start = text.indexOf(word, done);
     if (start < 0 || !VERDICTS[verdict]) continue;
     const tip = [VERDICTS[verdict], ...analyses].join("\n");
-    // Tab stops at a text's first word and its rejected ones. The arrow keys reach the rest.
-    const tabindex = nodes.length && verdict === "accepted" ? -1 : 0;
-    const kind = `word ${verdict}${isSought(word) ? " sought" : ""}`;
+    // Up and down lead to a text's first word and its rejected ones. Left and right reach the rest.
+    const isStop = !nodes.length || verdict !== "accepted";
+    const kind = `word ${verdict}${isSought(word) ? " sought" : ""}${isStop ? " stop" : ""}`;
     nodes.push(slice(done, start),
-      el("span", { class: kind, tabindex, "data-tip": tip }, slice(start, start + word.length)));
+      el("span", { class: kind, tabindex: -1, "data-tip": tip }, slice(start, start + word.length)));
     done = start + word.length;
   }
   return [nodes, slice(done, text.length)];
+}
+
+const STOPS = ".stop, summary";
+
+/** Tab enters a list once and then leaves it, however long it is. */
+function oneTabStop(list, current = list.querySelector(STOPS)) {
+  for (const stop of list.querySelectorAll('summary, [tabindex="0"]')) stop.tabIndex = -1;
+  if (current) current.tabIndex = 0;
+}
+
+function watchStops(list) {
+  list.addEventListener("focusin", ({ target }) => oneTabStop(list, target));
+  list.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step) return;
+    const stops = [...list.querySelectorAll(`${STOPS}, :focus`)];
+    stops[stops.indexOf(event.target) + step]?.focus();
+    event.preventDefault();
+  });
 }
 
 function stepToWord(event) {

@@ -34,7 +34,7 @@ function difference(group, a, b, metric) {
   const [better, worse] = (aIsBetter ? [a, b] : [b, a]).map((n) => group.runs[n]);
   const name = (run) => [el("b", {}, el("bdi", {}, run.name)), ` (${run.figures[metric][0]})`];
   if (!delta) return el("p", {}, name(better), " and ", name(worse), " score the same on ", metricTerm(group, metric), ".");
-  const shown = (value) => value.toFixed(digitsOf(group, metric)).replace("-", "−");
+  const shown = (value) => fixed(value, digitsOf(group, metric)).replace("-", "−");
   const range = (delta > 0 ? [low, high] : [-high, -low]).map(shown).join(" and ");
   const odds = p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
   const selection = { sort: "A furthest ahead of B", a: better.name, b: worse.name, metric };

@@ -108,11 +108,13 @@ function everyMetric(group) {
     [metricTerm(group, key), !group.metrics[key].higher_is_better && " (lower is better)"],
     ...group.runs.map((run) => {
       const [score, low, high] = run.figures[key];
-      return [worstFirst(group, run, key, score), el("small", {}, `${low} to ${high}`)];
+      const isSought = key === view.get("figure") && run.name === view.get("a");
+      return el("td", isSought ? { id: "figure", tabindex: -1 } : {},
+        worstFirst(group, run, key, score), el("small", {}, `${low} to ${high}`));
     }),
   ]);
   const rate = group.runs.find((run) => run.reference_acceptance != null)?.reference_acceptance;
-  return el("details", {},
+  return el("details", { open: view.get("figure") != null },
     el("summary", {}, "Each score, with its probable range"),
     grid("Scores", ["Score", ...group.runs.map((run) => run.name)], rows),
     rate != null && hint(`The references' own FST acceptance is ${rate.toFixed(2)}.`));

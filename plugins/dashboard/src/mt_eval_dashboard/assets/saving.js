@@ -1,14 +1,15 @@
 // Saving entries as a table.
 
-/** Each output comes with its score on every metric, `first` before the others. */
-function csv(group, entries, first) {
+/** Each shown output comes with its score on every metric, `first` before the others. */
+function csv(group, entries, { metric: first, shown }) {
+  const visible = (items) => items.filter((_, n) => shown[n]);
   const metrics = Object.keys(group.metrics).sort((a, b) => (b === first) - (a === first));
   const most = entries.reduce((n, entry) => Math.max(n, entry.references.length), 1);
   const places = Array.from({ length: most }, (_, n) => n);
   const head = ["id", "source", ...places.map((n) => (n ? `reference ${n + 1}` : "reference")),
-    ...group.runs.flatMap(({ name }) => [name, ...metrics.map((key) => `${name} ${key}`), `${name} error`])];
+    ...visible(group.runs).flatMap(({ name }) => [name, ...metrics.map((key) => `${name} ${key}`), `${name} error`])];
   const rows = entries.map((entry) => [entry.id, entry.source, ...places.map((n) => entry.references[n]),
-    ...entry.outputs.flatMap((output) => [output.text, ...metrics.map(output.score), output.error])]);
+    ...visible(entry.outputs).flatMap((output) => [output.text, ...metrics.map(output.score), output.error])]);
   // The apostrophe stops a spreadsheet from running text as a formula.
   const cell = (value) => typeof value !== "string" ? value ?? ""
     : `"${value.replace(/^(?=\s*[=+\-@＝＋－＠]|[\t\r])/, "'").replaceAll('"', '""')}"`;

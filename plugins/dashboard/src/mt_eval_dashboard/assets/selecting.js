@@ -1,7 +1,10 @@
 // Which entries the view asks for, and in what order.
 
-/** Search ignores case and accents, which are hard to type. Other scripts' vowel signs count. */
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase()
+// Accents are hard to type, and Hebrew, Arabic and Syriac are mostly written without their vowel marks.
+const OPTIONAL = /[\u0300-\u036f\u0640]|(?=\p{Mn})[\u0591-\u074a\u08ca-\u08ff]/gu;
+
+/** Search ignores case and those marks. Other scripts' vowel signs count. */
+const folded = (text) => text.normalize("NFD").replace(OPTIONAL, "").toLowerCase()
   .replaceAll("ς", "σ").replace(/[’ʼꞌ]/g, "'");
 
 function unpack(group) {
@@ -22,7 +25,7 @@ function unpack(group) {
 const isRejected = ([, verdict]) => verdict === "rejected" || verdict === "relaxed";
 const OF_AN_ENTRY = {
   "All entries": () => true,
-  "Runs differ": (entry) => entry.outputs.some(({ text }) => text !== entry.outputs[0].text),
+  "Runs differ": (entry, outputs) => outputs.some(({ text }) => text !== outputs[0].text),
   "Rejected words in a reference": (entry) => entry.referenceWords.flat().some(isRejected),
 };
 const OF_AN_OUTPUT = {
@@ -32,8 +35,8 @@ const OF_AN_OUTPUT = {
   "Failed": (output) => output.error,
 };
 
-function passes(name, entry, outputs = entry.outputs) {
-  return OF_AN_ENTRY[name]?.(entry) ?? outputs.some((output) => OF_AN_OUTPUT[name](output, entry));
+function passes(name, entry, outputs = entry.outputs, shown = outputs) {
+  return OF_AN_ENTRY[name]?.(entry, shown) ?? outputs.some((output) => OF_AN_OUTPUT[name](output, entry));
 }
 
 /** Each gives the value to sort by, least first. Entries with no score go last. */
@@ -51,11 +54,13 @@ function searchTerms(query) {
   return [...query.matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => folded(phrase ?? word)).filter(Boolean);
 }
 
-function matches(entry, terms) {
-  entry.haystack ??= folded(
-    [entry.id, entry.source, ...entry.references, ...entry.outputs.map((output) => output.text)].join("\n"));
-  return terms.every((wanted) => wanted === `#${folded(entry.id)}` || entry.haystack.includes(wanted));
+function matches(entry, { terms, shown }) {
+  entry.haystacks ??= [[entry.id, entry.source, ...entry.references].join("\n"), ...entry.outputs.map(({ text }) => text)]
+    .map(folded);
+  const texts = entry.haystacks.filter((_, n) => !n || shown[n - 1]);
+  return terms.every((wanted) => wanted === `#${folded(entry.id)}` || texts.some((text) => text.includes(wanted)));
 }
+
 
 /** [start, end] of each hit in the text as it is written. */
 function hits(text, terms) {
@@ -78,18 +83,22 @@ function hits(text, terms) {
 const hasFeature = (wanted) => (feature) => JSON.stringify(feature.slice(0, 2)) === wanted;
 
 /** `within` is a run's place, or -1 for any. `part` has the positions of the entries in a breakdown's row. */
-function filtered(entries, { filter, within, part, word, feature }) {
-  const positions = part && new Set(part);
+function filtered(entries, { filter, within, part, word, feature, finding, shown }) {
+  const positions = (part ?? finding) && new Set(part ?? finding.places);
   return entries.filter((entry) => {
-    const outputs = within < 0 ? entry.outputs : [entry.outputs[within]];
-    return (!positions || positions.has(entry.position)) && passes(filter, entry, outputs) &&
+    const visible = entry.outputs.filter((_, n) => shown[n]);
+    const outputs = within < 0 ? visible : [entry.outputs[within]];
+    return (!positions || positions.has(entry.position)) && passes(filter, entry, outputs, visible) &&
       (!word || outputs.some(({ words }) => words.some((own) => own[0] === word && isRejected(own)))) &&
       (!feature || outputs.some(({ features }) => features.some(hasFeature(feature))));
   });
 }
 
-function sorted(group, entries, { order, a, b, metric }) {
-  if (!ORDERS[order]) return entries;
+function sorted(group, entries, { order, a, b, metric, finding }) {
+  if (!ORDERS[order]) {
+    const costliest = new Map(finding?.places.map((position, n) => [position, n]));
+    return finding ? entries.toSorted((x, y) => costliest.get(x.position) - costliest.get(y.position)) : entries;
+  }
   const sign = group.metrics[metric].higher_is_better ? 1 : -1;
   const key = ({ outputs }) => {
     const value = ORDERS[order](...[a, b].map((n) => sign * (outputs[n].score(metric) ?? NaN)));

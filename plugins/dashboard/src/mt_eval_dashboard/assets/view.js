@@ -21,7 +21,8 @@ const view = {
 
   /** Back returns from a change that is a `step`. */
   set(changes, step = false) {
-    history[step ? "pushState" : "replaceState"](null, "", this.address(changes));
+    history[step ? "pushState" : "replaceState"](step ? null : history.state, "", this.address(changes));
+    this.drawn = location.hash;
   },
 };
 
@@ -38,7 +39,7 @@ function choice(label, key, options, onchange, usual = 0) {
 }
 
 const NO_SELECTION = Object.fromEntries(
-  ["q", "show", "in", "field", "part", "word", "feature", "sort", "page", "hide"].map((key) => [key, null]));
+  ["q", "show", "in", "field", "part", "word", "feature", "finding", "figure", "sort", "page", "hide"].map((key) => [key, null]));
 
 /** A figure that leads to its sentences. No earlier search or filter narrows them. */
 function toSentences(group, content, selection, attributes = {}) {
@@ -49,6 +50,26 @@ function toSentences(group, content, selection, attributes = {}) {
     if (location.hash === address()) goTo("entries");
   };
   return el("a", { href: address(), onclick, ...attributes }, content);
+}
+
+/** Kept with each step of the history, for Back and Forward. */
+function keepPlace() {
+  if (view.drawn !== location.hash) return; // a link has been followed, and its view is yet to come
+  const open = [...document.querySelectorAll("details")].map((details) => details.open);
+  history.replaceState({ top: scrollY, open }, "");
+}
+
+/** To where the reader was, or else to what the address names. */
+function arrive() {
+  const figure = document.getElementById("figure");
+  view.drawn = location.hash;
+  if (history.state) {
+    document.querySelectorAll("details").forEach((details, n) => (details.open = history.state.open[n]));
+    scrollTo(0, history.state.top);
+  } else if (figure && view.get("at") === "ranking") {
+    figure.focus({ preventScroll: true });
+    figure.scrollIntoView({ block: "center", inline: "center" });
+  } else goTo(view.get("at"));
 }
 
 function goTo(id) {

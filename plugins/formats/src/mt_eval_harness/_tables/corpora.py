@@ -89,10 +89,36 @@ def asks_to_turn(config: RunConfig) -> bool:
 
 
 def turned(corpus: Corpus) -> Corpus:
+    """Gold analyses were of the side that is now the source."""
     entries = tuple(
-        Entry(e.id, next(iter(e.references), ""), (e.source,), e.extra) for e in corpus.entries
+        Entry(
+            entry.id,
+            next(iter(entry.references), ""),
+            (entry.source,) if entry.source else (),
+            {key: value for key, value in entry.extra.items() if key != "analyses"},
+        )
+        for entry in corpus.entries
     )
     return attrs.evolve(with_languages_swapped(corpus), entries=entries)
+
+
+def reversed_corpus(corpus: Corpus) -> Corpus:
+    """For --reverse."""
+    if not any(entry.references for entry in corpus.entries):
+        raise InputError(
+            f"{corpus.id} has no references, so --reverse leaves nothing to translate. Give text "
+            "in both languages, or turn your other files round instead."
+        )
+    notes = list(corpus.notes)
+    if any(entry.references[1:] for entry in corpus.entries):
+        notes.append("With --reverse, only the first reference of an entry becomes a source.")
+    return attrs.evolve(turned(corpus), id=f"{corpus.id}-reversed", notes=tuple(notes))
+
+
+def reversed_pairs(corpus: Corpus) -> Corpus:
+    """For --reverse: each reference of training text makes a pair."""
+    pairs = (attrs.evolve(e, references=(text,)) for e in corpus.entries for text in e.references)
+    return turned(attrs.evolve(corpus, entries=tuple(pairs)))
 
 
 def with_languages_swapped(corpus: Corpus) -> Corpus:

@@ -78,17 +78,14 @@ def facing(sources: Sequence[str], table: Table, options: ReadOptions) -> Terms:
         is_open = table.about.get("either_way") is True
         return is_open and bool(sources) and coverage(plain.terms, sources).looks_reversed
 
-    return (
-        terms_in(table, options, turn=True)
-        if options.choices.of("turned", looks_reversed)
-        else plain
-    )
+    is_turned = options.choices.of("turned", lambda: looks_reversed() != options.config.reverse)
+    return terms_in(table, options, turn=True) if is_turned else plain
 
 
-def fitted(found: Terms, sources: Sequence[str]) -> Dictionary:
+def fitted(found: Terms, sources: Sequence[str], reverse: bool) -> Dictionary:
     table, name = found.table, found.table.path.name
     warnings = [("reading", note) for note in table.notes]
-    if found.reading.get("turned"):
+    if found.reading.get("turned") and not reverse:
         note = f"{name}: read from headword to gloss, as the sources hold its headwords."
         warnings.append(("reading", note))
     fit = coverage(found.terms, sources) if sources else None

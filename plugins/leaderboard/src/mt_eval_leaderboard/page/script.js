@@ -38,7 +38,8 @@ function sort(column, direction) {
 }
 
 // A leading apostrophe keeps a spreadsheet from running the cell as a formula.
-const csvCell = (text) => `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
+const csvCell = (text) => /^-\d+(\.\d+)?(e-\d+)?$/.test(text) ? text
+  : `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
 
 function exportCsv() {
   const extra = ["Rank range", "Model", "Tier", "Notes"];
@@ -67,7 +68,7 @@ function showDifference() {
   const [delta, low, high, p, isClear, needed] = test(first, second);
   const [ahead, behind] = delta * on.dataset.better > 0 ? [first, second] : [second, first];
   const [gap, ...range] = [delta, low, high].map((value) => value * Math.sign(delta));
-  const shown = (value) => value.toFixed(on.dataset.digits).replace("-", "−");
+  const shown = (value) => value.toFixed(on.dataset.digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
   const odds = p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
   byId("difference").textContent = [
     !delta ? `${a.text} and ${b.text} score the same on ${on.text}.`

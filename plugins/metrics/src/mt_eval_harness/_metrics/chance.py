@@ -11,7 +11,7 @@ from mt_eval_harness._metrics.significance import PermutationTest, p_value
 from mt_eval_harness._scoring.matrix import SEED, Floats, RowMatrix, originals
 from mt_eval_harness._scoring.metric_set import MetricSet
 from mt_eval_harness._scoring.scorer import ScoredOutputs
-from mt_eval_harness.composite import TRIVIAL_LEAD, WEIGHTS, switched_off, tier
+from mt_eval_harness.composite import TRIVIAL_LEAD, WEIGHTS, tier
 from mt_eval_harness.errors import describe
 from mt_eval_harness.metrics import Segment
 
@@ -35,12 +35,6 @@ def check_chance(outputs: ScoredOutputs) -> None:
         return
     outputs.chance = chance_level(matrix, rows, segments, metrics)
     outputs.tier = tier(composite, attrs.asdict(outputs.chance))
-    if off := switched_off(metrics.missing):
-        metrics.warnings.add(
-            "metric-off",
-            f"--metrics leaves {', '.join(off)} out of the composite, so its tier may be higher or "
-            "lower than the usual one.",
-        )
 
 
 def mismatched(segments: Sequence[Segment], repeat_keys: Sequence[str] = ()) -> list[Segment]:

@@ -109,3 +109,18 @@ def check_analyser(outputs: ScoredOutputs) -> None:
             f"{' and '.join(users)} used the analyser that also scores this run, so FST acceptance "
             f"is no independent evidence.{'' if is_decided else ' Go by chrF++.'}",
         )
+
+
+def check_exposure(outputs: ScoredOutputs) -> None:
+    """A run that names a model or counts tokens is taken for an LLM's."""
+    inputs = outputs.metrics.inputs
+    if not (inputs.config.model or any(entry.usage.prompt_tokens for entry in outputs.entries)):
+        return
+    name = inputs.corpus.id.removesuffix("-reversed")
+    offers = (own.factory for own in inputs.session.registry.all("corpora") if own.name == name)
+    if any(getattr(offer, "seen_by_llms", None) == "probably" for offer in offers):
+        outputs.metrics.warnings.add(
+            "seen-by-llms",
+            f"LLMs have probably seen {name} in training, so a model may score higher on it than "
+            "on new text.",
+        )

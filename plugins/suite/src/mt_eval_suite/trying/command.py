@@ -47,6 +47,7 @@ _PATH = click.Path(path_type=Path)
 @setting_options(
     "ids",
     "keep_empty",
+    "reverse",
     "conventions",
     "sharing",
     "vouch_local",

@@ -1,10 +1,11 @@
 """A comparison in words and tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mt_eval_harness.composite import WEIGHTS, shown
-from mt_eval_harness.terminal import document_table, table, wrapped
+from mt_eval_harness.terminal import table, wrapped
 from mt_eval_harness.text import counted
 
 Data = Mapping[str, Any]
@@ -61,7 +62,7 @@ def _between(items: Sequence[Data], first: Data, second: Data) -> Iterator[tuple
             yield item, 1 if item["a"] == first["run_id"] else -1
 
 
-def _test(result: Data, first: Data, second: Data, key: str) -> dict[str, Any]:
+def test_between(result: Data, first: Data, second: Data, key: str) -> dict[str, Any]:
     test, sign = next(t for t in _between(result["pairs"], first, second) if t[0]["metric"] == key)
     bounds = sorted(sign * bound + 0.0 for bound in test["interval"])
     return {**test, "delta": sign * test["delta"] + 0.0, "interval": bounds}
@@ -70,7 +71,7 @@ def _test(result: Data, first: Data, second: Data, key: str) -> dict[str, Any]:
 def _score(result: Data, key: str, value: float | None) -> str:
     if key == "composite" and value is not None:
         return shown(value, 3)
-    return "n/a" if value is None else f"{value:.{_digits(result, key)}f}"
+    return "n/a" if value is None else f"{value:z.{_digits(result, key)}f}"
 
 
 def _digits(result: Data, key: str) -> int:
@@ -79,7 +80,7 @@ def _digits(result: Data, key: str) -> int:
 
 def difference(result: Data, test: Data) -> str:
     digits = _digits(result, test["metric"])
-    delta, low, high = (f"{value:+.{digits}f}" for value in (test["delta"], *test["interval"]))
+    delta, low, high = (f"{value:+z.{digits}f}" for value in (test["delta"], *test["interval"]))
     return f"{delta} [{low}, {high}]"
 
 
@@ -106,7 +107,7 @@ def _ranking(result: Data, runs: Sequence[Data]) -> Table:
 
 
 def _with_interval(result: Data, key: str, run: Data) -> str:
-    low, high = (f"{bound:.{_digits(result, key)}f}" for bound in run["intervals"][key])
+    low, high = (f"{bound:z.{_digits(result, key)}f}" for bound in run["intervals"][key])
     return f"{_score(result, key, run['scores'][key])} [{low}, {high}]"
 
 
@@ -114,7 +115,7 @@ def _by_metric(result: Data, first: Data, second: Data) -> Table:
     rows: list[list[object]] = []
     for key in dict.fromkeys([result["ranked_by"], *result["metrics"]]):
         about = result["metrics"][key]
-        test = _test(result, first, second, key)
+        test = test_between(result, first, second, key)
         winner = "A" if (test["delta"] > 0) == about["higher_is_better"] else "B"
         scores = [_score(result, key, run["scores"][key]) for run in (first, second)]
         unsettled = "open" if test["entries_needed"] else "equal"
@@ -130,7 +131,7 @@ def _by_pair(result: Data, runs: Sequence[Data]) -> Table:
     result = {**result, "pairs": [t for t in result["pairs"] if t["metric"] == result["ranked_by"]]}
     for position, first in enumerate(runs if len(runs) <= _MOST_PAIRED else runs[:1]):
         for second in runs[position + 1 :]:
-            test = _test(result, first, second, result["ranked_by"])
+            test = test_between(result, first, second, result["ranked_by"])
             needed = test["entries_needed"]
             unsettled = f"open (~{needed:,} entries)" if needed else "equal"
             verdict = "clear" if test["significant"] else unsettled
@@ -165,7 +166,7 @@ def _details(result: Data, first: Data, second: Data) -> Iterator[str]:
     lines = []
     for entry in sorted(found["entries"], key=lambda entry: -sign * entry["delta"]):
         digits = _digits(result, result["ranked_by"])
-        lines.append(f"  id {entry['id']} (A − B: {sign * entry['delta']:+.{digits}f})")
+        lines.append(f"  id {entry['id']} (A − B: {sign * entry['delta']:+z.{digits}f})")
         texts = {
             "source": entry["source"],
             "reference": next(iter(entry["references"]), ""),
@@ -177,3 +178,18 @@ def _details(result: Data, first: Data, second: Data) -> Iterator[str]:
         ]
     if lines:
         yield "\n".join(["Entries that moved most:", *lines])
+
+
+def document_table(rows: Iterable[Sequence[object]], headers: Sequence[str], style: str) -> str:
+    """In "markdown" or "latex". Cells may be users' text, so any markup in them is escaped."""
+
+    def cell(value: object) -> str:
+        text = str(value).replace("−", "-")
+        if style == "latex":
+            return text.replace("–", "--")
+        return re.sub(r"([\\`*_|<>&]|\](?=\())", r"\\\1", text)
+
+    cells = [[cell(value) for value in row] for row in rows]
+    return table(
+        cells, list(map(cell, headers)), "github" if style == "markdown" else "latex_booktabs"
+    )

@@ -20,6 +20,7 @@ from mt_eval_harness.terminal import stdout_to_stderr, warn
     "dictionary",
     "fold_spelling",
     "conventions",
+    "vouch_local",
     encoding="The dictionary's encoding.  [default: as in the run]",
 )
 @click.option("--trust", is_flag=True, help="Let metrics run the programs that LOG names.")

@@ -10,7 +10,7 @@ from mt_eval_harness._compare.ranking.effects import stage_effects
 from mt_eval_harness._compare.reuse.planning import dry_runs
 from mt_eval_harness._log.convert import typed
 from mt_eval_harness._log.model import Head, RunLog
-from mt_eval_harness.composite import WEIGHTS, headline, shown
+from mt_eval_harness.composite import WEIGHTS, headline, own_metrics, shown
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.terminal import (
     echo,
@@ -68,16 +68,30 @@ def _extra_cost(dollars: float | None) -> str:
 
 def table_of_runs(logs: Sequence[RunLog]) -> str:
     def shown_score(log: RunLog, key: str) -> str:
-        known = log.score(key) is not None
-        return with_interval([log.score(key), *log.intervals[key]], 1) if known else "n/a"
+        if log.score(key) is None:
+            return "n/a"
+        digits = 1 if log.scoring.metrics[key].scale == 100 else 3
+        return with_interval([log.score(key), *log.intervals[key]], digits)
 
     same_label = len({log.condition for log in logs}) == 1
+    if (chosen := own_metrics(logs[0])) and all(own_metrics(log) == chosen for log in logs):
+        cells = [
+            [
+                name(log),
+                *(shown_score(log, key) for key in chosen),
+                log.scores["errors"],
+                money(log.totals.cost_usd),
+            ]
+            for log in logs
+        ]
+        labels = [f"{logs[0].scoring.metrics[key].label} [95%]" for key in chosen]
+        return table(cells, ["Run", *labels, "Errors", "Cost"])
     rows = [
         [
             (log.model if same_label else None) or name(log),
             headline(log),
             figure(log.chance.composite),
-            "n/a" if (lead := lead_of_run(log)) is None else f"{lead:.3f}",
+            "n/a" if (lead := lead_of_run(log)) is None else f"{lead:z.3f}",
             shown_score(log, "chrf_plus_plus"),
             figure(log.score("bleu"), 100),
             log.scores["errors"],

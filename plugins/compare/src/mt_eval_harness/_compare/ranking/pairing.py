@@ -34,7 +34,6 @@ _CARRIED = (
     "leak",
     "cross-validated",
     "added-source",
-    "metric-off",
     "placeholders",
     "redacted",
     "not-above-chance",

@@ -171,6 +171,11 @@ class Verdict:
         for code, doubt in _DOUBTS.items():
             runs = self.order if code == "partial" else [first]
             yield from (doubt.format(run.name) for run in runs if code in run.warnings)
+        if exposed := [run.name for run in self.order if "seen-by-llms" in run.warnings]:
+            yield (
+                f"LLMs have probably seen this corpus in training, so {short_list(exposed, 3)} may "
+                "score higher here than on new text."
+            )
         # It can have moved the order only if it is ahead of a run that had no such help.
         helped = ["cross-validated" in run.warnings for run in self.order]
         if trained := [

@@ -37,12 +37,13 @@ def rescore(
     left to `live`, unless the changes give it options.
     """
     given, live = changes.get("options", {}), live_metrics(session)
-    chosen = [key for key in changes.get("metrics", log.config.metrics) or () if key not in live]
+    untouched = live.keys() | (_with_programs(session, log) if offline else set())
+    chosen = [k for k in changes.get("metrics", log.config.metrics) or () if k not in untouched]
     # Whoever gives a metric an option wants its score, though the composite must stay as it was.
     wanted = [k for k in given if k in live or (k not in WEIGHTS and "metrics" not in changes)]
-    if wanted or chosen:
+    if wanted or chosen or (offline and changes.get("metrics", log.config.metrics)):
         changes["metrics"] = list(dict.fromkeys([*(chosen or ["default"]), *wanted]))
-    inputs = scoring_inputs(session, log, trusted, changes)
+    inputs = scoring_inputs(session, log, trusted, changes, offline)
     for warning in log.warnings:
         if warning.code not in log.scoring.warnings:
             inputs.warnings.add(warning.code, warning.message)
@@ -93,19 +94,20 @@ def conventions_of(session: Session, log: RunLog) -> tuple[Convention, ...]:
 
 
 def scoring_inputs(
-    session: Session, log: RunLog, trusted: bool, changes: Mapping[str, Any]
+    session: Session, log: RunLog, trusted: bool, changes: Mapping[str, Any], offline: bool = False
 ) -> Inputs:
-    """For the log's metrics. A file that is gone is done without."""
+    """For the log's metrics. A file that is gone is done without, and so is a program `offline`."""
     own = changes.get("options", {})
     for name in own:
         session.registry.get("metrics", name)
-    if not trusted:
+    if not (trusted or offline):
         _refuse_programs(session, log, own, changes.get("metrics") or ["default"])
     gone = dict.fromkeys(role for role in _FILES if _is_gone(log, role))
     stored = with_files(session, log.config.options, lambda path: located(log, path))
     stored = {**stored, **{k: {**own, **stored.get(k, {})} for k, own in _tokenizers(log).items()}}
     options = {name: {**stored.get(name, {}), **own.get(name, {})} for name in (*stored, *own)}
     unwanted = live_metrics(session).keys() - own.keys()
+    unwanted |= _with_programs(session, log) if offline else set()
     kept = {name: given for name, given in options.items() if name not in unwanted}
     config = RunConfig(**{**settings_of(log), **gone, **changes, "options": kept})
     corpus = attrs.evolve(log.to_corpus(), conventions=conventions_of(session, log))
@@ -130,6 +132,11 @@ def with_files(session: Session, options: Options, change: Callable[[str], str])
 def _is_gone(log: RunLog, role: str) -> bool:
     path = getattr(log.config, role)
     return bool(path) and locate(log, path) is None
+
+
+def _with_programs(session: Session, log: RunLog) -> set[str]:
+    metrics = session.registry.all("metrics")
+    return {m.name for m in metrics if any(programs(m, log.config.options.get(m.name, {})))}
 
 
 def _refuse_programs(

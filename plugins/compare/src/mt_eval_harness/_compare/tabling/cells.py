@@ -25,6 +25,7 @@ BLENDS = ("composite", "lead")
 _MARKS = {
     "cross-validated": "cross-validated",
     "leak": "had the references",
+    "seen-by-llms": "has probably seen the corpus",
     "edited": "edited log",
     "errors": "some entries failed",
 }
@@ -39,6 +40,8 @@ class Cell:
     marks: list[str] = attrs.Factory(list)
     barred: str | None = None
     """Why it cannot win on its corpus."""
+    signature: str | None = None
+    figures: Mapping[str, object] | None = None
 
 
 def label_of(heads: Sequence[Head], metric: str, blends: Sequence[str] = BLENDS) -> MetricLabel:
@@ -92,6 +95,7 @@ class Measuring:
     metric: str
     heeds_ratings: bool
     notes: list[str]
+    per_corpus: bool
 
     def column(self, column: Mapping[str, Cell]) -> dict[str, RowMatrix]:
         """By system, the rows of each cell that is no gap."""
@@ -137,6 +141,7 @@ class Measuring:
         is_whole = paired.has_composite or metric != "composite"
         if cell.score is None or not is_whole or len(log.entries) != cell.head.scores["total"]:
             raise InputError(f"its {metric} cannot be worked out from its log here")
+        cell.signature = log.signatures.get("composite" if metric == "lead" else metric)
         cell.marks = [mark for code, mark in _MARKS.items() if code in run.warnings]
         if len(log.entries) < (whole := log.corpus.entry_count):
             cell.marks.append(f"on {len(log.entries):,} of {counted(whole, 'entry')}")

@@ -1,7 +1,7 @@
 """Which row and which column each run belongs in, from the heads of the logs."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
@@ -50,6 +50,14 @@ def rows(heads: Sequence[Head], corpora: Sequence[str], logs: Sequence[RunLog]) 
     own_words = _words_of_corpora(heads, corpora)
     words = [own_words[corpus] for corpus in corpora]
     labels = _labels(heads, words)
+    # A pattern such as out.*.txt is a name only where it joins the runs of several corpora.
+    spread = Counter(label for label, _ in set(zip(labels, corpora, strict=True)))
+    plain = _labels(heads, [()] * len(heads))
+    most = max(spread.values(), default=0)
+    labels = [
+        own if spread[own] > 1 or (most > 1 and own.count("/") < 2) else other
+        for own, other in zip(labels, plain, strict=True)
+    ]
     settings = list(map(_settings, heads, words))
     seen: dict[tuple[str, str], dict[str, Any]] = {}
     splitting: dict[str, set[str]] = defaultdict(set)
@@ -150,7 +158,7 @@ def _labels(heads: Sequence[Head], words: Sequence[Collection[str]]) -> list[str
         file = PurePosixPath("" if is_labelled else head.config.hypotheses or "")
         if file.name and head.condition in (file.name, str(file)):
             parts = (_masked(part, own) for part in file.parts)
-            found.append(PurePosixPath(*(part for part in parts if part != _ANY)))
+            found.append(PurePosixPath(*(part for part in parts if part not in (_ANY, ".."))))
         elif file.name and head.condition.endswith(file.name):
             found.append(_masked(head.condition, own))
         else:

@@ -20,6 +20,7 @@ from mt_eval_harness._log.model import Head, MetricLabel, RunLog
 from mt_eval_harness._log.opening import open_file
 from mt_eval_harness._pipeline.session import Session
 from mt_eval_harness._scoring.matrix import RowMatrix
+from mt_eval_harness.composite import own_metrics
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import Log
 from mt_eval_harness.text import counted, short_list
@@ -37,10 +38,12 @@ def table(
     *,
     corpora: Iterable[str] = (),
     systems: Iterable[str] = (),
+    per_corpus: bool = False,
 ) -> dict[str, Any]:
     """Systems by corpora, as `mt-eval table --json` prints it, from logs or their paths.
 
-    The metric is the speakers' if they rated every run, and otherwise chrF++.
+    The metric is the speakers' if they rated every run, or the first that they all chose in place
+    of the composite, or else chrF++. `per_corpus` adds each cell's interval and rank.
     `corpora` and `systems` name columns and rows that must be there even if no log fills them.
     """
     notes: list[str] = []
@@ -69,11 +72,13 @@ def table(
         said = list(notes)
         columns = {corpus: fill(runs[corpus], key, said) for corpus in sorted(runs)}
         cells = [cell for column in columns.values() for cell in column.values() if not cell.gap]
-        measuring = Measuring(session, reopen, key, metric is None, said)
+        measuring = Measuring(session, reopen, key, metric is None, said, per_corpus)
         rows = _rows(columns, everyone, measuring, 1 if about.higher_is_better else -1)
         said = list(dict.fromkeys([*said, *_row_notes(columns, rows)]))
         result = {"metric": key, **attrs.asdict(about), "corpora": list(columns)}
-        return result | {"systems": rows, "notes": said}, not any(cell.gap for cell in cells)
+        signatures = sorted({cell.signature for cell in cells if cell.signature and not cell.gap})
+        result |= {"systems": rows, "signatures": signatures, "notes": said}
+        return result, not any(cell.gap for cell in cells)
 
     for key in () if metric else _deciding(session, heads):
         result, is_whole = by(key)
@@ -81,7 +86,25 @@ def table(
             return result
         if any(score is not None for row in result["systems"] for score in row["scores"].values()):
             notes.append(f"Only some runs have the {result['label']} score: see --metric {key}.")
-    return by(metric or "chrf_plus_plus")[0]
+    firsts = {next(iter(own_metrics(head)), "chrf_plus_plus") for head in heads}
+    return by(metric or (firsts.pop() if len(firsts) == 1 else "chrf_plus_plus"))[0]
+
+
+def cells_of(logs: Iterable[Log]) -> list[tuple[str, str, RunLog]]:
+    """The corpus, the system and the log of each cell of their table. They need no scores."""
+    runs = list(map(typed, logs))
+    heads = current(runs)
+    placed = [(c, head) for c, head in zip(layout.columns(heads, []), heads, strict=True) if c]
+    names = layout.rows([head for _, head in placed], [corpus for corpus, _ in placed], runs)
+    found: dict[str, dict[str, list[Head]]] = defaultdict(lambda: defaultdict(list))
+    for (corpus, head), system in zip(placed, names, strict=True):
+        found[corpus][system].append(head)
+    by_id = {id(log): log for log in runs}
+    return [
+        (corpus, system, by_id[id(cell.head)])
+        for corpus in sorted(found)
+        for system, cell in fill(found[corpus], "", []).items()
+    ]
 
 
 def _deciding(session: Session, heads: Sequence[Head]) -> list[str]:
@@ -151,6 +174,8 @@ def _figures(
     hashes = sorted({cell.head.corpus.hash for own in columns.values() for cell in own.values()})
     for column in columns.values():
         matrices = measuring.column(column)
+        if measuring.per_corpus:
+            _rank_cells(column, matrices, metric)
         own = [matrices[system] for system in whole if system in matrices]
         is_sound &= len(own) == len(whole)
         bases |= {_basis(matrix, metric) for matrix in own}
@@ -173,6 +198,16 @@ def _figures(
     return dict(zip(whole, means.figures([s in barred for s in whole]), strict=True))
 
 
+def _rank_cells(column: Column, matrices: Mapping[str, RowMatrix], metric: str) -> None:
+    """Just as `compare` would on that corpus."""
+    if len({_basis(matrix, metric) for matrix in matrices.values()}) == 1:
+        means = Means(metric, 1, len(matrices) <= _MOST_RANKED)
+        means.add(list(matrices.values()), 0)
+        cells = [column[system] for system in matrices]
+        for cell, own in zip(cells, means.figures([bool(c.barred) for c in cells]), strict=True):
+            cell.figures = {"interval": own["interval"], "rank": own["rank"]}
+
+
 def _basis(matrix: RowMatrix, metric: str) -> tuple[str, ...]:
     return tuple(matrix.lead_metrics if metric == "lead" else matrix.metrics)
 
@@ -191,6 +226,7 @@ def _row(system: str, columns: Mapping[str, Column], figures: Mapping[str, Any])
             mark if len(where) == len(columns) else f"{mark} ({short_list(where, 3)})"
             for mark, where in marked.items()
         ],
+        "cells": {corpus: cell.figures for corpus, cell in cells.items() if cell.figures},
         "run_ids": {corpus: cell.head.run_id for corpus, cell in cells.items()},
     }
 

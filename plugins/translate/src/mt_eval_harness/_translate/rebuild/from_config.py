@@ -131,11 +131,12 @@ def _corpus_of(config: RunConfig, session: Session) -> Corpus:
         return whole_corpus(config, session.registry, as_declared=True)
     first = next(iter(training_files(session, config, None).values()), None)
     text = read_training(session, first, config, None) if first else Corpus(id="", entries=())
+    source, target = (config.source_locale, config.target_locale)[:: -1 if config.reverse else 1]
     return Corpus(
         id=text.id,
         entries=(),
-        source_locale=config.source_locale or text.source_locale,
-        target_locale=config.target_locale or text.target_locale,
+        source_locale=source or text.source_locale,
+        target_locale=target or text.target_locale,
         target_name=text.target_name,
         sharing=config.sharing,
     )

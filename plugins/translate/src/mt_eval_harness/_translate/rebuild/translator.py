@@ -12,6 +12,7 @@ from mt_eval_harness._log.sources import located
 from mt_eval_harness._pipeline.inputs import Inputs
 from mt_eval_harness._pipeline.pipeline import Pipeline
 from mt_eval_harness._pipeline.session import Session
+from mt_eval_harness._pipeline.training import is_training
 from mt_eval_harness._plugins import loading
 from mt_eval_harness._plugins.loading import programs
 from mt_eval_harness._plugins.registry import Component
@@ -27,6 +28,7 @@ from mt_eval_harness._translate.rebuild.inputs import (
 from mt_eval_harness._translate.rebuild.restore import config_of, endpoints, relocated
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import require_sound
+from mt_eval_harness.text import counted
 
 
 class Translator(BaseTranslator):
@@ -167,6 +169,17 @@ class Translator(BaseTranslator):
         """Those that the run itself did not have."""
         known = {warning.message for warning in self._log.warnings}
         return [w.message for w in self._inputs.warnings.items if w.message not in known]
+
+    @property
+    def note(self) -> str | None:
+        texts = (own for own in self._log.pipeline_resources if is_training(own.role))
+        if not (dropped := sum(len(own.dropped) for own in texts)):
+            return None
+        return (
+            f"As measured, this pipeline has not learnt from {counted(dropped, 'pair')} that "
+            f"overlap {self._log.corpus.id}. `translate --config`, and a run on new text, learn "
+            "from them too, so some of their outputs will differ."
+        )
 
     @property
     def differs(self) -> bool | None:

@@ -71,9 +71,11 @@ def shows_icu(text: str, found: Sequence[Token]) -> bool:
 
 
 def shows_another_syntax(text: str, found: Sequence[Token]) -> bool:
-    signs = ("{{", "$t(", "@:", "@.", "%", "${")
-    return any(t.text.startswith(signs) and t.role is not Role.DOUBTFUL for t in found) or (
-        bool(quotations(text)) and not any(token.role is Role.QUOTED for token in found)
+    sure = [token.text for token in found if token.role is not Role.DOUBTFUL]
+    return (
+        any(own.startswith(("{{", "$t(", "%", "${")) for own in sure)
+        or any(token.text.startswith(("@:", "@.")) for token in found)
+        or (bool(quotations(text)) and not any(token.role is Role.QUOTED for token in found))
     )
 
 

@@ -1,0 +1,2 @@
+una casa
+un perro
