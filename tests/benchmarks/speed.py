@@ -1,4 +1,4 @@
-"""Speed and growth: python tests/benchmarks/speed.py AMERICASNLP_FOLDER MT_EVAL_OF_0.1.0 [PART]...
+"""Speed and growth: python tests/benchmarks/speed.py AMERICASNLP_FOLDER MT_EVAL_OF_0.2.0 [PART]...
 
 Each command runs as a whole process at a terminal, in turn with its peer. The median time is given,
 and the highest peak of memory of any one process. Needs Linux or macOS.
@@ -18,7 +18,7 @@ from statistics import median
 
 BIN = Path(sys.executable).parent
 TEXTS = Path(__file__).resolve().with_name("texts.py")
-ROUNDS = 5
+ROUNDS = 3
 TWO = "--metrics chrf_plus_plus,bleu"
 
 
@@ -70,60 +70,69 @@ def scoring(data, old):
     earlier = (command.replace("mt-eval", old) for command in ours)
     theirs, *found = in_turn(f"{peer} --confidence", *ours, *earlier)
     names = "chrF++ and BLEU", "Default metrics"
-    for name, own in zip([*names, *(f"{n}, version 0.1.0" for n in names)], found, strict=True):
+    for name, own in zip([*names, *(f"{n}, version 0.2.0" for n in names)], found, strict=True):
         faster(name, theirs, own)
     for system in "ab":
         measure(f"{run(10000, system)} {TWO} -o pair")
     faster("compare", *in_turn(f"{peer} b10000 --paired-ar", "mt-eval compare pair/*", rounds=3))
 
 
-def gate(data, old):
-    for program in "mt-eval", old:
-        plain = f"{program} run --corpus axolotl-azz-dev --method learned-lexicon"
-        share(f"fst-gate, {program}", *in_turn(plain, f"{plain} --with fst-gate", rounds=3))
-
-
 def lexicon(folder, language):
     return (
-        f"run --source-file {folder}/dev.es --reference-file {folder}/dev.{language} --ids 0 "
+        f"run --source-file {folder}/dev.es --reference-file {folder}/dev.{language} "
         f"--train {folder}/train.es --train-reference-file {folder}/train.{language} "
         "--method learned-lexicon"
     )
 
 
+def learning(data, old):
+    words = f"{lexicon(data / 'hch', 'hch')} --no-cache"
+    faster("learned-lexicon", *in_turn(f"{old} {words}", f"mt-eval {words}", rounds=3))
+
+
 def starting(data, old):
-    Path("one.txt").write_text("Buenos días\n", "utf-8")
-    for language in "hch", "aym":
-        commands = []
-        for name, program in ("old", old), ("new", "mt-eval"):
-            measure(f"{program} {lexicon(data / language, language)} -o {name}-{language}")
-            (log,) = Path(f"{name}-{language}").glob("*.json")
-            commands.append(f"{program} translate --report {log} one.txt")
-        share(f"Starting translate, {language}", *in_turn(*commands))
     for words in "--help", "list plugins":
         share(words, *in_turn(f"{old} {words}", f"mt-eval {words}", rounds=21))
 
 
+def short_pairs(data, number):
+    """Real ones, since the joined sentences overlap, and folds would have to keep them together."""
+    sides = ((data / f"bzd/train.{side}").read_text("utf-8").split("\n") for side in ("es", "bzd"))
+    pairs = [
+        "\t".join(" ".join(text.replace('"', "").split()) for text in pair)
+        for pair in zip(*sides, strict=True)
+    ]
+    return random.Random(0).sample(pairs, number)
+
+
 def growth(data, old):
-    measure(f"mt-eval {lexicon(data / 'hch', 'hch')} -o trained")
+    measure(f"mt-eval {lexicon(data / 'hch', 'hch')} --ids 0 -o trained")
     (trained,) = Path("trained").glob("*.json")
-    found, rng = [], random.Random(0)
+    found = []
     for size in 1000, 10_000:
         for system in "ab":
             measure(f"{run(size, system)} --condition {system} -o logs{size}")
-        logs = f"logs{size}/*.json"
-        measure(f"mt-eval review create review{size} {logs} --entries {size}")
-        rows = [f"{r},{n},{s},{rng.randint(1, 5)}" for r in "xy" for s in "ab" for n in range(size)]
-        Path("ratings.csv").write_text("\n".join(["reviewer,id,run,meaning", *rows]))
-        measure(f"mt-eval review import review{size} ratings.csv")
+        logs, few = f"logs{size}/*.json", size * 3 // 10
+        sources, references = (
+            Path(f"{n}{size}").read_text("utf-8").splitlines() for n in ("src", "ref")
+        )
+        rows = [
+            f"{source}\t{reference}" for source, reference in zip(sources, references, strict=True)
+        ]
+        Path(f"fixes{size}.tsv").write_text("\n".join(["source\tcorrection", *rows[::2]]), "utf-8")
+        Path(f"pairs{size}.tsv").write_text(
+            "\n".join(["source\treference", *short_pairs(data, few)]), "utf-8"
+        )
         shutil.copy(f"src{size}", f"src{size}.txt")
+        memory = f"--memory memory{size}.tsv"
         commands = {
             "run": run(size),
             "compare": f"mt-eval compare {logs}",
-            "table": f"mt-eval table {logs}",
+            "diagnose": f"mt-eval diagnose logs{size}/*_a_*.json",
             "dashboard": f"mt-eval dashboard {logs}",
-            "review results": f"mt-eval review results review{size}",
-            "translate": f"mt-eval translate --report {trained} src{size}.txt",
+            "try": f"mt-eval try --corpus pairs{size}.tsv -o tried{size}",
+            "learn": f"mt-eval learn fixes{size}.tsv {memory} --by Ana --yes",
+            "translate": f"mt-eval translate --report {trained} src{size}.txt {memory}",
         }
         found.append(in_turn(*commands.values(), rounds=1))
     for name, small, large in zip(commands, *found, strict=True):
@@ -133,9 +142,10 @@ def growth(data, old):
 
 if __name__ == "__main__":
     data, old = Path(sys.argv[1]).resolve(), str(Path(sys.argv[2]).absolute())
-    parts = {part.__name__: part for part in (scoring, gate, starting, growth)}
+    parts = {part.__name__: part for part in (learning, scoring, starting, growth)}
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        os.environ["MT_EVAL_HOME"] = str(Path(scratch, "home"))
         # A child's peak memory starts from its parent's, so another process makes the texts.
         subprocess.run([sys.executable, TEXTS, data, "1000", "10000"], check=True)
         for name in sys.argv[3:] or parts:

@@ -108,7 +108,15 @@ def word_pattern(letters: str = "") -> "regex.Pattern[str]":
 
 def match_key(text: str) -> str:
     """The same for texts that differ only in case, punctuation, spacing or Unicode form."""
-    return pattern(rf"[\p{{P}}\p{{Cf}}\s{APOSTROPHES}]+").sub("", nfc(text.casefold()))
+    text = nfc(text.casefold()).replace(" ", "")
+    for sign in filter(_is_no_letter, set(text)):
+        text = text.replace(sign, "")
+    return text
+
+
+@cache
+def _is_no_letter(sign: str) -> bool:
+    return bool(pattern(rf"[\p{{P}}\p{{Cf}}\s{APOSTROPHES}]").match(sign))
 
 
 def repeat_key(source: str, references: Iterable[str]) -> str:

@@ -5,8 +5,11 @@ from statistics import mean
 import pytest
 
 from mt_eval_harness import testing
+from mt_eval_learned_lexicon.helper import Helper
 from mt_eval_learned_lexicon.method import LearnedLexicon
-from support import shared, warning, write, write_corpus
+from mt_eval_learned_lexicon.model import Model
+from mt_eval_learned_lexicon.training import learn
+from support import sentences, shared, warning, write, write_corpus
 
 TRAIN = "the dog\tel perro\nthe cat\tel gato\na dog\tun perro\n"
 
@@ -60,3 +63,20 @@ def test_it_says_how_to_give_training_text(cli):
     flags = "run", "--corpus", write_corpus(["x"]), "--method", "learned-lexicon"
     assert "--train FILE" in cli(*flags, code=2).stderr
     assert "overlap" in cli(*flags, "--train", "dev.json", code=2).stderr
+
+
+@pytest.mark.slow
+def test_a_second_process_changes_no_output_and_its_death_loses_none():
+    pairs = list(zip(sentences(300, 1), sentences(300, 2), strict=True))
+    model, helper = Model(learn(pairs), pairs), Helper()
+    requests = [(text, ()) for text in sentences(330, 1)[300:]]
+    alone = [model.with_doubts(*request) for request in requests]
+    helper._is_useless = False  # even on one core
+    helper.load(model)
+    with helper._busy:
+        assert helper._model is model
+    asked, own = [], model.with_doubts
+    model.with_doubts = lambda *request: asked.append(request) or own(*request)
+    assert helper.answers(model, requests) == alone and len(asked) == 15
+    helper._process.kill()
+    assert helper.answers(model, requests) == alone == helper.answers(model, requests)

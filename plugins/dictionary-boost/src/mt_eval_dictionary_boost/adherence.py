@@ -7,12 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from mt_eval_dictionary_boost.checking import Checker
-from mt_eval_dictionary_boost.matching import Matcher
 from mt_eval_harness.context import Context
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.metrics import Details, Segment
-from mt_eval_lemmas.grammar import Grammar
 
 _LISTED = 30
 
@@ -27,6 +24,10 @@ class Adherence:
     sends_to = ()
 
     def __init__(self, context: Context) -> None:
+        from mt_eval_dictionary_boost.checking import Checker
+        from mt_eval_dictionary_boost.matching import Matcher
+        from mt_eval_lemmas.grammar import Grammar
+
         # By spelling alone, so that its figures do not change with a library's lists of lemmas.
         self._matcher = Matcher.of(context, Grammar(None))
         self._checker = Checker(context)

@@ -1,18 +1,19 @@
 """Send dictionary terms as hints, and retry entries that lack a required one."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from mt_eval_dictionary_boost import wording
-from mt_eval_dictionary_boost.checking import Checker
-from mt_eval_dictionary_boost.matching import Match, Matcher
 from mt_eval_harness.context import Context
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.hints import Hint, draft, material, with_hints, with_note
 from mt_eval_harness.options import option
-from mt_eval_lemmas.grammar import Grammar
+
+if TYPE_CHECKING:
+    from mt_eval_dictionary_boost.matching import Match
+
 
 NAME = "dictionary-boost"
 SHORTEST = 0.5  # of the first attempt: a retry may not trade the sentence for its terms
@@ -25,10 +26,10 @@ class _Job:
     """An entry with its term hints, and the best attempt at it so far."""
 
     entry: Record
-    matches: list[Match]
+    matches: "list[Match]"
     first: Record
     best: Record
-    missing: list[Match]
+    missing: "list[Match]"
     retries: int = 0
     stopped: str | None = None
 
@@ -47,6 +48,10 @@ class DictionaryBoost:
         )
 
     def __init__(self, inner: Any, options: Options, context: Context) -> None:
+        from mt_eval_dictionary_boost.checking import Checker
+        from mt_eval_dictionary_boost.matching import Matcher
+        from mt_eval_lemmas.grammar import Grammar
+
         self.inner, self._options = inner, options
         self._grammar = Grammar(context.source)
         self._matcher = Matcher.of(context, self._grammar)
@@ -84,7 +89,7 @@ class DictionaryBoost:
                     self._weigh(job, result)
         return [self._result(job) for job in jobs]
 
-    def _matches(self, source: str) -> list[Match]:
+    def _matches(self, source: str) -> "list[Match]":
         return [
             match
             for match in self._matcher.find(source)
@@ -95,12 +100,12 @@ class DictionaryBoost:
             )
         ]
 
-    def _required(self, match: Match) -> bool:
+    def _required(self, match: "Match") -> bool:
         """Never on a guess, which takes `card` for a form of `car`."""
         is_sure = match.kind in ("exact", "lemma")
         return is_sure and (match.term.required or self._options.require_all)
 
-    def _hints(self, matches: Sequence[Match]) -> Iterator[Hint]:
+    def _hints(self, matches: "Sequence[Match]") -> Iterator[Hint]:
         """One for each place. Those of one term have the same text, so a model is told it once."""
         for match in matches:
             same = [other for other in matches if other.term is match.term]
@@ -111,7 +116,7 @@ class DictionaryBoost:
                 data["line"] = self._places[match.term]
             yield Hint("term", text, data)
 
-    def _missing(self, matches: Sequence[Match], result: Record) -> list[Match]:
+    def _missing(self, matches: "Sequence[Match]", result: Record) -> "list[Match]":
         checker, text = self._checker, result["predicted"] or ""
         return [
             m for m in matches if checker and self._required(m) and not checker.uses(text, m.term)

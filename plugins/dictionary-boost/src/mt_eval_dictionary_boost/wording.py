@@ -3,9 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from mt_eval_dictionary_boost.matching import Match
 from mt_eval_harness.dictionary import Term
+
+if TYPE_CHECKING:
+    from mt_eval_dictionary_boost.matching import Match
+
 
 MOST_TARGETS = 6
 
@@ -17,7 +21,7 @@ _POINTER = re.compile(
 )
 
 
-def entry(term: Term, matches: Sequence[Match] = ()) -> str | None:
+def entry(term: Term, matches: "Sequence[Match]" = ()) -> str | None:
     """Such as `fast = rápido | veloz [adj]; ayunar [v]`. None if it has no translation to give.
 
     `matches` are all the places of the term in one source. Without any, it is given in full.
@@ -33,7 +37,7 @@ def entry(term: Term, matches: Sequence[Match] = ()) -> str | None:
     return f"{term.source}{_where(matches)} = {'; '.join(parts)}"
 
 
-def _where(matches: Sequence[Match]) -> str:
+def _where(matches: "Sequence[Match]") -> str:
     if not matches or any(match.kind == "exact" for match in matches):
         return ""
     match = min(matches, key=lambda match: match.kind == "part")

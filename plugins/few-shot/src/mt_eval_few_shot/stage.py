@@ -13,7 +13,6 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.hints import Hint, material, with_hints, with_note
 from mt_eval_harness.options import option
 from mt_eval_harness.text import match_key
-from mt_eval_lemmas.grammar import Grammar
 
 if TYPE_CHECKING:
     from mt_eval_few_shot.retrieval import Index
@@ -40,6 +39,8 @@ class FewShot:
     Options = _Options
 
     def __init__(self, inner: Any, options: _Options, context: Context) -> None:
+        from mt_eval_lemmas.grammar import Grammar
+
         self._inner = inner
         has_pool = context.config.train or context.config.folds
         usual = 0 if options.examples and not (has_pool or options.whole) else 5

@@ -3,20 +3,21 @@
 import json
 import threading
 from collections import Counter
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
-from mt_eval_fst_gate.attempts import Attempt, objection
-from mt_eval_fst_gate.attested import Attested
-from mt_eval_fst_gate.judging import Judge
-from mt_eval_fst_gate.near import NearForm
 from mt_eval_fst_gate.source import CAPITAL_NOUNS, Source
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.hints import Hint, draft, with_hints, with_note
 from mt_eval_harness.language import Spelling
 from mt_eval_harness.options import option
+
+if TYPE_CHECKING:
+    from mt_eval_fst_gate.attempts import Attempt
+    from mt_eval_fst_gate.near import NearForm
+
 
 NAME = "fst-gate"
 
@@ -30,8 +31,8 @@ class _Case:
     entry: Record
     source: Source
     result: Record
-    first: Attempt
-    best: Attempt
+    first: "Attempt"
+    best: "Attempt"
     history: list[Record]
     kept: int = 0
     stuck: bool = False
@@ -55,6 +56,9 @@ class FstGate:
         )
 
     def __init__(self, inner: Any, options: Options, context: Context) -> None:
+        from mt_eval_fst_gate.attested import Attested
+        from mt_eval_fst_gate.judging import Judge
+
         self.inner, self._options = inner, options
         self._analyser = context.analyser()
         if getattr(self._analyser, "accepts_nonsense", False):
@@ -96,10 +100,10 @@ class FstGate:
                 self._weigh(case, result, attempt)
         return [self._close(cases[at]) if at in cases else r for at, r in enumerate(results)]
 
-    async def _judged(self, results: list[Record], sources: list[Source]) -> list[Attempt]:
+    async def _judged(self, results: list[Record], sources: list[Source]) -> "list[Attempt]":
         """In a thread, since the search for near forms is slow."""
 
-        def judge() -> list[Attempt]:
+        def judge() -> "list[Attempt]":
             with self._searching:
                 return self._judge.attempts(
                     [(r["predicted"], s) for r, s in zip(results, sources, strict=True)]
@@ -117,7 +121,9 @@ class FstGate:
         ]
         return Source(entry["source"], terms, capital_nouns=self._capital_nouns)
 
-    def _weigh(self, case: _Case, result: Record, retry: Attempt) -> None:
+    def _weigh(self, case: _Case, result: Record, retry: "Attempt") -> None:
+        from mt_eval_fst_gate.attempts import objection
+
         if result["error"]:
             case.history.append({"error": result["error"]})
             case.stuck = True
@@ -150,7 +156,7 @@ class FstGate:
         return with_note(result, NAME, record)
 
 
-def _noted(attempt: Attempt) -> Record:
+def _noted(attempt: "Attempt") -> Record:
     return {"text": attempt.text, "rejected": list(dict.fromkeys(w.text for w in attempt.rejected))}
 
 
@@ -175,11 +181,11 @@ def _hints(case: _Case) -> tuple[Hint, Hint]:
     return draft(case.best.text), feedback
 
 
-def _forms(attempt: Attempt) -> dict[str, list[str]]:
+def _forms(attempt: "Attempt") -> dict[str, list[str]]:
     return {word: [form.text for form in forms] for word, forms in attempt.near.items()}
 
 
-def _described(form: NearForm) -> str:
+def _described(form: "NearForm") -> str:
     """A spell checker has no lemmas or tags to give."""
     reading = " ".join([form.lemma, *form.tags]) if form.tags or form.lemma != form.text else ""
     about = ", ".join(filter(None, [reading, *(f"'{gloss}'" for gloss in form.glosses)]))

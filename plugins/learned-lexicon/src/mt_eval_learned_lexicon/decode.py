@@ -5,6 +5,7 @@ all the others at least has the right stem.
 """
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from mt_eval_learned_lexicon.candidates import Span
@@ -28,6 +29,9 @@ FLUENT = 15.0
 LETTER_COST = 0.8
 LENGTH_COST = 3.0
 WORDS_COST = 24.0
+
+
+_chance = itemgetter(1)
 
 
 class Length(NamedTuple):
@@ -73,24 +77,34 @@ class _Search:
 
     def __init__(self, spans: Sequence[Span], length: Length, language: LanguageModel) -> None:
         self._spans, self._length, self._language = spans, length, language
-        self.choices: list[Choice] = []
+        self.choices: dict[int, Choice] = {}
+        """Only of the candidates that can be chosen. The others still shape what is expected."""
         self.chosen: list[int] = []
         self._options: list[range] = []
-        self._rewards: list[float] = []
+        self._rewards: dict[int, float] = {}
+        self._phrases: list[Phrase] = []
         chances = []
-        known = {span.start: _likeliest(span) for span in spans if span.is_known}
-        for span in spans:
-            first = len(self.choices)
-            self._options.append(range(first, first + len(_likeliest(span))))
+        ranked = [sorted(span.candidates.items(), key=_chance, reverse=True) for span in spans]
+        likeliest = list(map(_likeliest, spans, ranked))
+        known = {
+            span.start: {phrase[0][:STEM] for phrase in own}
+            for span, own in zip(spans, likeliest, strict=True)
+            if span.is_known
+        }
+        for span, candidates, likely in zip(spans, ranked, likeliest, strict=True):
+            first, size = len(self._phrases), span.end - span.start
+            self._options.append(range(first, first + len(likely)))
             own = [known[word] for word in range(span.start, span.end) if word in known]
-            for phrase, chance in sorted(span.candidates.items(), key=lambda item: -item[1]):
-                self.choices.append(Choice(span.start, span.end, phrase))
-                is_idiom = span.end - span.start > 1 and span.weight * chance >= IDIOM
-                kept = sum(is_idiom or _has_one_of(phrase, translations) for translations in own)
-                self._rewards.append(KEEP * kept + LIKELY * chance * (span.end - span.start))
-                chances.append(CONFIDENCE * span.weight * chance)
-        self._phrases = [choice.phrase for choice in self.choices]
-        self._letters = [len("".join(phrase)) for phrase in self._phrases]
+            for c, (phrase, chance) in enumerate(candidates[: len(likely)], first):
+                self.choices[c] = Choice(span.start, span.end, phrase)
+                is_idiom = size > 1 and span.weight * chance >= IDIOM
+                # A translation is kept in any form, and even inside a longer word.
+                has = " ".join(phrase).__contains__
+                kept = sum(is_idiom or any(map(has, stems)) for stems in own)
+                self._rewards[c] = KEEP * kept + LIKELY * chance * size
+            self._phrases += [phrase for phrase, _ in candidates]
+            chances += [CONFIDENCE * span.weight * chance for _, chance in candidates]
+        self._letters = {c: len("".join(self._phrases[c])) for c in self.choices}
         self._overlap = Overlap(
             self._phrases, chances, language.gram_rates, UNEXPLAINED * length.words
         )
@@ -103,8 +117,9 @@ class _Search:
         current = self.chosen[len(left) : len(self.chosen) - len(right)]
         before = self._phrases[left[-1]][-1] if left else EDGE
         after = self._phrases[right[0]][0] if right else EDGE
-        letters = reserved * self._length.letters + sum(self._letters[c] for c in left + right)
-        words = reserved * self._length.words + sum(len(self._phrases[c]) for c in left + right)
+        rest = left + right
+        letters = reserved * self._length.letters + sum(map(self._letters.__getitem__, rest))
+        words = reserved * self._length.words + sum(map(len, map(self._phrases.__getitem__, rest)))
 
         def score(move: tuple[list[int], float]) -> float:
             picks, gain = move
@@ -115,13 +130,13 @@ class _Search:
             gain += FLUENT * self._language.fluency((before, *keys, after))
             return gain - self._cost(letters + len("".join(keys)), words + len(keys))
 
-        held = 0.0
+        held, is_option = 0.0, len(current) == 1 and current[0] in options
         for c in current:
             self._overlap.use(c, -1)
-            held += self._overlap.gains(range(c, c + 1))[0]
+            held += 0 if is_option else self._overlap.gains(range(c, c + 1))[0]
         moves = [([c], gain) for c, gain in zip(options, self._overlap.gains(options), strict=True)]
         if not span.required:
-            if current:
+            if current and not is_option:
                 moves.append((current, held))
             if left or right:
                 moves.append(([], 0.0))
@@ -140,19 +155,12 @@ class _Search:
         )
 
 
-def _likeliest(span: Span) -> list[Phrase]:
+def _likeliest(span: Span, ranked: Sequence[tuple[Phrase, float]]) -> list[Phrase]:
     """The surer a known word's first translation is, the less may another stand in for it."""
-    ranked = sorted(span.candidates.items(), key=lambda item: -item[1])[:CHOICES]
     first, best = ranked[0]
     floor = min(max(KNOWN_FLOOR, SURE_FLOOR * best), 1) if span.is_known else FLOOR
     return [
         phrase
-        for phrase, chance in ranked
+        for phrase, chance in ranked[:CHOICES]
         if chance >= (FLOOR if first[0] in phrase else floor) * best
     ]
-
-
-def _has_one_of(phrase: Phrase, translations: Sequence[Phrase]) -> bool:
-    """In any form, and even inside a longer word."""
-    text = " ".join(phrase)
-    return any(own[0][:STEM] in text for own in translations)

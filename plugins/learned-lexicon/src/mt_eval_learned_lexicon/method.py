@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from mt_eval_learned_lexicon.training import Learnt
 
 
+# From here on, a second process pays for its start.
+_MANY_PAIRS, _MANY_SENTENCES = 1500, 325
+
+
 class LearnedLexicon:
     """Word and phrase alignment, trained in seconds on --train or the corpus's companion."""
 
@@ -21,10 +25,13 @@ class LearnedLexicon:
         self._pairs = tuple((pair.source, text) for pair in pairs for text in pair.references)
         self._context = context
         self._trained: dict[object, Any] = context.shared.setdefault(__name__, {})
+        self._translated = 0
 
     async def __aenter__(self) -> Self:
+        from mt_eval_learned_lexicon.helper import Helper
         from mt_eval_learned_lexicon.model import Model
 
+        self._helper: Helper = self._context.shared.setdefault(Helper.__module__, Helper())
         if self._pairs not in self._trained:
             self._trained[self._pairs] = Model(self._learnt(), self._pairs)
         self._model: Model = self._trained[self._pairs]
@@ -38,6 +45,8 @@ class LearnedLexicon:
         stored = StoredModel(expanded(config.cache_dir), self._pairs, self._context.sharing)
         if config.cache and (learnt := stored.read()):
             return learnt
+        if len(self._pairs) >= _MANY_PAIRS:
+            self._helper.start()
         try:
             learnt = learn(self._pairs)
         except ValueError as error:
@@ -52,14 +61,17 @@ class LearnedLexicon:
     async def translate(
         self, entries: list[dict[str, Any]], config: object
     ) -> list[dict[str, Any]]:
-        return list(map(self._translated, entries))
-
-    def _translated(self, entry: dict[str, Any]) -> dict[str, Any]:
-        text, doubts = self._model.with_doubts(entry["source"], entry.get("hints", ()))
-        metadata = {"doubts": doubts} if doubts else {}
-        return {
-            "id": entry["id"],
-            "predicted": text,
-            "usage": {"cost_usd": 0},
-            "metadata": metadata,
-        }
+        self._translated += len(entries)
+        if self._translated >= _MANY_SENTENCES:
+            self._helper.start()
+        requests = [(entry["source"], entry.get("hints", ())) for entry in entries]
+        answers = self._helper.answers(self._model, requests)
+        return [
+            {
+                "id": entry["id"],
+                "predicted": text,
+                "usage": {"cost_usd": 0},
+                "metadata": {"doubts": doubts} if doubts else {},
+            }
+            for entry, (text, doubts) in zip(entries, answers, strict=True)
+        ]

@@ -31,6 +31,7 @@ class Model:
 
     def __init__(self, learnt: Learnt, pairs: Sequence[tuple[str, str]] = ()) -> None:
         """`pairs` are those that it was trained on."""
+        self.parts = learnt, pairs
         self._taught = Taught(pairs)
         source, target = learnt.source, learnt.target
         self._tokenize, self._tokenize_target = learnt.tokenizers

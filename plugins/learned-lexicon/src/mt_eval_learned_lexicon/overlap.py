@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from zlib import crc32
 
 import numpy as np
@@ -22,16 +22,21 @@ BUCKETS = 1 << 20
 def _grams(phrase: Phrase) -> NDArray[np.int32]:
     """Three rows: each n-gram's hash, its number of earlier copies, and whether it is of words."""
     text = "".join(word[:LONGEST_WORD] for word in phrase)
-    letters = [text[i : i + n] for n in range(1, ORDER + 1) for i in range(len(text) - n + 1)]
     words = [f" {word}" for word in phrase] + [f" {a} {b}" for a, b in pairwise(phrase)]
+    grams = [*map(text.__getitem__, _slices(len(text))), *words]
     # Python's own string hash differs from one process to the next.
-    hashes = [crc32(gram.encode()) % BUCKETS for gram in letters + words]
-    seen: dict[int, int] = {}
-    copies = []
-    for gram in hashes:
-        seen[gram] = seen.get(gram, -1) + 1
-        copies.append(seen[gram])
-    return np.array([hashes, copies, [0] * len(letters) + [1] * len(words)], np.int32)
+    hashes = np.fromiter(map(crc32, map(str.encode, grams)), np.int64, len(grams)) % BUCKETS
+    order = hashes.argsort(kind="stable")
+    rows = np.zeros((3, len(grams)), np.int32)
+    rows[0] = hashes
+    rows[1, order] = np.arange(len(grams)) - hashes[order].searchsorted(hashes[order])
+    rows[2, len(grams) - len(words) :] = 1
+    return rows
+
+
+@lru_cache(400)
+def _slices(size: int) -> list[slice]:
+    return [slice(i, i + n) for n in range(1, ORDER + 1) for i in range(size - n + 1)]
 
 
 def gram_rates(words: Sequence[tuple[str, int]]) -> Floats:
@@ -56,8 +61,12 @@ class Overlap:
         grams = [_grams(phrase) for phrase in phrases]
         sizes = [g.shape[1] for g in grams]
         hashes, self._copies, is_word = np.concatenate(grams, axis=1)
-        distinct, self._gram = np.unique(hashes, return_inverse=True)
-        self._offsets = np.cumsum([0, *sizes])
+        # One sort of each hash with its place is much faster than np.unique.
+        ordered = np.sort(hashes.astype(np.int64) << 32 | np.arange(len(hashes)))
+        is_new = np.diff(ordered >> 32, prepend=-1) > 0
+        distinct, self._gram = (ordered >> 32)[is_new], np.empty(len(hashes), np.intp)
+        self._gram[ordered & 0xFFFFFFFF] = is_new.cumsum() - 1
+        self._offsets = list(accumulate(sizes, initial=0))
         self._worth = np.where(is_word, WORD_WORTH, 1.0)
         self._used = np.zeros(len(distinct), np.intp)
         mean = np.bincount(self._gram, np.repeat(chances, sizes)) + other_words * rates[distinct]
@@ -73,13 +82,16 @@ class Overlap:
 
     def gains(self, phrases: range) -> list[float]:
         """What each of `phrases` would add to those in use."""
-        offsets = self._offsets[phrases.start : phrases.stop + 1]
-        part = slice(offsets[0], offsets[-1])
-        gram = self._gram[part]
-        copies = self._used[gram] + self._copies[part]
-        chance = self._more_than[np.minimum(copies, REPEATS - 1), gram]
-        matches = np.where(copies < REPEATS, chance, self._mean[gram] > copies) * self._worth[part]
-        gains: list[float] = np.add.reduceat(matches, offsets[:-1] - offsets[0]).tolist()
+        start, *others, end = self._offsets[phrases.start : phrases.stop + 1]
+        gram = self._gram[start:end]
+        copies = self._used[gram] + self._copies[start:end]
+        if copies.max() < REPEATS:
+            matches = self._more_than[copies, gram]
+        else:
+            chance = self._more_than[np.minimum(copies, REPEATS - 1), gram]
+            matches = np.where(copies < REPEATS, chance, self._mean[gram] > copies)
+        starts = [0, *[offset - start for offset in others]]
+        gains: list[float] = np.add.reduceat(matches * self._worth[start:end], starts).tolist()
         return gains
 
     def use(self, phrase: int, times: int) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 import numpy as np
 
-from mt_eval_learned_lexicon.align import Links, Side
+from mt_eval_learned_lexicon.align import Ints, Links, Side
 from mt_eval_learned_lexicon.decode import Choice
 from mt_eval_learned_lexicon.phrases import SURE
 
@@ -26,11 +27,17 @@ class Patcher:
         self._is_linked = np.zeros(len(source.tokens), bool)
         self._is_linked[links.source[sure & (self._origin[links.target] == links.source)]] = True
 
+        self._holders = lru_cache(50_000)(self._sentences_with)
+
+    def _sentences_with(self, word: int) -> Ints:
+        sentences = self._source.sentence[self._source.uses(word)]  # in order
+        return sentences[np.diff(sentences, prepend=-1) > 0]
+
     def patched(self, keys: Sequence[str], translate: Translate) -> list[Choice] | None:
         """In the target's order. None if no sentence is near enough, or can be changed safely."""
         source = self._source
         words = [source.ids.get(key, -1) for key in keys]
-        holders = [np.unique(source.sentence[source.uses(word)]) for word in {*words} - {-1}]
+        holders = list(map(self._holders, {*words} - {-1}))
         if not holders:
             return None
         shared = np.bincount(np.concatenate(holders), minlength=len(source.lengths))

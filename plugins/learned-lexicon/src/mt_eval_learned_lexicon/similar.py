@@ -48,7 +48,9 @@ class SimilarWords:
         found = np.flatnonzero(overlap > 0)
         own = sum(_weight(group, size) for group in groups)
         likeness = overlap[found] / np.sqrt(self.norms[found] * own)
-        best = np.argsort(-likeness, kind="stable")[:limit]
+        least = np.partition(likeness, -limit)[-limit] if len(found) > limit else 0
+        near = np.flatnonzero(likeness >= least)
+        best = near[np.argsort(-likeness[near], kind="stable")[:limit]]
         return list(zip(found[best].tolist(), likeness[best].tolist(), strict=True))
 
     def _holding(self, feature: str) -> Ints:

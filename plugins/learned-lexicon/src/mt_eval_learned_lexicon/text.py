@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import attrs
@@ -19,6 +19,7 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--{_UNSPACED}]"
 _LOOSE_APOSTROPHE = regex.compile(r"(\p{L}) (['’]) ?(?=\p{L})")
 _WORD_END = regex.compile(r"(\p{L}) ")
 _INNER_SIGN = regex.compile(r"(?<=[\p{L}\p{M}])[\p{P}\p{S}](?=\p{Ll})")
+_ACCENT = regex.compile("[\u0300-\u036f]")
 _FIRST_LETTER = regex.compile(r"[\p{L}\p{N}]")
 _IS_UNSPACED = regex.compile(_UNSPACED, regex.V1)
 
@@ -60,7 +61,12 @@ class Tokenizer:
         text = tidy(text)
         parts = self._word.split(_LOOSE_APOSTROPHE.sub(r"\1\2", text) if self.rejoins else text)
         words = parts[1::2]
-        return Sentence(words, [one_apostrophe(w.lower()) for w in words], parts[::2])
+        return Sentence(words, list(map(_key, words)), parts[::2])
+
+
+@lru_cache(200_000)
+def _key(word: str) -> str:
+    return one_apostrophe(word.lower())
 
 
 def _has_cut_words(sample: str) -> bool:
@@ -82,7 +88,7 @@ def is_unspaced(word: str) -> bool:
 
 def is_number(word: str) -> bool:
     """Whether `word` has digits and no letters; some orthographies use digits as letters."""
-    return not any(map(str.isalpha, word)) and any(map(str.isdigit, word))
+    return not (word.isalpha() or any(map(str.isalpha, word))) and any(map(str.isdigit, word))
 
 
 def capitalise(word: str) -> str:
@@ -97,4 +103,4 @@ def is_capitalised(word: str) -> bool:
 
 def fold(key: str) -> str:
     """Drop accents, which inflection and casual spelling both move."""
-    return "".join(c for c in unicodedata.normalize("NFD", key) if not "\u0300" <= c <= "\u036f")
+    return key if key.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", key))

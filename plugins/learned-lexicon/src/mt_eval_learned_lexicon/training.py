@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import attrs
 
@@ -43,16 +44,18 @@ def learn(pairs: Sequence[tuple[str, str]]) -> Learnt:
         )
     sources, targets = zip(*(p for s, t in usable for p in _pieces(s.keys, t.keys)), strict=True)
     source, target = Side.of(sources), Side.of(targets)
-    return Learnt(
-        tokenizers=(cut_source, cut_target),
-        source=source,
-        target=target,
-        links=align(source, target),
-        similar=SimilarWords.learn(source.vocabulary),
-        language=LanguageModel.learn(targets),
-        surface=Surface.learn(usable),
-        trust_capitals=capitals_mark_names(usable, source),
-    )
+    with ThreadPoolExecutor(1) as thread:  # numpy's work can go on beside Python's
+        links = thread.submit(align, source, target)
+        return Learnt(
+            tokenizers=(cut_source, cut_target),
+            source=source,
+            target=target,
+            similar=SimilarWords.learn(source.vocabulary),
+            language=LanguageModel.learn(targets),
+            surface=Surface.learn(usable),
+            trust_capitals=capitals_mark_names(usable, source),
+            links=links.result(),
+        )
 
 
 def _pieces(source: list[str], target: list[str]) -> Iterator[tuple[list[str], list[str]]]:

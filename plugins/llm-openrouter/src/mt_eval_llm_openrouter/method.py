@@ -14,17 +14,14 @@ from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.hints import KINDS
 from mt_eval_llm_openrouter import options as _options
-from mt_eval_llm_openrouter.account import Account
 from mt_eval_llm_openrouter.catalogue import Catalogue, Model
-from mt_eval_llm_openrouter.coaching import Coaching
 from mt_eval_llm_openrouter.endpoint import Server
-from mt_eval_llm_openrouter.prompt import Prompt
-from mt_eval_llm_openrouter.request import Requests, no_price
 from mt_eval_llm_openrouter.terms import check_terms
-from mt_eval_llm_openrouter.upgrade import is_unchecked, remove_key
 
 if TYPE_CHECKING:
     from mt_eval_llm_openrouter.jobs import Job
+    from mt_eval_llm_openrouter.prompt import Prompt
+    from mt_eval_llm_openrouter.request import Requests
     from mt_eval_llm_openrouter.reuse import Reuse
 
 Entries = Sequence[dict[str, Any]]
@@ -40,6 +37,9 @@ class LlmOpenRouter:
     Options = _options.Options
 
     def __init__(self, options: _options.Options, context: Context) -> None:
+        from mt_eval_llm_openrouter.account import Account
+        from mt_eval_llm_openrouter.coaching import Coaching
+
         self._options, self._context = options, context
         self._endpoint = Server(options.base_url, options.api_key_env, context.secret)
         self.sends_to = (self._endpoint.url,)
@@ -61,7 +61,9 @@ class LlmOpenRouter:
         self.ignored: list[str] = []
 
     @cached_property
-    def _prompt(self) -> Prompt:
+    def _prompt(self) -> "Prompt":
+        from mt_eval_llm_openrouter.prompt import Prompt
+
         source, target = self._context.source, self._context.target
         locale = self._context.config.target_locale
         if target is None or locale is None:
@@ -83,7 +85,9 @@ class LlmOpenRouter:
         sharing = self._context.sharing
         return sharing == "local-only" or (sharing != "open" and not self._options.allow_training)
 
-    def _requests(self, config: RunConfig) -> Requests:
+    def _requests(self, config: RunConfig) -> "Requests":
+        from mt_eval_llm_openrouter.request import Requests
+
         model = self._catalogue.resolve(config.model)
         self._check_terms(model.id)
         url, deny, draw = self._endpoint.url, self._denies_training, self._shared["draw"]
@@ -95,6 +99,8 @@ class LlmOpenRouter:
         from mt_eval_calls.cache import Cache
         from mt_eval_calls.caller import Caller
         from mt_eval_llm_openrouter.client import Client
+        from mt_eval_llm_openrouter.request import no_price
+        from mt_eval_llm_openrouter.upgrade import remove_key
 
         self.check_ready()
         options, context, shared = self._options, self._context, self._shared
@@ -200,8 +206,10 @@ class LlmOpenRouter:
             raise StopRun(stopped, results)
         return results
 
-    def _result(self, job: "Job", is_new: bool, requests: Requests) -> dict[str, Any]:
+    def _result(self, job: "Job", is_new: bool, requests: "Requests") -> dict[str, Any]:
         """A reply's cost is counted once a run, however many entries share it."""
+        from mt_eval_llm_openrouter.upgrade import is_unchecked
+
         model, usage, job.usage = requests.model, job.usage, {"cost_usd": 0.0}
         if job.answer is None:
             return {"error": job.error, "usage": usage}
@@ -251,6 +259,7 @@ class LlmOpenRouter:
         """Makes no request, so names and prices come from the last catalogue seen."""
         from mt_eval_calls.cache import Cache
         from mt_eval_llm_openrouter.jobs import look_up, preview
+        from mt_eval_llm_openrouter.request import no_price
 
         requests, cache = self._requests(config), Cache(_options.NAME, self._context, create=False)
         model, endpoint, catalogue = requests.model, self._endpoint, self._catalogue

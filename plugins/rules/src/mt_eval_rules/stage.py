@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -11,10 +11,12 @@ from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError, StopRun
 from mt_eval_harness.hints import Hint, with_hints, with_note
 from mt_eval_harness.options import option
-from mt_eval_harness.placeholders import Protected, protect
-from mt_eval_rules import hints, rulebook
 from mt_eval_rules.patterns import TooSlow
-from mt_eval_rules.rewrites import Rewritten, rewrite
+
+if TYPE_CHECKING:
+    from mt_eval_harness.placeholders import Protected
+    from mt_eval_rules.rewrites import Rewritten
+
 
 MOST_TIMEOUTS = 3
 _MARKERS = "5232e5bcc8a6a11e8fb70d6e49d7dc0660ed42e1b77737f3b9f130571c579ecb"
@@ -36,7 +38,7 @@ class _Work:
     entry: Mapping[str, Any]
     record: dict[str, Any] = attrs.field(factory=dict)
     result: Result = attrs.field(factory=dict)
-    mask: Protected = attrs.field(init=False)
+    mask: "Protected" = attrs.field(init=False)
     retry: list[Hint] = attrs.field(factory=list)
 
     def finished(self) -> Result:
@@ -50,6 +52,9 @@ class Rules:
     Options = _Options
 
     def __init__(self, inner: Any, options: _Options, context: Context) -> None:
+        from mt_eval_harness.placeholders import protect
+        from mt_eval_rules import rulebook
+
         if options.file is None:
             raise InputError("The stage rules needs a file of rules. Give --rules FILE.toml.")
         self._inner, self._retries = inner, options.retries
@@ -105,6 +110,10 @@ class Rules:
         return False
 
     def _prepare(self, work: _Work) -> bool:
+        from mt_eval_harness.placeholders import protect
+        from mt_eval_rules import hints, rulebook
+        from mt_eval_rules.rewrites import rewrite
+
         source, book = work.entry["source"], self._book
         if rule := self._sentences.get(rulebook.sentence_key(source)):
             self._counts["whole_sentences"] += 1
@@ -152,10 +161,12 @@ class Rules:
         work.record["rewrites"] += after.steps
         work.result["predicted"] = after.text
 
-    def _restored(self, output: str, mask: Protected) -> Rewritten:
+    def _restored(self, output: str, mask: "Protected") -> "Rewritten":
+        from mt_eval_rules.rewrites import rewrite
+
         return rewrite(*mask.restore(output), self._book.after)
 
-    def _unmasked(self, record: Any, mask: Protected) -> Any:
+    def _unmasked(self, record: Any, mask: "Protected") -> Any:
         """An inner stage's `before` is scored, so it must be finished as the output is."""
         if isinstance(record, dict) and isinstance(record.get("before"), str):
             return record | {"before": self._restored(record["before"], mask).text}

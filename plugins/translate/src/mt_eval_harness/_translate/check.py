@@ -1,12 +1,17 @@
 """The warning for a run whose outputs damage their sources' placeholders."""
 
+import re
+
 from mt_eval_harness._scoring.scorer import ScoredOutputs
 from mt_eval_harness._translate.strings.mismatch import is_damaged
 from mt_eval_harness.text import counted, short_list
 
+# Looking at every sentence closely would take a tenth of a run's time.
+_SYNTAX = re.compile(r"[{}%$<⟦@#`_\\\x1b]|&#?\w+;|\]\(|://|www\.")
+
 
 def check_placeholders(outputs: ScoredOutputs) -> None:
-    done = (entry for entry in outputs.entries if not entry.error)
+    done = (e for e in outputs.entries if not e.error and _SYNTAX.search(e.source))
     if ids := [e.id for e in done if is_damaged(e.source, e.predicted, e.references)]:
         outputs.metrics.warnings.add(
             "placeholders",
