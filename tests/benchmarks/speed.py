@@ -131,7 +131,7 @@ def growth(data, old):
             "diagnose": f"mt-eval diagnose logs{size}/*_a_*.json",
             "dashboard": f"mt-eval dashboard {logs}",
             "try": f"mt-eval try --corpus pairs{size}.tsv -o tried{size}",
-            "learn": f"mt-eval learn fixes{size}.tsv {memory} --by Ana --yes",
+            "learn": f"mt-eval learn fixes{size}.tsv {memory} --by Ana --training yes",
             "translate": f"mt-eval translate --report {trained} src{size}.txt {memory}",
         }
         found.append(in_turn(*commands.values(), rounds=1))

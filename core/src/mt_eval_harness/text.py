@@ -57,6 +57,7 @@ INVISIBLE = (
     r"|(?<![^\s\p{Latin}\p{Cyrillic}\p{Greek}\p{P}])[\u200c\u200d]"
 )
 """A `pattern` for a sign that no one sees. Joiners are spared in scripts that spell with them."""
+_NO_LETTER = rf"[\p{{P}}\p{{Cf}}\s{APOSTROPHES}]+"
 _ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES + APOSTROPHES.upper(), "'"))
 
 
@@ -108,15 +109,7 @@ def word_pattern(letters: str = "") -> "regex.Pattern[str]":
 
 def match_key(text: str) -> str:
     """The same for texts that differ only in case, punctuation, spacing or Unicode form."""
-    text = nfc(text.casefold()).replace(" ", "")
-    for sign in filter(_is_no_letter, set(text)):
-        text = text.replace(sign, "")
-    return text
-
-
-@cache
-def _is_no_letter(sign: str) -> bool:
-    return bool(pattern(rf"[\p{{P}}\p{{Cf}}\s{APOSTROPHES}]").match(sign))
+    return pattern(_NO_LETTER).sub("", nfc(text.casefold()).replace(" ", ""))
 
 
 def repeat_key(source: str, references: Iterable[str]) -> str:

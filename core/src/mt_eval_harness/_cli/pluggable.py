@@ -53,13 +53,13 @@ class PluggableGroup(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in self.commands and not ctx.resilient_parsing:
-            plugins, name = registry(ctx), self._prefix(ctx) + args[0]
+            plugins, name = registry(ctx, ("commands",)), self._prefix(ctx) + args[0]
             if name in plugins.names("commands"):
                 plugins.get("commands", name)  # refuses a name that two plugins offer
             elif plugin := plugins.lacking("commands", name):
                 raise plugins.needs(plugin, f"`mt-eval {name}`")
-            elif plugins.problems:
-                ctx.fail("\n".join([f"No such command '{args[0]}'.", *plugins.problems]))
+            elif problems := registry(ctx).problems:
+                ctx.fail("\n".join([f"No such command '{args[0]}'.", *problems]))
         return super().resolve_command(ctx, args)
 
 

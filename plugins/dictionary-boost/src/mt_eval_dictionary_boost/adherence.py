@@ -24,6 +24,8 @@ class Adherence:
     sends_to = ()
 
     def __init__(self, context: Context) -> None:
+        terms = context.dictionary()  # most runs have none, and are then spared the imports
+
         from mt_eval_dictionary_boost.checking import Checker
         from mt_eval_dictionary_boost.matching import Matcher
         from mt_eval_lemmas.grammar import Grammar
@@ -31,7 +33,7 @@ class Adherence:
         # By spelling alone, so that its figures do not change with a library's lists of lemmas.
         self._matcher = Matcher.of(context, Grammar(None))
         self._checker = Checker(context)
-        content = json.dumps(sorted((t.source, sorted(t.targets)) for t in context.dictionary()))
+        content = json.dumps(sorted((t.source, sorted(t.targets)) for t in terms))
         digest = hashlib.sha256(content.encode()).hexdigest()[:16]
         self.signature = f"dictionary:{digest}|{self._matcher.signature}|{self._checker.signature}"
 
