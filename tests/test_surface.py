@@ -225,7 +225,10 @@ def test_additions_are_pinned(part):
 def test_the_docs_list_exactly_the_public_names_and_hooks():
     api, page = ((ROOT / "docs" / name).read_text("utf-8") for name in ("api.md", "hooks.md"))
     section = api.partition("\n### For users and plugin authors")[2].partition("\n## ")[0]
-    assert set(re.findall(r"^\| `([\w.]+)` \|", section, re.MULTILINE)) == PUBLIC
+    listed = set(re.findall(r"^\| `([\w.]+)` \|", section, re.MULTILINE))
+    for module, own in re.findall(r"^- `([\w.]+)`:(.*(?:\n  .*)*)", section, re.MULTILINE):
+        listed |= {f"{module}.{name}" for name in re.findall(r"`(\w+)`", own)}
+    assert listed == PUBLIC
     assert set(re.findall(r"^\| `mt_eval_(\w+)` \|", page, re.MULTILINE)) == set(KINDS)
 
 

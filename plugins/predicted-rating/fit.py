@@ -4,6 +4,11 @@ python plugins/predicted-rating/fit.py RATINGS_FOLDER [--write]
 
 The folder has a TSV file for each set, with the columns lang, system, source, reference, output,
 human and rater. With --write, the weights replace those in the package.
+
+The fit is a ridge regression on each rating's rank in its set, with the sets weighted equally and
+no negative weight. Part of its gain over chrF++ comes from counting lost and added words, of which
+a long sentence has more. People rate long sentences lower too, but that helps little in ranking
+systems, so the source's length itself is no feature.
 """
 
 import csv

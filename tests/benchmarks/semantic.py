@@ -1,6 +1,11 @@
 """How well the semantic score and chrF++ agree with human ratings of meaning, and its speed.
 
 Run from the repository: python tests/benchmarks/semantic.py [DATA_FOLDER]
+
+The ratings are those of the annotators of AmericasNLP 2025's task 3, for 100 translations each into
+Bribri and Nahuatl. They are no held-out test. The formula's constants were set beforehand and gave
+a mean of 0.506, but three of its rules came from reading these entries: a number that is spelt out
+is not wrong, a name may differ by an accent, and a number has a minimum weight.
 """
 
 import csv

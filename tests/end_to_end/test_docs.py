@@ -13,7 +13,8 @@ from manual import generated, not_printed, steps
 from support import ROOT, call, write
 
 README = ROOT / "README.md"
-PAGES = sorted([README, *ROOT.glob("docs/**/*.md"), *ROOT.glob("plugins/*/README.md")])
+MANUAL = [*ROOT.glob("docs/**/*.md"), ROOT / "docs/llms.txt"]
+PAGES = sorted([README, *MANUAL, *ROOT.glob("plugins/*/README.md")])
 # Packages are really installed, but beside the test and not into the environment that runs it.
 PRELUDE = """set -e
 exec 2>&1
@@ -78,7 +79,12 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert {ROOT / target for target, _ in links(README)} >= set(ROOT.glob("docs/**/*.md"))
+    assert {ROOT / target for target, _ in links(README)} >= set(MANUAL)
+
+
+def test_the_manual_stays_short():
+    written = {README, *MANUAL} - generated().keys()
+    assert sum(len(page.read_text("utf-8").split()) for page in written) <= 32_000
 
 
 def test_the_code_names_only_pages_that_exist():

@@ -57,10 +57,10 @@ echo Hello | mt-eval translate --report llm/report.json --trust --sheet sheet.xl
 mt-eval learn sheet.xlsx --memory memory.xlsx
 mt-eval leaderboard board --create --corpus dev.json
 mt-eval submit llm/report.json --board board
-mt-eval review pack review --reviewer a -o a.html
-mt-eval review pack review --reviewer a -o a.xlsx
-mt-eval review import review a.xlsx && mt-eval review withdraw review --reviewer a --yes
-mt-eval review corrections review -o corrected.json
+mt-eval review pack eval/review --reviewer a -o a.html
+mt-eval review pack eval/review --reviewer a -o a.xlsx
+mt-eval review import eval/review a.xlsx && mt-eval review withdraw eval/review --reviewer a --yes
+mt-eval review corrections eval/review -o corrected.json
 mt-eval data check dev.json
 mt-eval table llm cat && mt-eval list runs llm
 printf 'corpora = ["dev.json"]\\n[systems.a]\\nmethod = "copy-source"' > s.toml

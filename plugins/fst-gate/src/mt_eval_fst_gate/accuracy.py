@@ -1,4 +1,8 @@
-"""Morphological accuracy: the reference's lemmas, with the reference's features."""
+"""Morphological accuracy: the reference's lemmas, with the reference's features.
+
+Words are paired for the greatest total credit. One spelling earns 1, even if the analyser rejects
+it. One lemma earns 1/2 + 1/2 * (tags in both / tags in either), for the closest two analyses.
+"""
 
 import math
 import re

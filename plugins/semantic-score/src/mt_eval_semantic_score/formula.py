@@ -1,4 +1,18 @@
-"""How much of a reference's meaning an output keeps. docs/reference/metrics.md defines it."""
+"""How much of a reference's meaning an output keeps.
+
+The two texts' words are paired one to one, in any order, best first (see `pairing`). A word weighs
+its letters, since short words tend to be grammar, unless the analyser knows its class (see
+`reading`). A pair shares its credit times the mean weight of its two words. The overlap is
+shared / (output + reference - shared), so left-out and added words both cost, and a changed word
+counts as both. The score is the overlap times three factors:
+
+- (1 + k) / 2, where k is the share of the names and numbers that the output gets right;
+- 1/2 if the analyser finds a negation in only one of the texts;
+- 1 - u ** 2, where u is the share of the output's weight that is copied from the source.
+
+For "Maria compró ayer 3 caballo en el pueblo" (38) against "Ayer Maria compró 3 caballos en el
+mercado" (40), identical words share 25 and "caballo" 0.95 * 7.5, which makes 0.70.
+"""
 
 import math
 from collections.abc import Sequence

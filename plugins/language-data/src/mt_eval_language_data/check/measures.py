@@ -12,7 +12,9 @@ from mt_eval_harness.morphology import Analyser
 from mt_eval_language_data.check.finding import Finding, found, reference
 
 # The standard error of a chrF++ difference between two real systems, times the root of the
-# references' length. docs/reference/results.md says how it was measured.
+# references' length. It was fitted to paired bootstrap intervals on two corpora. For WMT22 English
+# to Livonian it gives 1.0, where five systems' intervals were 0.7 to 1.3 either way. For 47 Tatoeba
+# sentences in Welsh it gives 7.2, against 5.1 to 11.9.
 _SPREAD = 105
 _LONGEST = 300  # characters of one entry are not independent evidence without end
 _SAMPLE = 2000
