@@ -41,7 +41,7 @@ def test_known_figures(score, outputs, references, expected):
 
 def test_the_worked_example_of_the_docs(score):
     page = (ROOT / "docs/reference/metrics.md").read_text("utf-8")
-    output, reference = re.search(r"For the output `(.+)` against\s`(.+)`", page).groups()
+    output, reference = re.search(r"the\soutput\s`(.+)`\sagainst\s`(.+)`", page).groups()
     page = page.partition("## String metrics")[2].partition("\n## ")[0]
     shown = dict(re.findall(r"(?m)^\| ([^|`]+) \| [^|]+ \| ([\d.]+) \|", page))
     log = score([output], [reference], "--metrics=default,ter")

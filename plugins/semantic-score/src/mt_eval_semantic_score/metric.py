@@ -17,7 +17,7 @@ from mt_eval_semantic_score.embeddings import MODEL, Embedder, check_language
 from mt_eval_semantic_score.reading import Reader
 
 _FORMULA = 1  # raise it with any change that moves a score
-_CHUNK = 20_000  # characters at a time
+_CHUNK = 8000  # characters at a time: with more, what they leave alive costs collecting
 
 
 class SemanticScore:

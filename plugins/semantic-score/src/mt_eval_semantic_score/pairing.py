@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -55,7 +55,10 @@ def _pair(
     owner = np.repeat(np.arange(len(blocks)), heights)
     rows = np.repeat(np.arange(len(given)), widths[owner])
     columns = np.arange(len(rows)) + (widths.cumsum()[owner] - widths[owner].cumsum())[rows]
-    likeness = np.concatenate([_likeness(block.given, block.wanted) for block in blocks])
+    sides = ((block.given, block.wanted) for block in blocks)
+    if max(map(len, given + wanted)) > _LONGEST_WORD:
+        sides = ((_clipped(ours), _clipped(theirs)) for ours, theirs in sides)
+    likeness = np.concatenate(list(starmap(_likeness, sides)))
     credit = OTHER_FORM * ((likeness - UNLIKE) / (ALIKE - UNLIKE)).clip(0, 1)
     credit *= ~np.fromiter(map(is_number, wanted), bool)[columns]
     ends = (heights * widths).cumsum().tolist()
@@ -73,10 +76,12 @@ def _pair(
             yield owners[row], given[row], wanted[column], value
 
 
+def _clipped(words: list[str]) -> list[str]:
+    return [word[:_LONGEST_WORD] for word in words]
+
+
 def _likeness(given: list[str], wanted: list[str]) -> NDArray[np.float64]:
     """The share of letters in common, for each word of one list with each of the other."""
-    if max(map(len, given + wanted)) > _LONGEST_WORD:
-        given, wanted = ([word[:_LONGEST_WORD] for word in side] for side in (given, wanted))
     return cdist(given, wanted, scorer=Indel.normalized_similarity, dtype=np.float64).ravel()
 
 

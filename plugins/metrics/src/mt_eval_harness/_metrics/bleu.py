@@ -78,8 +78,9 @@ class Bleu:
             by_word = is_13a and "\n" not in text
             return numbering.of_words(text) if by_word else numbering[text.rstrip()]
 
-        groups = [[*map(numbered, (s.predicted, *s.references))] for s in segments]
-        return by_reference_count(groups, 2 + 2 * _ORDERS, _rows)
+        return by_reference_count(
+            segments, 2 + 2 * _ORDERS, lambda texts, sides: _rows([*map(numbered, texts)], sides)
+        )
 
     def details(self, segments: Sequence[Segment]) -> Details:
         tokenizer = self._sacrebleu(segments).tokenizer
@@ -99,14 +100,14 @@ class Bleu:
         return _bleu(totals, effective_order=True)
 
 
-def _rows(groups: list[list[bytes]]) -> Any:
+def _rows(texts: list[bytes], sides: int) -> Any:
     import numpy as np
 
     from mt_eval_harness._metrics.ngrams import count
 
-    counts = count(groups, _ORDERS)
+    counts = count(texts, sides, _ORDERS)
     length, wanted = counts.lengths[:, 0], np.sort(counts.lengths[:, 1:], axis=1)
-    nearest = wanted[np.arange(len(groups)), np.abs(wanted - length[:, None]).argmin(axis=1)]
+    nearest = wanted[np.arange(len(length)), np.abs(wanted - length[:, None]).argmin(axis=1)]
     return np.column_stack([length, nearest, counts.clipped, counts.totals()[:, 0]])
 
 

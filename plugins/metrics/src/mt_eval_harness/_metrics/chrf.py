@@ -38,8 +38,7 @@ class Chrf:
         """For each order: n-grams in the output, in the best reference, and in both."""
         from mt_eval_harness._metrics.ngrams import by_reference_count
 
-        groups = [(segment.predicted, *segment.references) for segment in segments]
-        return by_reference_count(groups, 3 * (_CHARACTER_ORDERS + self.word_orders), self._rows)
+        return by_reference_count(segments, 3 * (_CHARACTER_ORDERS + self.word_orders), self._rows)
 
     @cached_property
     def _words(self) -> Callable[[str], bytes]:
@@ -48,14 +47,14 @@ class Chrf:
 
         return cache(Numbering(_split).of_words)
 
-    def _rows(self, groups: list[tuple[str, ...]]) -> Any:
+    def _rows(self, texts: tuple[str, ...], sides: int) -> Any:
         import numpy as np
 
         from mt_eval_harness._metrics.ngrams import count
 
-        counts = [_character_counts(tuple(groups))]
+        counts = [_character_counts(texts, sides)]
         if self.word_orders:
-            counts.append(count([[*map(self._words, g)] for g in groups], self.word_orders))
+            counts.append(count([*map(self._words, texts)], sides, self.word_orders))
         totals = np.concatenate([part.totals() for part in counts], axis=2)
         matches = np.concatenate([part.matches for part in counts], axis=2)
         wanted = totals[:, 1:]
@@ -86,10 +85,10 @@ class ChrfPlusPlus(Chrf):
 
 
 @lru_cache(maxsize=1)  # chrF and chrF++ ask in turn
-def _character_counts(groups: tuple[tuple[str, ...], ...]) -> "Counts":
+def _character_counts(texts: tuple[str, ...], sides: int) -> "Counts":
     from mt_eval_harness._metrics.ngrams import characters, count
 
-    return count([[*map(characters, group)] for group in groups], _CHARACTER_ORDERS)
+    return count([*map(characters, texts)], sides, _CHARACTER_ORDERS)
 
 
 def _split(word: str) -> tuple[str, ...]:

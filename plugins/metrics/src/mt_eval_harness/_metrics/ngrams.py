@@ -5,17 +5,15 @@ import itertools
 import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
-from typing import Any
+from itertools import chain, pairwise
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
-Group = Sequence[bytes]
-"""An output and then its references, each as a row of numbered tokens."""
+from mt_eval_harness.metrics import Segment
 
+Integers = NDArray[np.int64]
 _TOKEN = np.dtype("<u4")
 _CHUNK = 24_000  # tokens at a time: small enough to sort within the processor's cache
 
@@ -38,29 +36,31 @@ class Counts:
 
 
 def by_reference_count(
-    groups: Sequence[Any], width: int, rows: Callable[[list[Any]], Integers]
+    segments: Sequence[Segment], width: int, rows: Callable[[tuple[str, ...], int], Integers]
 ) -> Integers:
-    """Apply `rows` to groups of one size at a time, and put the rows back in order."""
-    result = np.zeros((len(groups), width), np.int64)
-    sizes = np.array([len(group) for group in groups])
+    """Apply `rows` to segments with one number of references at a time, and keep their order.
+
+    It gets each output followed by its references, and the number of these sides.
+    """
+    result = np.zeros((len(segments), width), np.int64)
+    sizes = np.array([len(segment.references) for segment in segments])
     for size in set(sizes.tolist()):
         chosen = np.flatnonzero(sizes == size)
-        result[chosen] = rows([groups[index] for index in chosen.tolist()])
+        own = map(segments.__getitem__, chosen.tolist())
+        texts = chain.from_iterable((s.predicted, *s.references) for s in own)
+        result[chosen] = rows(tuple(texts), size + 1)
     return result
 
 
-def count(groups: Sequence[Group], orders: int) -> Counts:
-    parts = [_count(chunk, orders) for chunk in _chunks(groups)]
+def count(texts: Sequence[bytes], sides: int, orders: int) -> Counts:
+    """Each text is a row of numbered tokens."""
+    ends = (
+        np.fromiter(map(len, texts), np.int64, len(texts)).reshape(-1, sides).sum(axis=1).cumsum()
+    )
+    cuts = np.flatnonzero(np.diff(ends // (_CHUNK * _TOKEN.itemsize))) + 1
+    bounds = pairwise([0, *(sides * cuts).tolist(), len(texts)])
+    parts = [_count(texts[start:end], sides, orders) for start, end in bounds]
     return Counts(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
-
-
-def _chunks(groups: Sequence[Group]) -> Iterator[Sequence[Group]]:
-    start = size = 0
-    for end, group in enumerate(groups, 1):
-        size += sum(map(len, group))
-        if size >= _CHUNK * _TOKEN.itemsize or end == len(groups):
-            yield groups[start:end]
-            start, size = end, 0
 
 
 def characters(text: str) -> bytes:
@@ -86,13 +86,12 @@ class Numbering(dict[str, bytes]):
         return b"".join(map(self.__getitem__, text.split()))
 
 
-def _count(groups: Sequence[Group], orders: int) -> tuple[Integers, Integers, Integers]:
+def _count(texts: Sequence[bytes], sides: int, orders: int) -> tuple[Integers, Integers, Integers]:
     """Each token's segment and the n-gram that starts there are packed into one number.
 
     One sort then brings equal n-grams together, for as many orders as that number has room for.
     """
-    sides = len(groups[0])
-    lengths, tokens = _tokens(groups)
+    lengths, tokens = _tokens(texts, sides)
     keys, side_of = (np.repeat(n, lengths + 1) for n in np.divmod(np.arange(len(lengths)), sides))
     lengths = lengths.reshape(-1, sides)
     starts = np.append(0, np.cumsum(lengths.sum(axis=1) + sides)[:-1])
@@ -113,18 +112,17 @@ def _count(groups: Sequence[Group], orders: int) -> tuple[Integers, Integers, In
     return lengths, found[:, : sides - 1], found[:, -1]
 
 
-def _tokens(groups: Sequence[Group]) -> tuple[Integers, Integers]:
+def _tokens(texts: Sequence[bytes], sides: int) -> tuple[Integers, Integers]:
     """Each text's length, and all the tokens in a row, under the smallest numbers.
 
     A text ends in its side's own number, so that no n-gram matches past its end.
     """
-    texts = list(chain.from_iterable(groups))
     lengths = np.fromiter(map(len, texts), np.int64, len(texts)) // _TOKEN.itemsize
     given = np.frombuffer(bytes(_TOKEN.itemsize).join([*texts, b""]), _TOKEN).astype(np.int64)
     is_used = np.zeros(given.max() + 1, bool)
     is_used[given] = True
-    tokens = (np.cumsum(is_used) + len(groups[0]) - 1)[given]
-    tokens[np.cumsum(lengths + 1) - 1] = np.arange(len(texts)) % len(groups[0])
+    tokens = (np.cumsum(is_used) + sides - 1)[given]
+    tokens[np.cumsum(lengths + 1) - 1] = np.arange(len(texts)) % sides
     return lengths, tokens
 
 
