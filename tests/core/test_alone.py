@@ -105,6 +105,7 @@ ENTRY = st.builds(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(ENTRY, min_size=1, max_size=3), st.sampled_from([None, "en"]))
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_a_corpus_is_the_same_whatever_is_installed(only, entries, locale):

@@ -150,6 +150,7 @@ def test_it_is_marked_where_it_is_ranked_and_no_board_takes_it(cli, run, flags):
     assert "estimate" in cli("export", "--report", logs[0], "--name=ours", "--type=api").stderr
 
 
+@pytest.mark.slow
 def test_a_fold_that_cannot_start_loses_nothing(run, flags):
     whole = run(*flags, "--folds=3")
     write(".stop", next(e["source"] for e in whole["entries"] if e["metadata"]["fold"] == 3))
@@ -205,6 +206,7 @@ def texts():
     return "--train=a.es --train=c.tsv --train=b.es", "--train-reference-file="
 
 
+@pytest.mark.slow
 def test_train_is_repeatable_and_paired_in_order(cli, run, flags, texts):
     train, references = texts[0].split(), [f"{texts[1]}{name}.xx" for name in "ab"]
     log = run(*flags, *train, *references)

@@ -190,6 +190,7 @@ def test_a_plugin_is_known_by_its_files_and_a_metric_by_its_files_content(run, i
     assert not {*made("b.txt")} & {*first}
 
 
+@pytest.mark.slow
 def test_a_run_in_which_every_entry_failed_is_not_complete(cli, score, compare):
     references = sentences(3)
     write("m.py", "class M:\n    def translate(self, entries, config): 1 / 0")

@@ -27,6 +27,7 @@ def test_the_fingerprint_ignores_paths_labels_and_the_form_of_a_code(fingerprint
     assert fingerprint("--target-locale", "en-US", "--ids", "2,0,1") == first
 
 
+@pytest.mark.slow
 def test_the_fingerprint_follows_all_that_decides_the_scores(fingerprint):
     changes = ["-b2", "--temperature=1", "-mx", "--ids=0", "--ids=1", "--no-normalize"]
     hashes = [fingerprint(), *map(fingerprint, [*changes, "--target-locale=fr"])]

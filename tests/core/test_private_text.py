@@ -142,6 +142,7 @@ def test_compare_never_hands_local_text_to_a_metric_that_declares_nothing(cli, r
     assert not Path("seen").exists()
 
 
+@pytest.mark.slow
 def test_files_inside_a_table_are_recorded_checked_and_found_again(run, cli, refused, monkeypatch):
     table = json.dumps({"a.b": [write("one.txt", "1"), write("two.txt", "2")]})
     flags = "--corpus=dev.tsv", "--method=local", f"--set=local.files={table}"
@@ -169,6 +170,7 @@ def test_a_metric_that_declares_nothing_gets_no_local_text(run):
     assert not Path("seen").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("marked", ["dev.tsv", "d.tsv"])
 def test_a_remote_metric_never_sees_local_text_or_outputs_made_from_it(cli, run, marked):
     flags = "--corpus=dev.tsv", "--method=local", "--dictionary", write("d.tsv", "sun\tsol\n")

@@ -26,6 +26,7 @@ def files(folder, turn, header):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", [("source", "target"), ("es", "fi")])
 def test_it_is_the_run_on_files_that_were_turned_by_hand(cli, run, header):
     turned = run(*files("a", True, header), *METHOD, "--source-locale=fi", "--target-locale=es")
@@ -40,6 +41,7 @@ def test_it_is_the_run_on_files_that_were_turned_by_hand(cli, run, header):
     assert [own["predicted"] for own in json.loads(again.stdout)] == outputs
 
 
+@pytest.mark.slow
 def test_a_named_corpus_turns_with_its_companion(run):
     log = run("--corpus=axolotl-azz-dev", "--method=learned-lexicon", "--reverse")
     assert (log["corpus"]["source_locale"], log["corpus"]["target_locale"]) == ("azz", "spa")

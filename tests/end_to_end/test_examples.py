@@ -18,6 +18,7 @@ def test_the_example_config_runs(run):
     assert run("--config", ROOT / "examples/run.toml")["scores"]["ter"] > 0
 
 
+@pytest.mark.slow
 def test_a_missing_corpus_is_offered_at_a_terminal(tmp_path):
     """The offer is declined, so nothing is downloaded."""
     pty = pytest.importorskip("pty")

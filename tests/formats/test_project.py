@@ -112,6 +112,7 @@ def test_files_in_a_table_that_were_never_hashed_are_replayed(cli):
     assert "does NOT translate as measured" in cli(*command, input="a").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pulled", [[], [{"id": "later:latest"}, {"id": "second:7b"}]])
 def test_the_cache_answers_and_the_llm_is_rebuilt_after_other_models_are_pulled(
     cli, run, ollama, pulled

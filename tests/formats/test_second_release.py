@@ -33,6 +33,7 @@ def test_each_log_is_sound_and_keeps_its_outputs(cli, name):
     assert gain > 5 if name.startswith("close") else gain == pytest.approx(0)
 
 
+@pytest.mark.slow
 def test_its_review_is_found_and_its_reports_stand_without_it(cli):
     def verdict(*names):
         paths = [f"logs/{name}.json" for name in names]
@@ -48,6 +49,7 @@ def test_its_review_is_found_and_its_reports_stand_without_it(cli):
     assert "those of 2026-12-31" in verdict("close_report", "free_report")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", ["open", "secret"])
 def test_a_board_keeps_the_scoring_that_it_was_opened_with(cli, board):
     done = cli("leaderboard", board, "--corpus=dev.json", "--json")

@@ -174,6 +174,7 @@ def test_suite_logs_1(cli):
     assert system["run_ids"] == {"dev": "20270101-004339-b11931ff0815"}
 
 
+@pytest.mark.slow
 def test_review_place_1(cli, tmp_path):
     far = shutil.copytree(HERE / "project-0.2.0/review", tmp_path / "a/b/c/d/review")
     shutil.copytree(HERE / "project-0.2.0/logs", "logs")

@@ -98,6 +98,7 @@ def export(cli):
     return invoke
 
 
+@pytest.mark.slow
 def test_coaching_is_carried_without_references_or_paths(llm, export, tmp_path, server):
     terms = {" ": "x", SOURCES[0]: translation(SOURCES[0]), "moon": "zumi"}
     coaching = write("c.json", {"grammar_rules": ["Be brief."], "dictionary": terms})
@@ -134,6 +135,7 @@ def test_coaching_is_carried_without_references_or_paths(llm, export, tmp_path, 
         assert "--set" not in message
 
 
+@pytest.mark.slow
 def test_what_an_llm_type_cannot_carry_is_refused(llm, export):
     flags = "--with", "dictionary-boost", "--dictionary", write("d.json", {"sun": "kala"})
     log = llm(*flags, "--set", "dictionary-boost.require_all=true")
@@ -163,6 +165,7 @@ def test_the_readme_gives_the_flag_that_a_hosted_pipeline_needs(run, export):
     assert "serve --report LOG --allow-hosted" in Path("v1/README.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_winner_is_no_warning(llm, run, cli):
     good = llm(sources=sentences(40))
     copy = run("--corpus", "dev.json", "--method", "copy-source")
@@ -172,6 +175,7 @@ def test_a_winner_is_no_warning(llm, run, cli):
     assert "2 runs were compared" in Path("v1/README.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_winner_is_exported(llm, run, export):
     good = llm()
     copy = run("--corpus", "dev.json", "--method", "copy-source")

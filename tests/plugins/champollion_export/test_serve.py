@@ -175,6 +175,7 @@ def test_requests_get_the_contracts_answers(own, serve):
     assert not re.search("any-key|private|later", printed)
 
 
+@pytest.mark.slow
 def test_an_apps_strings_come_back_whole_or_fail_alone(own, serve):
     served = serve(own(METHOD.replace("s.upper()", 's.upper().partition("CUT")[0]')), "--trust")
     keys = {"a": "Hi {name}, <b>go</b>: ", "lost": "then cut {name}", "long": "a" * 20_001}

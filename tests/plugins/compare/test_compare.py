@@ -23,6 +23,7 @@ def spoilt(share, seed=0, references=R):
     return support.spoilt(references, share, seed)
 
 
+@pytest.mark.slow
 def test_a_copy_or_one_changed_line_gives_p_of_one(score, compare):
     first = score(spoilt(0.3), R)
     copy = {"log_path": shutil.copy(first["log_path"], "copy.json")}
@@ -36,6 +37,7 @@ def test_p_is_exact_where_it_can_be_counted(score, compare):
     assert [pair["p_value"] for pair in pairs] == pytest.approx([2 / 16] * len(pairs), abs=0.012)
 
 
+@pytest.mark.slow
 def test_three_runs_get_ranks_corrected_tests_and_a_verdict(score, compare, cli):
     logs = [
         score(spoilt(share, seed), R, "--condition", name, "-b", seed)
@@ -84,6 +86,7 @@ def test_a_log_and_its_report_count_once(score, cli):
     assert "one run" in cli("compare", first["log_path"], "eval/logs/report.json", code=2).stderr
 
 
+@pytest.mark.slow
 def test_other_corpora_are_refused_and_unlike_runs_are_scored_alike(score, cli, compare):
     first, elsewhere = score(R, R), score(R, [*R[:-1], "changed"])
     refusal = cli("compare", first["log_path"], elsewhere["log_path"], code=2).stderr
@@ -96,6 +99,7 @@ def test_other_corpora_are_refused_and_unlike_runs_are_scored_alike(score, cli, 
     assert len(comparable_groups([first, elsewhere, *others, score(spoilt(0.5), R)])) == 5
 
 
+@pytest.mark.slow
 def test_composites_over_different_metrics_are_made_whole(score, compare):
     whole = score(spoilt(0.5), R)
     result = compare(score(R, R), score(spoilt(0.5), R, "--metrics=chrf_plus_plus"))
@@ -139,6 +143,7 @@ def test_trials_and_partial_runs_are_set_aside_by_name(score, compare, cli):
     assert (shared["entries"], shared["winner"]) == (30, stopped["run_id"])
 
 
+@pytest.mark.slow
 def test_a_run_scored_without_chrf_does_not_blunt_the_ranking(score, compare):
     poor, good = score(spoilt(0.8), R), score(spoilt(0.6), R)
     narrow = score(R, R, "--metrics=exact_match_rate")
@@ -147,6 +152,7 @@ def test_a_run_scored_without_chrf_does_not_blunt_the_ranking(score, compare):
     assert (result["winner"], result["set_aside"]) == (narrow["run_id"], [])
 
 
+@pytest.mark.slow
 def test_scores_break_down_by_any_field(run, compare, cli):
     rows = [f"s {n}\t{text}\tSpeaker {n % 15}\n" for n, text in enumerate(R)]
     corpus = write("dev.tsv", "source\treference\tSpeaker\n" + "".join(rows))
@@ -240,6 +246,7 @@ def test_many_entries_are_swapped_in_parts_as_they_would_be_whole(entries, monke
     assert (significance._random_sums(rows) == whole).all()
 
 
+@pytest.mark.slow
 def test_a_run_that_was_made_twice_counts_once(score, compare):
     references = sentences(30)
     first, again = (score(references, references) for _ in range(2))

@@ -15,6 +15,7 @@ def table(cli):
     return lambda *flags: json.loads(cli("table", "eval/logs", "--json", *flags).stdout)
 
 
+@pytest.mark.slow
 def test_rows_that_come_again_are_no_new_evidence(score, compare):
     sources, references = sentences(14, 1), sentences(14, 2)
     found = []
@@ -30,6 +31,7 @@ def test_rows_that_come_again_are_no_new_evidence(score, compare):
     assert found[1] == pytest.approx(found[0])
 
 
+@pytest.mark.slow
 def test_a_new_board_counts_a_repeated_row_once_too(cli, score):
     sources, references = sentences(12, 1) * 6, sentences(12, 2) * 6
     nines = [
@@ -45,6 +47,7 @@ def test_a_new_board_counts_a_repeated_row_once_too(cli, score):
         assert (len(standings["runs"]), standings["winner"]) == (2, None)
 
 
+@pytest.mark.slow
 def test_a_stopped_run_is_judged_by_what_it_reached(cli, score, compare):
     stopped = score([*R[:15], *[None] * 25], R, "--condition=stopped", code=3)
     reseal(stopped | {"status": "partial"})
@@ -70,6 +73,7 @@ def test_two_samples_of_the_best_system_do_not_tie_with_each_other(run, score, c
     assert (len(result["runs"]), result["winner"] in [s["run_id"] for s in samples]) == (2, True)
 
 
+@pytest.mark.slow
 def test_runs_from_before_and_after_an_analyser_are_scored_alike(score, compare, table):
     fst = analyser_of(word for text in R for word in text.split())
     before = score(R, R, "--condition=before")
@@ -97,6 +101,7 @@ def test_marks_are_a_caveat_only_if_they_could_change_the_order(score, compare, 
     assert ("marks" in result["verdict"]) == is_shown
 
 
+@pytest.mark.slow
 def test_a_run_that_is_not_above_chance_is_baseline(score, compare):
     fst = "--fst", analyser_of(word for text in R for word in text.split())
     junk = score([R[0]] * len(R), R, *fst)

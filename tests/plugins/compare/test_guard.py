@@ -21,6 +21,7 @@ def guard(cli, score):
     return check
 
 
+@pytest.mark.slow
 def test_only_a_significant_loss_fails(guard):
     assert guard(spoilt(REFERENCES, 0.6), code=1).stdout.startswith("Worse: Lead")
     assert guard(REFERENCES, code=0).stdout.startswith("Better")
@@ -31,6 +32,7 @@ def test_only_a_significant_loss_fails(guard):
     assert {own["id"] for own in changed} <= {0, 1}
 
 
+@pytest.mark.slow
 def test_a_metric_of_which_less_is_better(guard):
     guard(spoilt(REFERENCES, 0.6), "--metrics=ter", code=1, run_flags=["--metrics=default,ter"])
     guard(REFERENCES, "--metrics=ter", code=0, run_flags=["--metrics=default,ter"])

@@ -34,6 +34,7 @@ def test_a_clear_winner_among_a_hundred_is_first():
     assert min(run["ranks"]["lead"][0] for run in figures[:-1]) == 2
 
 
+@pytest.mark.slow
 def test_the_shortcut_for_many_runs_agrees_with_scoring_every_trial(monkeypatch):
     rng = np.random.default_rng(1)
     runs = [drawn(pool(share), rng) for share in (0.1, 0.36, 0.4, 0.4, 0.44, 0.9)]

@@ -133,6 +133,7 @@ def test_the_lead_is_over_all_the_entries_of_a_large_corpus(score, compare):
     assert leads(compare(*logs)) == pytest.approx([logs[0]["chance"]["lead"], 0], abs=1e-12)
 
 
+@pytest.mark.slow
 def test_a_clear_but_small_difference_points_to_speakers(scored, compare):
     base = spoilt(R, 0.3)
     close = [text[:-1] if n % 2 else text for n, text in enumerate(base)]
@@ -144,6 +145,7 @@ def test_a_clear_but_small_difference_points_to_speakers(scored, compare):
     assert compare(first, scored("b", spoilt(R, 0.6)))["caveats"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_old", [False, True])
 def test_a_run_that_adds_the_source_is_never_the_winner(score, compare, cli, is_old):
     sources = [f"{r.split()[0]} {r.split()[1]} {s}" for r, s in zip(R, SOURCES, strict=True)]
@@ -179,6 +181,7 @@ def test_a_run_that_ties_by_adding_the_source_comes_second(score, compare):
     assert "cannot win: 0" in result["verdict"]
 
 
+@pytest.mark.slow
 def test_a_run_does_not_win_by_putting_the_source_in_place_of_outputs(score, compare, cli):
     sources = [f"{r.split()[0]} {r.split()[1]} {s}" for r, s in zip(R, SOURCES, strict=True)]
     poor = spoilt(R, 0.9, 0, WORDS)
@@ -225,6 +228,7 @@ def test_no_run_wins_by_copying_or_by_chance(score, compare):
     assert compare(noise, other)["verdict"].startswith("No winner: no run is above chance")
 
 
+@pytest.mark.slow
 def test_a_metric_that_decides_ranks_the_runs_if_all_have_it(install, scored, compare):
     install(
         "short",

@@ -34,6 +34,7 @@ def test_it_never_overwrites_a_log(cli, score):
     assert load(path)["entries"]
 
 
+@pytest.mark.slow
 def test_runs_are_ranked_together_as_compare_would(score, data, compare):
     logs = [
         score(HALVES, REFERENCES, "--condition=half"),
@@ -71,6 +72,7 @@ def test_a_lead_on_one_entry_is_no_win(score, data):
     assert [run["ranks"] for run in group["runs"]] == [[1, 2], [1, 2]]
 
 
+@pytest.mark.slow
 def test_an_old_log_shows_its_references_words_if_the_analyser_is_at_hand(score, data, analyser):
     log = score(["katan blorp", "mira"], ["kata zap", "kata mira"], "--fst", analyser)
     new = data([log])["groups"][0]
@@ -96,6 +98,7 @@ def test_an_edited_score_gains_nothing(score, data):
     assert max(outputs[1][1][0] for *_, outputs in group["entries"]) < 0.5
 
 
+@pytest.mark.slow
 def test_an_edited_reference_leaves_the_other_runs_ranked(score, data):
     logs = [score(outputs, REFERENCES) for outputs in (REFERENCES, HALVES, UNRELATED)]
     logs[2]["entries"][0]["references"] = UNRELATED[:1]
@@ -114,6 +117,7 @@ def test_the_command_repeats_the_run(priced, run, data):
     assert (again["fingerprint"], again["config"]) == (log["fingerprint"], log["config"])
 
 
+@pytest.mark.slow
 def test_no_text_leaves_out_everything_that_comes_from_the_corpus(run, data, analyser):
     entries = [
         {"id": f"SECRET{n}", "source": "SECRET source", "reference": "kata SECRET mira"}

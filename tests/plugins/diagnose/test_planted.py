@@ -113,6 +113,7 @@ class Planting:
 FAULTS = [name for name in vars(Planting) if not name.startswith("_") and name != "some"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "language",
     [
@@ -141,6 +142,7 @@ def test_a_planted_fault_is_named_first(score, language):
     assert first == {fault: fault for fault in FAULTS}
 
 
+@pytest.mark.slow
 def test_with_an_analyser_rejected_words_and_wrong_features_are_named_first(run):
     dev, _ = sample("nahuatl")
     subjects = {"kikua": "nikkua", "mochiua": "mochiuak", "kitoka": "kitokas", "onkak": "onkaya"}
@@ -154,6 +156,7 @@ def test_with_an_analyser_rejected_words_and_wrong_features_are_named_first(run)
         assert diagnose(log)["findings"][0]["code"] == code
 
 
+@pytest.mark.slow
 def test_the_command_fits_one_screen_and_prints_json(cli, run):
     log = run("--corpus=axolotl-azz-dev", "--method=learned-lexicon")
     lines = cli("diagnose", log["log_path"], env={"COLUMNS": "80"}).stdout.splitlines()

@@ -28,6 +28,7 @@ def test_edits_are_kept_through_an_update_and_the_rest_is_filled_in(method):
         assert (sorted(method.sent), "Kept 3 values" in said) == (["bee", "cat"], True)
 
 
+@pytest.mark.slow
 def test_a_value_that_a_person_has_put_back_to_its_source_stays_so(method):
     translate(method, {"a": "ok"})
     write("es.json", {"a": "ok"})

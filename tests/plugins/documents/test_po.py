@@ -100,6 +100,7 @@ def test_a_message_that_fails_stays_empty(method):
     assert all(f"Line {line} (" in method.said for line in (13, 25, 37))
 
 
+@pytest.mark.slow
 def test_an_output_that_a_person_has_edited_is_not_replaced(method):
     command = write("a.pot", HEADER + MESSAGES), "-o", "crk.po"
     method.command(*command)

@@ -62,6 +62,7 @@ def shown(into):
     return show
 
 
+@pytest.mark.slow
 def test_icu_shows_every_apostrophe_once_and_has_each_form(shown, into):
     messages = {
         "n": "{n, plural, one {a net} other {# nets}}",
@@ -93,6 +94,7 @@ def test_i18next_has_a_text_for_every_count(shown, into, locale):
     assert ("must inflect" in into.said, "sex_" in into.said) == (locale != "ja", False)
 
 
+@pytest.mark.slow
 def test_i18next_and_vue_follow_their_links(shown):
     messages = {"my-net": "net {{who}}", "a": 'to $t(my-net, {"who": "Ana (old)"}) ice'}
     assert shown("i18next", "se", messages, ["a", {}]) == ["k'luk' Ana (old) kora"]

@@ -92,6 +92,7 @@ def test_a_copy_is_byte_for_byte(run, cli, name):
     check()
 
 
+@pytest.mark.slow
 def test_json_changes_only_in_its_texts(method):
     expected = (
         LOCALE.replace("one {", "ONE {").replace('["two"', '["TWO"').replace("three", "THREE")

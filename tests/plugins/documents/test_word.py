@@ -107,6 +107,7 @@ def test_links_notes_fields_and_boxes_stay_and_what_is_skipped_is_said(method):
     assert "Skipped 1 tracked deletion, 2 fields." in method.said
 
 
+@pytest.mark.slow
 def test_a_style_moves_with_its_words_or_is_flattened(method):
     source = with_body(run("we see the ") + run("red", "<w:b/>") + run(" dog"))
     method.says = lambda text: "ZX1X chak ZX2X peek'" if "ZX" in text else "chak peek'"
@@ -122,6 +123,7 @@ def test_a_style_moves_with_its_words_or_is_flattened(method):
     assert outline(method.file("a.docx", struck, code=3)) == outline(struck)
 
 
+@pytest.mark.slow
 def test_a_copy_has_the_same_content(method):
     method.says = str
     texts = st.sampled_from(["a", "Ñu b. ", " ", "\t", "\n", "{n}", "<style1>", "&", "e\u0301"])
@@ -169,6 +171,7 @@ def test_a_style_inside_a_word_does_not_cut_it(method, style):
     assert method.sent == ["the piñata"]
 
 
+@pytest.mark.slow
 def test_a_style_that_starts_with_a_space_hides_no_sentences_end(method):
     source = with_body(run("Do not drink it. It is bad.", "<w:b/>") + run(" Tell her."))
     (paragraph,) = opened(method.file("a.docx", source)).paragraphs

@@ -26,6 +26,7 @@ def outputs(log):
     return [entry["predicted"] for entry in log["entries"]]
 
 
+@pytest.mark.slow
 def test_it_takes_the_pair_from_the_corpus_and_a_log_needs_no_trust(run, cli, flags):
     log = run(*flags())
     assert (outputs(log), log["model"], log["totals"]["cost_usd"]) == (
@@ -69,6 +70,7 @@ def test_what_is_missing_says_how_to_get_it(cli, flags, monkeypatch):
     assert "apt install apertium " in cli("run", *flags(), code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_pair_that_one_has_built_is_known_by_its_data(run, cli, flags):
     data = "/usr/share/apertium/apertium-spa-arg"
     own = shutil.copytree(data, Path("own/data").absolute())

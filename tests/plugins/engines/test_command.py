@@ -71,6 +71,7 @@ def test_a_program_that_always_fails_is_not_run_for_each_entry(run, flags):
     assert log["totals"]["requests"] < 50
 
 
+@pytest.mark.slow
 def test_many_bad_entries_take_no_good_ones_with_them(run, flags):
     sources = [f"{'ok' if n % 9 == 8 else 'bad'} {n}" for n in range(18)]
     code = "assert 'bad' not in str(lines)\n" + UPPER
@@ -97,6 +98,7 @@ def test_endless_output_is_cut_off(run, flags):
     assert "over 64 MiB" in log["entries"][0]["error"]
 
 
+@pytest.mark.slow
 def test_the_cache_and_the_fingerprint_cover_the_program_and_its_files(run, flags):
     write("model/weights", "1")
     extra = f"--set=command.files={write('extra.txt', '1')}"

@@ -46,6 +46,7 @@ def test_a_bad_answer_is_no_score_and_costs_no_other(score, prints, said):
     assert said in warning(log, "metric-failed")
 
 
+@pytest.mark.slow
 def test_a_logs_program_runs_only_on_trust(cli, score):
     logs = [
         score(REFERENCES, REFERENCES, *program(), "--conventions=no-hyphens")["log_path"],
@@ -62,6 +63,7 @@ def test_a_logs_program_runs_only_on_trust(cli, score):
     assert Path("ran").exists()
 
 
+@pytest.mark.slow
 def test_two_programs_are_never_ranked_as_one_metric(cli, score):
     score(REFERENCES, REFERENCES, *program())
     score(spoilt(REFERENCES, 0.1), REFERENCES, *program("score + 5", "other.py"))

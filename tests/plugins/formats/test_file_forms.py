@@ -86,6 +86,7 @@ def test_each_form_gives_the_clean_corpus(name):
     assert [entry.id for entry in corpus.entries] == [0, 1, 2, 3]
 
 
+@pytest.mark.slow
 def test_every_format_has_one_fingerprint(run):
     flags = "--method=copy-source", "--source-locale=en", "--target-locale=crk", "--metrics=chrf"
     assert (

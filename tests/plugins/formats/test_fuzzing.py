@@ -70,6 +70,7 @@ def test_damage_at_random(name):
         read_in_every_role(write(name, damaged(SAMPLES[name], chance)), registry)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "start", "signs"),
     [

@@ -45,6 +45,7 @@ def test_a_reversal_is_one_inverted_phrase_and_a_recording_is_no_headword(terms)
     assert terms(lift, "--target-locale=crk") == terms(toolbox) == expected
 
 
+@pytest.mark.slow
 def test_a_cldf_dictionary_is_the_same_by_any_of_its_names(terms, cli):
     folder = shutil.copytree(shared("formats/daakaka-cldf"), "cldf")
     first, *others = (

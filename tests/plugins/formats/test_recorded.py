@@ -47,6 +47,7 @@ def test_a_log_rebuilds_and_scores_as_it_did(cli, run, change_the_reader):
     assert load("again/report.json")["resources"] == log["resources"]
 
 
+@pytest.mark.slow
 def test_a_secret_board_takes_submissions_as_it_did(cli, change_the_reader):
     cli("leaderboard", "board", "--create", "--corpus", table("dev.csv", 0, 40))
     change_the_reader()

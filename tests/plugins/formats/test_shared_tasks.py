@@ -70,6 +70,7 @@ def test_real_sgml_scores_as_its_sentences_do(run):
     assert log["scores"]["bleu"] == pytest.approx(sacrebleu.corpus_bleu(given, [wanted]).score)
 
 
+@pytest.mark.slow
 def test_real_wmt_xml(run):
     corpus, outputs = shared("formats/wmt-src-ref.xml"), shared("formats/wmt-hyp.xml")
     log = run("--corpus", corpus, "--hypotheses", outputs, "--metrics=bleu")

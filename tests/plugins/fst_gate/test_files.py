@@ -113,6 +113,7 @@ def test_many_paths_to_one_analysis_do_not_hide_another(under_runtime, analyser)
     assert texts(found, f"b{'a' * 14}c") == [[f"{letter}{'a' * 14}+N" for letter in "xy"]]
 
 
+@pytest.mark.slow
 def test_truncated_binaries(att, compiled, analyser):
     whole = Path(compiled(att(), "toy.hfstol")).read_bytes()
     plain = Path(compiled(att(), "toy.hfst", "TROPICAL_OPENFST_TYPE")).read_bytes()

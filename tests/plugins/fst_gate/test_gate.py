@@ -147,6 +147,7 @@ def test_a_failed_retry_keeps_the_first_attempt(gated):
     assert "no more" in record["attempts"][1]["error"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", ["--train", "--dictionary"])
 def test_what_the_teams_files_attest_passes(gated, flag):
     given = flag, write("own.tsv", "source\treference\nquite another text\tBlorp sola\n")

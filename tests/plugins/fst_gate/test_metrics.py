@@ -92,6 +92,7 @@ def test_gold_analyses(att, run):
     assert "gold:yes" in log["signatures"][MORPH]
 
 
+@pytest.mark.slow
 @given(st.integers(1, 5), st.integers(1, 5), st.data())
 def test_matching_is_optimal(height, width, data):
     row = st.lists(st.sampled_from([0, 0, 0.5, 0.6, 0.75, 1]), min_size=width, max_size=width)

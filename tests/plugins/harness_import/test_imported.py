@@ -147,6 +147,7 @@ def test_a_glob_skips_the_corpus_and_prefers_the_log():
     assert ["dev.json is not a run log" in message for message in skipped] == [True]
 
 
+@pytest.mark.slow
 def test_the_real_files_give_the_chrf_that_they_record():
     reports = sorted(shared("upstream-runs").glob("*_report.json"))
     assert sum(path.name.startswith("cym-") for path in reports) == 6

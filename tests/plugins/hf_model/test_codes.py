@@ -60,6 +60,7 @@ def test_no_two_letter_code_leads_to_an_unrelated_language():
     assert found > 125
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "locale", "script", "token", "warns"),
     [

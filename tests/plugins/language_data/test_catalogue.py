@@ -110,6 +110,7 @@ def test_a_plugin_adds_them_with_one_call(cli, install, own):
     assert "Checked and saved" in cli("data", "get", "ours-spa-dev", *own).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [

@@ -100,6 +100,7 @@ def test_a_name_in_an_archive_is_not_a_path(get, fst, tmp_path):
     assert list(tmp_path.rglob("crk-*")) == [analyser_folder("crk") / "crk-strict-analyzer.hfstol"]
 
 
+@pytest.mark.slow
 def test_what_cannot_be_used_changes_nothing(get, fst, giella, monkeypatch):
     get(write("first.hfstol", fst("mira")))
     for path, said in [
@@ -119,6 +120,7 @@ def test_what_cannot_be_used_changes_nothing(get, fst, giella, monkeypatch):
     assert accepted() == ["mira"]
 
 
+@pytest.mark.slow
 def test_a_new_one_takes_over_and_the_old_is_kept(get, fst):
     assert "misspellings" in get(write("analyser-gt-desc.hfstol", fst("katta"))).stderr
     assert "before" in get(write("z.hfstol", fst("kata"))).stdout

@@ -117,6 +117,7 @@ def test_a_terminal_is_asked(get, site, terminal, answer, code):
     assert SAVED.exists() == bool(site.asked) == (code == 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "said"),
     [

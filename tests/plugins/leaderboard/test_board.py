@@ -44,6 +44,7 @@ def test_a_board_that_is_not_open_holds_no_text_and_no_path(contest, tmp_path, s
     assert "quotes the corpus" in contest.refused(contest.log(0.7), "--submitter", outputs[0])
 
 
+@pytest.mark.slow
 def test_secret_rows_are_pooled(contest):
     contest.create(sharing="no-training").submit(contest.log(contest.references))
     assert load(files()[0])["result"]["rows"]["exact_match_rate"] == [[2, 2]] * 30
@@ -101,6 +102,7 @@ def test_the_pinned_metrics_are_used_and_no_others(contest, monkeypatch):
     assert "here:  new" in contest.refused(contest.log(0.8))
 
 
+@pytest.mark.slow
 def test_bad_requests_to_create(contest, cli):
     def refused(*flags):
         return cli("leaderboard", *flags, code=2).stderr

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from support import sentences, spoilt, write, write_corpus
 
 REFERENCES = sentences(60)
@@ -12,6 +14,7 @@ def standings(cli, said):
     return json.loads(cli("leaderboard", said.rpartition("Board: ")[2].strip(), "--json").stdout)
 
 
+@pytest.mark.slow
 def test_runs_on_one_corpus_meet_on_one_board_that_needs_no_set_up(cli, score):
     good = score(spoilt(REFERENCES, 0.2), REFERENCES, "--condition=good")
     poor = score(spoilt(REFERENCES, 0.6), REFERENCES, "--condition=poor")
@@ -29,6 +32,7 @@ def test_runs_on_one_corpus_meet_on_one_board_that_needs_no_set_up(cli, score):
     assert len(standings(cli, cli("submit", other["log_path"]).stdout)["runs"]) == 1
 
 
+@pytest.mark.slow
 def test_a_reversed_run_and_a_local_only_one_enter_too(cli, run):
     corpus = write_corpus(REFERENCES, sentences(60, 1), sharing="local-only")
     log = run("--corpus", corpus, "--method=copy-source", "--reverse")
@@ -40,6 +44,7 @@ def test_a_reversed_run_and_a_local_only_one_enter_too(cli, run):
     )
 
 
+@pytest.mark.slow
 def test_plain_files_are_unchecked_and_named_by_their_submitters(contest, run):
     contest.create(sharing="no-training")
     for team, kept in (("Ann", 0.9), ("Bo", 0.6), ("Cy", 0.3)):

@@ -45,6 +45,7 @@ def test_a_plain_file_scores_as_a_run_of_it_and_is_marked_unchecked(
     assert "same outputs" in cli("submit", log["log_path"], "--board=board", code=2).stderr
 
 
+@pytest.mark.slow
 def test_entrants_keep_the_empty_rows_of_a_board_without_being_told(cli, run, outputs):
     cli("leaderboard", "board", "--create", *FILES, "--keep-empty")
     without = run(*FILES, "--method=copy-source")["log_path"]
@@ -53,6 +54,7 @@ def test_entrants_keep_the_empty_rows_of_a_board_without_being_told(cli, run, ou
     cli("submit", log["log_path"], "--board=board")
 
 
+@pytest.mark.slow
 def test_a_table_of_outputs_with_a_label(cli, outputs):
     cli("leaderboard", "board", "--create", *FILES, "--sharing=open")
     write(
@@ -74,6 +76,7 @@ def test_a_file_that_does_not_fit_is_refused(cli, outputs, count, text, message)
     assert not list(Path("board").glob("submissions/*"))
 
 
+@pytest.mark.slow
 def test_blank_lines_at_the_end_never_shift_a_file_against_the_board(cli):
     sides = (
         lines("s.txt", ["", "a", "b", "", "c", "d"]),

@@ -53,6 +53,7 @@ def test_an_edited_score_gains_nothing(contest):
     assert (entry["scores"]["composite"], entry["cost_usd"]) == (pytest.approx(earned), None)
 
 
+@pytest.mark.slow
 def test_a_report_does_not_launder_an_edited_log(contest, cli):
     log = contest.create().log(0.3)
     log["entries"][0]["predicted"] = contest.references[0]
@@ -84,6 +85,7 @@ def test_each_refusal_gives_its_reason(contest):
     assert contest.standings()["runs"] == []
 
 
+@pytest.mark.slow
 def test_a_leak_is_refused(contest, run, server):
     contest.create("--source-locale", "en", "--target-locale", "crk")
     coaching = write("coaching.txt", contest.references[0])
@@ -102,6 +104,7 @@ def test_duplicates_are_known_by_outputs_run_id_or_fingerprint(contest):
     assert "same fingerprint" in contest.refused(forged(first | {"run_id": "other"}))
 
 
+@pytest.mark.slow
 def test_no_code_or_setting_of_the_submitters_is_used(contest):
     log = contest.create().log(0.5)
     write("theirs.py", "open('ran', 'w')\nclass Method: pass\n")

@@ -33,6 +33,7 @@ def forge():
     return read_submission(found["poor"][1])
 
 
+@pytest.mark.slow
 def test_forged_figures_get_no_rank_and_no_signature(contest, elsewhere):
     assert elsewhere() == {"good": 1, "poor": 2}
     forge()
@@ -40,6 +41,7 @@ def test_forged_figures_get_no_rank_and_no_signature(contest, elsewhere):
     assert elsewhere() == {"good": 1, "poor": None}
 
 
+@pytest.mark.slow
 def test_another_key_is_not_believed_where_the_owners_is_given(elsewhere):
     owner, forged = vouching.public_key(BOARD), forge()
     vouching.make_key(BOARD)
@@ -47,6 +49,7 @@ def test_another_key_is_not_believed_where_the_owners_is_given(elsewhere):
     assert elsewhere(f"--owner-key={owner}") == {"good": 1, "poor": None}
 
 
+@pytest.mark.slow
 def test_the_owner_can_vouch_for_a_board_that_has_no_key_yet(contest, elsewhere):
     shutil.rmtree(BOARD / "signatures")
     (BOARD / "owner.json").unlink()
@@ -55,6 +58,7 @@ def test_the_owner_can_vouch_for_a_board_that_has_no_key_yet(contest, elsewhere)
     assert elsewhere() == {"good": 1, "poor": 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [2, 3, 30, 31, 45, 59, 60])
 def test_a_secret_board_stores_no_single_entrys_counts(contest, size):
     contest.sources, contest.references = sentences(size, 1), sentences(size, 2)

@@ -47,6 +47,7 @@ def test_runs_and_translate_load_what_a_run_trained(outputs, trainings, cli):
     assert trainings == [80]
 
 
+@pytest.mark.slow
 def test_other_text_under_the_same_name_is_another_model(outputs, trainings):
     first = outputs()
     train_on(40)
@@ -100,6 +101,7 @@ def test_it_is_as_private_as_its_training_text(outputs, cli):
     assert os.name == "nt" or model.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_its_terms_tighten_with_those_of_the_text_and_never_loosen(outputs, cli, trainings):
     outputs()
     terms = f"{models()[0]}.terms.json"

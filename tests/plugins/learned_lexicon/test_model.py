@@ -134,6 +134,7 @@ def test_very_long_lines() -> None:
     assert model.translate("z" * 50_000 + " goat") == "jix"
 
 
+@pytest.mark.slow
 def test_output_depends_on_neither_the_process_nor_other_sentences() -> None:
     rng = random.Random(1)
 

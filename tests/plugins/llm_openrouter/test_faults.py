@@ -303,6 +303,7 @@ def test_concurrency_narrows_after_a_429(server, llm):
     assert (max(server.active[:8]), max(server.active[8:16])) == (8, 4)
 
 
+@pytest.mark.slow
 def test_padding_cannot_hold_a_request_past_its_timeout(server, llm):
     server.script = [pad_forever]
     log = llm(SET + "timeout=0.5")

@@ -27,6 +27,7 @@ def local(server):
     return server
 
 
+@pytest.mark.slow
 def test_a_local_server_is_probed_with_a_few_entries(local, llm):
     local.default = backwards
     llm(sources=MANY)
@@ -101,6 +102,7 @@ def test_a_repeated_run_is_a_new_sample_and_a_stopped_one_resumes(server, llm):
     assert (first, second) == (list("0123"), list("4567"))
 
 
+@pytest.mark.slow
 def test_an_alias_is_logged_as_the_model_that_answered(server, llm, cli):
     def answers(model, how=good):
         server.default = lambda body: how(body) | {"model": model}

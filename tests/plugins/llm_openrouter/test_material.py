@@ -42,6 +42,7 @@ def test_it_stands_first_alike_without_leaks_and_the_log_has_it_once(llm, server
     assert (stored.count("brak50 "), stored.count('wardo50"')) == (1, 1)
 
 
+@pytest.mark.slow
 def test_with_folds_no_entry_is_shown_its_own_translation(llm, server):
     log = llm(*WHOLE, "--folds=3", sources=SOURCES)
     for body in server.bodies:
@@ -69,6 +70,7 @@ def test_what_does_not_fit_is_retrieved_for_each_entry(llm, server, is_listed):
     assert "brak550" in user and "wardo550" in user
 
 
+@pytest.mark.slow
 def test_estimates_and_the_cap_allow_for_the_cache(cli, llm, llm_flags, server):
     def likely():
         llm()  # so that the prices are known

@@ -245,6 +245,7 @@ def test_a_long_wait_is_announced_once(server, cli, llm_flags):
     assert cli("run", *llm_flags(), "-b2").stderr.count("Waiting 2 s") == 1
 
 
+@pytest.mark.slow
 def test_a_server_that_always_fails_stops_the_run_early(server, llm):
     server.default = lambda _: error(500, "down")
     log = llm(sources=sentences(1000), code=1)

@@ -52,6 +52,7 @@ def test_an_ambiguous_or_unknown_name_is_refused(server, cli, llm_flags, name, s
     assert "list models --live" in message
 
 
+@pytest.mark.slow
 def test_models_run_side_by_side_and_one_failure_stops_no_other(server, cli, llm_flags):
     server.latency = 0.3
     server.default = lambda body: error(404, "gone") if "gpt" in body["model"] else good(body)
@@ -129,6 +130,7 @@ def test_a_key_that_is_in_the_cache_already_is_taken_out(server, llm, monkeypatc
     assert b"secret456" not in Path("eval/cache/llm-openrouter.sqlite").read_bytes()
 
 
+@pytest.mark.slow
 def test_pulling_another_model_into_ollama_changes_nothing(server, llm, cli):
     server.catalogue = [{"id": "smol:latest"}, {"id": "smol:1b"}]
     first = llm("-m", "smol")
@@ -161,6 +163,7 @@ def test_every_kind_of_hint_is_rendered(server, llm, mode):
     assert all(f"<{kind}>" in str(server.bodies[0]["messages"]) for kind in KINDS)
 
 
+@pytest.mark.slow
 def test_coaching_sends_only_the_terms_that_occur(server, llm):
     terms = {"Dog": "atim", "river flows": "sîpiy", "sin": "maci", "moose": "môswa"}
     coaching = {"grammar_rules": ["Mark animacy."], "dictionary": terms, "style_notes": "Use SRO."}
@@ -193,6 +196,7 @@ def test_a_misspelt_coaching_key_is_reported(llm):
     assert "grammer_rules" in warning(log, "coaching")
 
 
+@pytest.mark.slow
 def test_a_dry_run_makes_no_request_and_shows_the_plan(server, cli, llm, llm_flags):
     stage = "--with", write("h.py", HINTER) + ":Hinter", "-b1"
     assert (

@@ -68,6 +68,7 @@ def test_an_older_log_of_it_is_compared_and_exported_under_them(cree, compare, c
     assert load("v1/method.json")["benchmarks"]["crk"]["exact_match_rate"] == 1
 
 
+@pytest.mark.slow
 def test_any_corpus_can_declare_them_and_a_board_keeps_them(cli, run):
     write("out.txt", "\n".join(STANDARD))
     write_corpus(APART, conventions=["no-commas"])
@@ -147,6 +148,7 @@ def test_a_named_corpuss_training_text_is_turned_with_it(run):
     assert run(*flags, "--method=learned-lexicon")["scores"]["chrf_plus_plus"] > 35
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("corpus", ["--corpus=axolotl-azz-dev", "--source-file=lines.txt"])
 def test_a_flag_for_a_column_that_no_file_has_is_refused(cli, corpus):
     write("lines.txt", "one\ntwo")

@@ -150,6 +150,7 @@ def test_a_shown_figure_never_contradicts_its_tier(value, shown, tier):
     assert (composite.shown(value), composite.tier(value)) == (shown, tier)
 
 
+@pytest.mark.slow
 def test_intervals_are_seeded_and_as_wide_as_theory_says(score):
     references = [f"word {n}" for n in range(400)]
     outputs = [text if n % 2 else "other" for n, text in enumerate(references)]

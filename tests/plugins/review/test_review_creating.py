@@ -10,6 +10,7 @@ import pytest
 from support import load, sentences, write
 
 
+@pytest.mark.slow
 def test_the_draw_is_random_and_some_entries_come_twice(review, cli):
     made = review("--entries=20", size=60)
     cli("review", "create", "other", *(log["log_path"] for log in made.logs), "--entries=20")
@@ -30,6 +31,7 @@ def test_identical_outputs_are_rated_once_and_count_for_each_run(review):
     assert made.scores() == {"p": 4, "q": 4}
 
 
+@pytest.mark.slow
 def test_nothing_in_a_pack_tells_which_run_wrote_what(review):
     made = review()
     handout = made.handout()
@@ -58,6 +60,7 @@ def test_the_reference_is_shown_on_request_and_the_letters_come_from_it(review):
     assert handout["letters"] == ["â", "ą̂"]
 
 
+@pytest.mark.slow
 def test_a_review_is_not_overwritten_and_needs_runs_on_the_same_entries(review, score, cli):
     made = review(size=4)
     first = made.logs[0]["log_path"]

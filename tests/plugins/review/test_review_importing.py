@@ -10,6 +10,7 @@ from support import write
 ONE = {"references": ["a b", "c d"], "outputs": {"p": ["e", "f"], "q": ["g", "h"]}}
 
 
+@pytest.mark.slow
 def test_a_later_table_replaces_an_earlier_one_and_twice_changes_nothing(review):
     made = review(**ONE)
     made.rate([("ana", 0, "p", 2), ("ana", 0, made.id_of["q"], "3,5")])
@@ -68,6 +69,7 @@ def test_saved_answers_count_by_their_own_times(review, message):
     assert made.handout()["work"]["answers"][0]["ratings"] == late["answers"][0]["ratings"]
 
 
+@pytest.mark.slow
 def test_a_file_from_another_review_or_the_page_itself_is_refused(review, message, cli):
     made = review(**ONE)
     write("answers.json", message(made.handout(), meaning=3))
@@ -83,6 +85,7 @@ def test_a_file_from_another_review_or_the_page_itself_is_refused(review, messag
     assert "limit of 50 MiB" in made("import", "big.csv", code=2).stderr
 
 
+@pytest.mark.slow
 def test_withdrawing_removes_the_work_and_no_old_file_brings_it_back(review, message):
     made = review(**ONE)
     made("pack", "--reviewer=ana", "-o", "ana.xlsx")
@@ -99,6 +102,7 @@ def test_withdrawing_removes_the_work_and_no_old_file_brings_it_back(review, mes
     assert len(made.corrected()) == 1  # what should not be shared still is not
 
 
+@pytest.mark.slow
 def test_a_phone_whose_clock_is_behind_can_still_say_no_and_withdraw(review, message):
     made = review(**ONE)
     handout = made.handout()
@@ -125,6 +129,7 @@ def test_a_mark_against_sharing_is_lifted_only_on_purpose_and_aloud(review, mess
     assert (len(made.corrected()), made.scores()["p"]) == (2, None)
 
 
+@pytest.mark.slow
 def test_an_older_workbook_does_not_turn_a_no_into_a_yes(review):
     made = review(**ONE)
     question = made.handout()["words"]["ask_credit"]
@@ -187,6 +192,7 @@ class Book:
         return self.path
 
 
+@pytest.mark.slow
 def test_a_workbook_has_drop_downs_and_comes_back_with_every_kind_of_answer(review):
     made = review("--wording=es", **ONE)
     words = made.handout()["words"]

@@ -17,6 +17,7 @@ from simulated_review import Design, coverage, plan_of
 from support import sentences, shared, write
 
 
+@pytest.mark.slow
 def test_the_verdict_is_the_speakers(review):
     made = review()
     rng = random.Random(0)
@@ -100,6 +101,7 @@ def test_a_reviewer_for_each_run_gives_no_winner(review, compare):
     assert result["ranked_by"] == "lead" and "give no verdict" in result["verdict"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("instead", ["", "a"], ids=["empty", "as another run's"])
 def test_a_run_that_nobody_was_asked_about_has_no_score(review, instead):
     outputs = {"A": ["a"] * 40, "B": ["b"] * 40, "C": [instead] * 12 + ["c"] * 28}
@@ -118,6 +120,7 @@ def test_a_run_gains_nothing_from_empty_outputs_that_were_passed_over(review):
     assert made.scores() == {"bold": 3, "shy": 2}
 
 
+@pytest.mark.slow
 def test_one_reviewer_has_a_consistency_and_another_dialect_does_not_count(review, message):
     made = review(size=6)
     handout, screens = made.handout(), made.plan["screens"]

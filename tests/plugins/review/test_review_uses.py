@@ -49,6 +49,7 @@ def test_an_export_says_when_no_speaker_rated_it(score, cli):
     assert "No speakers rated" in Path("out/v1/README.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_speakers_have_the_last_word_on_a_run_that_the_references_do_not_match(review, compare):
     made = review(outputs={"near": spoilt(sentences(24), 0.2), "unlike": sentences(24, seed=5)})
     made.rate_all({"near": 2, "unlike": 5})
@@ -152,6 +153,7 @@ def test_corrections_overwrite_no_other_file(review):
     assert load("dev.json") == before
 
 
+@pytest.mark.slow
 def test_an_entry_that_should_not_be_shared_is_local_only(review, message, cli):
     sources = sentences(4, seed=1)
     made = review(references=sentences(4), sources=sources, run_flags=["--sharing=open"])

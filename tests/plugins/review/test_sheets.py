@@ -54,6 +54,7 @@ def kept(*columns):
     return [tuple(row.cells[c].strip() for c in columns or ("source", "reference")) for row in rows]
 
 
+@pytest.mark.slow
 def test_her_word_file_comes_back_with_every_correction(translate, cli, method):
     translate("--sheet=s.xlsx")
     lines = fill(
@@ -100,6 +101,7 @@ def test_no_correction_lands_on_another_sentence(translate, cli):
     assert kept() == [("The end.", "êkosi")]
 
 
+@pytest.mark.slow
 def test_what_builds_on_barred_words_is_barred_and_a_withdrawal_takes_all_hers(translate, cli):
     translate("--sheet=s.xlsx")
     fill(to="first.xlsx", said=[("name", "Ana"), ("training", "No")], correction_0="âcimowin")

@@ -66,6 +66,7 @@ go+V+Prs:goes # ; go+V+Pst:went # ; go+V+Neg:ungoes # ;
 """
 
 
+@pytest.mark.slow
 def test_plus_tags_overrule_spelling(values):
     need(find_spec("hfst"), "hfst")
     outputs = {

@@ -73,6 +73,7 @@ def test_workers_give_the_local_scores_and_a_killed_ones_cell_is_done_again(
     assert len(list(Path("eval/logs").glob("*.json"))) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "flags", "message"),
     [

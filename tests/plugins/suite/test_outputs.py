@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from support import write
 
 SUITE = """
@@ -14,6 +16,7 @@ method = "command"
 EXPORT = "export", "--exporter=outputs", "-o", "out", "--report"
 
 
+@pytest.mark.slow
 def test_a_suite_without_references_leads_to_a_file_for_each_cell(cli):
     write("aym.es", "uno\n\ndos\n")
     write("bzd.es", "tres\ncuatro\n")
@@ -41,6 +44,7 @@ def test_every_entry_has_one_line_and_failures_are_named(cli, score):
     assert "exists, with other text" in cli(*EXPORT, log["log_path"], code=2).stderr
 
 
+@pytest.mark.slow
 def test_translate_gives_the_same_lines_or_says_why_not(cli, run):
     write("train.tsv", "source\treference\nthe big dog runs\tka mi\nthe cat\tso tu\n")
     write("dev.tsv", "source\treference\nthe big dog runs\tka mi\n")

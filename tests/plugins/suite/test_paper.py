@@ -44,6 +44,7 @@ def test_latex_is_a_whole_table_in_which_names_stay_text(cli, logs):
     assert r"\textbackslash{}evil\{\}" in text
 
 
+@pytest.mark.slow
 def test_a_tasks_own_metrics_draw_no_warning_and_the_first_is_the_headline(cli, logs):
     assert codes(logs[0]) == set()
     done = cli("test", logs[0]["log_path"], "-o", "again")

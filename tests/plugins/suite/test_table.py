@@ -35,6 +35,7 @@ def table(cli):
     return lambda *flags: json.loads(cli("table", "eval/logs", "--json", *flags).stdout)
 
 
+@pytest.mark.slow
 def test_the_mean_is_unweighted_and_a_gap_is_never_averaged_away(scored, table):
     logs = {
         (team, code): scored(code, team, share, f"--target-locale={code}", "--source-locale=es")
@@ -56,6 +57,7 @@ def test_the_mean_is_unweighted_and_a_gap_is_never_averaged_away(scored, table):
     assert (absent["mean"], absent["interval"], absent["rank"]) == (None, None, None)
 
 
+@pytest.mark.slow
 def test_on_one_corpus_it_agrees_with_compare(scored, table):
     logs = [scored("bzd", f"team{n}", share) for n, share in enumerate((0.2, 0.23, 0.3, 0.6))]
     runs = comparison.compare(logs, ["chrf_plus_plus"])["runs"]
@@ -86,6 +88,7 @@ def test_equal_systems_are_seldom_told_apart():
     assert sum(any(own["rank"] != [1, 3] for own in table) for table in tables) <= 6
 
 
+@pytest.mark.slow
 def test_runs_are_named_by_what_differs_and_corpora_by_their_files(cli, scored, table):
     for code in SIZES:
         write(f"{code}/train.tsv", f"un perro\t{code}\nun gato\tmis\n")
@@ -106,6 +109,7 @@ def test_runs_are_named_by_what_differs_and_corpora_by_their_files(cli, scored, 
     assert all(text in refusal for text in ("on dev.aym", "on dev.bzd", "mt-eval table"))
 
 
+@pytest.mark.slow
 def test_a_trial_is_a_gap_another_way_of_scoring_is_none_and_a_repeat_is_noted(scored, table):
     for team in ("a", "b"):
         scored("aym", team, 0.5)
@@ -120,6 +124,7 @@ def test_a_trial_is_a_gap_another_way_of_scoring_is_none_and_a_repeat_is_noted(s
     assert all(t in notes for t in ("other entries (3 of 20)", "scored again", "more than once"))
 
 
+@pytest.mark.slow
 def test_composites_over_different_metrics_are_not_averaged(scored, table):
     analyser = analyser_of(" ".join(sentences(20, 23)).split())
     scored("aym", "a", 0.2, "--metrics=default", f"--fst={analyser}")
@@ -143,6 +148,7 @@ def test_lower_is_better_and_an_edited_score_is_not_believed(cli, scored, table)
     assert "Did you mean 'ter'" in cli("table", path, "--metric=terr", code=2).stderr
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_each_format(cli, scored):
     log = scored("aym", "a", 0.2, "--condition==SUM(1) a_b|<c>&", "--corpus-name=@x")
     scored("bzd", "b", 0.2)

@@ -45,6 +45,7 @@ def test_it_reports_changes_nothing_twice_and_gives_a_corpus(cli, name):
 TEXTS = st.text("ab ᐊ\"',;\t\n=-@#_x0", min_size=1, max_size=9).map(lambda text: f"{text}a".strip())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx"])
 def test_any_text_is_kept_as_it_is_and_is_never_a_formula(suffix):
     @settings(max_examples=25, derandomize=True, deadline=None)
@@ -84,6 +85,7 @@ def test_a_persons_edits_and_columns_outlive_learning(cli):
     ]
 
 
+@pytest.mark.slow
 def test_an_old_file_undoes_no_later_correction_and_she_may_change_her_mind(cli, method):
     def answer():
         return method.command("--memory=m.csv", input="one").stdout.strip()

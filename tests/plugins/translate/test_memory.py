@@ -36,6 +36,7 @@ def draft(cli):
     )
 
 
+@pytest.mark.slow
 def test_a_config_learns_from_all_its_text_as_it_is_today_and_says_when_it_was_measured(draft, cli):
     first = draft("the cat sings\nthe horse sleeps")
     assert first.stdout.startswith("el gato canta\n")
@@ -115,6 +116,7 @@ def test_the_newest_approval_wins(method, dates, winner):
     assert method.command(*flags, input="a").stdout == f"{winner}\n"
 
 
+@pytest.mark.slow
 def test_a_date_is_refused_only_where_it_decides(method):
     assert method.command(*memory(["a", "x", "1/2/27"]), input="a").stdout == "x\n"
     flags = memory(["a", "x", "1/2/27"], ["a", "y", "2/1/27"])

@@ -334,6 +334,7 @@ def test_text_inside_an_unknown_syntax_fails_by_name(method, source):
     assert "no words but code: Key clock" in method.said
 
 
+@pytest.mark.slow
 def test_a_reply_whose_placeholders_broke_is_not_kept(llm, server, cli):
     command = "translate", "--report", llm("-m", "gpt-4.1")["log_path"], "--trust"
     server.default = lambda body: completion([{"id": "1", "text": "hola"}])

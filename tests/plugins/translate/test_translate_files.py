@@ -150,6 +150,7 @@ def test_it_says_what_a_person_should_check_first(method):
     assert "Line 30" in method.command("--list-all", input=many).stderr
 
 
+@pytest.mark.slow
 def test_long_paragraphs_are_sent_as_sentences(method):
     sentences = ["El Sr. Pérez vino a las 3.50.", "tânisi.", "namôya nânitaw.", "ᑖᓂᓯ᙮", "k'a bin."]
     sentences += ["ba'ax ka wa'alik?", "ve Node.JS ya."]

@@ -159,6 +159,7 @@ def test_an_export_says_when_its_scores_may_not_hold(measured, release, cli, cha
     assert said in readme if said else "these scores" not in readme
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("counts_differently", [False, True])
 def test_runs_under_two_versions_of_a_library(score, cli, monkeypatch, counts_differently):
     references = sentences(30)
