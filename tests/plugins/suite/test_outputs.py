@@ -44,6 +44,14 @@ def test_every_entry_has_one_line_and_failures_are_named(cli, score):
     assert "exists, with other text" in cli(*EXPORT, log["log_path"], code=2).stderr
 
 
+def test_a_run_on_some_entries_gives_no_file(cli, run):
+    flags = "--source-file", write("test.txt", "uno\ndos\n"), "--method=copy-source"
+    whole, trial = run(*flags), run(*flags, "--ids=1")
+    assert "without --ids" in cli(*EXPORT, trial["log_path"], code=2).stderr
+    cli(*EXPORT, whole["log_path"], trial["log_path"])
+    assert [path.read_text() for path in Path("out").glob("*.txt")] == ["uno\ndos\n"]
+
+
 @pytest.mark.slow
 def test_translate_gives_the_same_lines_or_says_why_not(cli, run):
     write("train.tsv", "source\treference\nthe big dog runs\tka mi\nthe cat\tso tu\n")

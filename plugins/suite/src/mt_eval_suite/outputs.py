@@ -23,8 +23,14 @@ class Outputs:
     def export(self, logs: Sequence[Mapping[str, Any]], destination: Path) -> list[Path]:
         from mt_eval_harness.comparison import cells_of
 
+        whole = [log for log in logs if len(log["entries"]) == log["corpus"]["entry_count"]]
+        if not whole:
+            raise InputError(
+                "A run on only some entries would not line up with the source file. "
+                "Run it again without --ids."
+            )
         files: dict[Path, RunLog] = {}
-        for corpus, system, log in cells_of(logs):
+        for corpus, system, log in cells_of(whole):
             stem = f"{_slug(corpus)}.{_slug(system)}"
             if any(path.stem.casefold() == stem.casefold() for path in files):
                 stem += f".{_slug(log.run_id[-6:])}"
@@ -53,11 +59,7 @@ class Outputs:
             warn(f"{counted(len(failed), 'entry')} failed, and got an empty line: id {ids}.")
         if broken := [id_ for id_, text in texts.items() if len(text.splitlines()) > 1]:
             warn(f"line breaks became spaces in id {short_list(broken)}.")
-        rows = list(texts)
-        if len(rows) < log.corpus.entry_count:
-            warn(f"it has only {len(rows):,} of the corpus's {log.corpus.entry_count:,} entries.")
-        else:
-            rows = all_ids(log)
+        rows = all_ids(log)
         return "".join(" ".join(texts.get(id_, "").splitlines()) + "\n" for id_ in rows).encode()
 
 
