@@ -58,7 +58,7 @@ INVISIBLE = (
 )
 """A `pattern` for a sign that no one sees. Joiners are spared in scripts that spell with them."""
 _NO_LETTER = rf"[\p{{P}}\p{{Cf}}\s{APOSTROPHES}]+"
-_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES + APOSTROPHES.upper(), "'"))
+_APOSTROPHE = re.compile(f"[{APOSTROPHES}{APOSTROPHES.upper()}]")
 
 
 def nfc(text: str) -> str:
@@ -67,7 +67,7 @@ def nfc(text: str) -> str:
 
 def one_apostrophe(text: str) -> str:
     """With ' for every sign that people type as an apostrophe."""
-    return text.translate(_ONE_APOSTROPHE)
+    return _APOSTROPHE.sub("'", text)
 
 
 def tidy(text: str) -> str:

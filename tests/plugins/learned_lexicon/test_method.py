@@ -72,9 +72,10 @@ def test_a_second_process_changes_no_output_and_its_death_loses_none():
     requests = [(text, ()) for text in sentences(330, 1)[300:]]
     alone = [model.with_doubts(*request) for request in requests]
     helper._is_useless = False  # even on one core
-    helper.load(model)
+    helper.start()
+    helper.load(*model.parts)
     with helper._busy:
-        assert helper._model is model
+        assert helper._learnt is model.parts[0]
     asked, own = [], model.with_doubts
     model.with_doubts = lambda *request: asked.append(request) or own(*request)
     assert helper.answers(model, requests) == alone and len(asked) == 15

@@ -6,12 +6,12 @@ The work for one text is bounded however many there are, so a whole check takes 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
-from mt_eval_harness.text import match_key, nfc, pattern, visible
+from mt_eval_harness.text import nfc, pattern, visible
 
 NEAR = 90  # per cent of letters in common
 SHORTEST_NEAR = 15  # letters; below this, one changed letter makes another sentence
@@ -32,9 +32,9 @@ def digits(key: str) -> list[str]:
 class Near:
     """Texts by their words, so that a sentence is compared only with those that share rare ones."""
 
-    def __init__(self, texts: Iterable[str], unspaced: bool) -> None:
+    def __init__(self, match_keys: Mapping[str, str], unspaced: bool) -> None:
         self._unspaced = unspaced
-        by_key = {match_key(text): text for text in texts}
+        by_key = {key: text for text, key in match_keys.items()}
         self._by_feature = defaultdict(list)
         for key, text in by_key.items():
             for feature in self._features(text):

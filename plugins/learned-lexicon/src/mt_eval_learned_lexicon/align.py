@@ -6,12 +6,9 @@ from typing import Self
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
+from mt_eval_learned_lexicon.arrays import Floats, Ints, ranges
 from mt_eval_learned_lexicon.text import LONGEST_WORD, fold
-
-Ints = NDArray[np.intp]
-Floats = NDArray[np.floating]
 
 ROUNDS = 5
 STEM_LENGTHS = (4, 6, LONGEST_WORD)  # stems pool the evidence that inflection scatters
@@ -89,11 +86,6 @@ class Links:
     target: Ints
     share: Floats
     mutual: Floats
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Concatenate `range(start, start + length)` for each start and length."""
-    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
 def align(source: Side, target: Side) -> Links:

@@ -18,7 +18,7 @@ from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file, hash_value, make_private_folder, read_json, write_text
 from mt_eval_harness.sharing import strictest
-from mt_eval_learned_lexicon.align import Floats, Ints
+from mt_eval_learned_lexicon.arrays import Floats, Ints
 from mt_eval_learned_lexicon.training import Learnt
 
 FORMAT = "mt-eval-lexicon/1"

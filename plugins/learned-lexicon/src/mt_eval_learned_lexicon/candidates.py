@@ -1,6 +1,7 @@
 """Gather the candidate translations of each span of a source sentence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from mt_eval_learned_lexicon.lexicon import Lexicon
@@ -20,63 +21,69 @@ class Span(NamedTuple):
 
     start: int
     end: int
-    candidates: dict[Phrase, float]
+    candidates: Mapping[Phrase, float]
     weight: float = 1.0
     required: bool = False
     is_known: bool = False
     """For one word: whether its translation is so sure that it may not be left out."""
 
 
-def gather(
-    keys: Sequence[str],
-    gaps: Sequence[str],
-    fixed: Sequence[Span],
-    lexicon: Lexicon,
-    phrases: PhraseTable,
-) -> list[Span]:
-    """The `fixed` spans, and every span clear of them that has a candidate, shortest first."""
-    taken = {i for span in fixed for i in range(span.start, span.end)}
-    found = [
-        span
-        for start in range(len(keys))
-        for span in _starting_at(start, keys, gaps, taken, lexicon, phrases)
-        if span.candidates
-    ]
-    # Longer matches know more of the context, so they take their share of the evidence first.
-    spans = list(fixed)
-    left = [1.0] * len(keys)
-    for span in sorted(found, key=lambda span: (span.start - span.end, -span.weight)):
-        weight = span.weight * min(left[span.start : span.end])
-        for i in range(span.start, span.end):
-            left[i] -= weight
-        spans.append(span._replace(weight=weight))
-    return sorted(spans, key=lambda span: (span.end - span.start, span.start))
+class Candidates:
+    def __init__(self, lexicon: Lexicon, phrases: PhraseTable) -> None:
+        self._lexicon, self._phrases = lexicon, phrases
+        self._of_word = lru_cache(50_000)(self._mixed)
 
+    def gather(self, keys: Sequence[str], gaps: Sequence[str], fixed: Sequence[Span]) -> list[Span]:
+        """The `fixed` spans, and every span clear of them that has a candidate, shortest first."""
+        taken = {i for span in fixed for i in range(span.start, span.end)}
+        found = [
+            span
+            for start in range(len(keys))
+            for span in self._starting_at(start, keys, gaps, taken)
+            if span.candidates
+        ]
+        # Longer matches know more of the context, so they take their share of the evidence first.
+        spans = list(fixed)
+        left = [1.0] * len(keys)
+        for span in sorted(found, key=lambda span: (span.start - span.end, -span.weight)):
+            weight = span.weight * min(left[span.start : span.end])
+            for i in range(span.start, span.end):
+                left[i] -= weight
+            spans.append(span._replace(weight=weight))
+        return shortest_first(spans)
 
-def _starting_at(
-    start: int,
-    keys: Sequence[str],
-    gaps: Sequence[str],
-    taken: set[int],
-    lexicon: Lexicon,
-    phrases: PhraseTable,
-) -> Iterator[Span]:
-    for last in range(start, min(start + LONGEST_PHRASE, len(keys))):
-        if last in taken or (last > start and gaps[last].strip()):
+    def _starting_at(
+        self, start: int, keys: Sequence[str], gaps: Sequence[str], taken: set[int]
+    ) -> Iterator[Span]:
+        if start in taken:
             return
-        count, translations = phrases.translations(tuple(keys[start : last + 1]))
-        trust = count / (count + PHRASE_DOUBT)
-        if last == start:
-            share = PHRASE_SHARE * trust
-            mixed: dict[Phrase, float] = {
-                (word,): rate * (1 - share) for word, rate in lexicon.translations(keys[start])
-            }
-            for phrase, chance in translations:
-                mixed[phrase] = mixed.get(phrase, 0) + chance * share
-            yield Span(start, last + 1, mixed, is_known=lexicon.knows(keys[start]))
-        else:
+        key = keys[start]
+        yield Span(start, start + 1, self._of_word(key), is_known=self._lexicon.knows(key))
+        for last in range(start + 1, min(start + LONGEST_PHRASE, len(keys))):
+            if last in taken or gaps[last].strip():
+                return
+            count, translations = self._phrases.translations(tuple(keys[start : last + 1]))
+            if not count:
+                return
             total = sum(chance for _, chance in translations)
             chances = {phrase: chance / total for phrase, chance in translations}
-            yield Span(start, last + 1, chances, trust * total)
-        if not count:
-            return
+            yield Span(start, last + 1, chances, _trust(count) * total)
+
+    def _mixed(self, key: str) -> dict[Phrase, float]:
+        """What the lexicon and the phrases say of one word."""
+        count, translations = self._phrases.translations((key,))
+        share = PHRASE_SHARE * _trust(count)
+        mixed: dict[Phrase, float] = {
+            (word,): rate * (1 - share) for word, rate in self._lexicon.translations(key)
+        }
+        for phrase, chance in translations:
+            mixed[phrase] = mixed.get(phrase, 0) + chance * share
+        return mixed
+
+
+def _trust(count: int) -> float:
+    return count / (count + PHRASE_DOUBT)
+
+
+def shortest_first(spans: Iterable[Span]) -> list[Span]:
+    return sorted(spans, key=lambda span: (span.end - span.start, span.start))

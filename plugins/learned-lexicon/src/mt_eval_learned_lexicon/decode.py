@@ -77,13 +77,12 @@ class _Search:
 
     def __init__(self, spans: Sequence[Span], length: Length, language: LanguageModel) -> None:
         self._spans, self._length, self._language = spans, length, language
-        self.choices: dict[int, Choice] = {}
+        self.choices: list[Choice] = []
         """Only of the candidates that can be chosen. The others still shape what is expected."""
         self.chosen: list[int] = []
         self._options: list[range] = []
-        self._rewards: dict[int, float] = {}
-        self._phrases: list[Phrase] = []
-        chances = []
+        self._rewards: list[float] = []
+        chances: dict[Phrase, float] = {}
         ranked = [sorted(span.candidates.items(), key=_chance, reverse=True) for span in spans]
         likeliest = list(map(_likeliest, spans, ranked))
         known = {
@@ -92,19 +91,21 @@ class _Search:
             if span.is_known
         }
         for span, candidates, likely in zip(spans, ranked, likeliest, strict=True):
-            first, size = len(self._phrases), span.end - span.start
+            first, size = len(self.choices), span.end - span.start
             self._options.append(range(first, first + len(likely)))
             own = [known[word] for word in range(span.start, span.end) if word in known]
-            for c, (phrase, chance) in enumerate(candidates[: len(likely)], first):
-                self.choices[c] = Choice(span.start, span.end, phrase)
+            for phrase, chance in candidates[: len(likely)]:
+                self.choices.append(Choice(span.start, span.end, phrase))
                 is_idiom = size > 1 and span.weight * chance >= IDIOM
                 # A translation is kept in any form, and even inside a longer word.
                 has = " ".join(phrase).__contains__
                 kept = sum(is_idiom or any(map(has, stems)) for stems in own)
-                self._rewards[c] = KEEP * kept + LIKELY * chance * size
-            self._phrases += [phrase for phrase, _ in candidates]
-            chances += [CONFIDENCE * span.weight * chance for _, chance in candidates]
-        self._letters = {c: len("".join(self._phrases[c])) for c in self.choices}
+                self._rewards.append(KEEP * kept + LIKELY * chance * size)
+            weight = CONFIDENCE * span.weight
+            for phrase, chance in candidates:
+                chances[phrase] = chances.get(phrase, 0) + weight * chance
+        self._phrases = [choice.phrase for choice in self.choices]
+        self._letters = [len("".join(phrase)) for phrase in self._phrases]
         self._overlap = Overlap(
             self._phrases, chances, language.gram_rates, UNEXPLAINED * length.words
         )

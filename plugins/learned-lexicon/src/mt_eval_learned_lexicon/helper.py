@@ -16,6 +16,7 @@ from typing import IO, TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from mt_eval_learned_lexicon.model import Model
+    from mt_eval_learned_lexicon.training import Learnt
 
 Request = tuple[str, Sequence[Any]]
 Answer = tuple[str, dict[str, list[str]]]
@@ -30,7 +31,7 @@ class Helper:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._is_useless = (os.cpu_count() or 1) < 2
-        self._model: Model | None = None
+        self._learnt: Learnt | None = None
         self._busy = threading.Lock()
 
     def start(self) -> None:
@@ -47,26 +48,26 @@ class Helper:
         except OSError:
             self._is_useless = True
 
-    def load(self, model: "Model") -> None:
-        """In the background."""
+    def load(self, learnt: "Learnt", pairs: Sequence[tuple[str, str]]) -> None:
+        """Have it make a model of these in the background, if it has been started."""
 
         def send(data: bytes) -> None:
             try:
                 self._send(data)
-                self._model = model if self._receive() else None
+                self._learnt = learnt if self._receive() else None
             finally:
                 self._busy.release()
 
-        self.start()
-        if self._model is not model and not self._is_useless and self._busy.acquire(blocking=False):
-            threading.Thread(target=send, args=[pickle.dumps(model.parts)], daemon=True).start()
+        is_wanted = self._process and not self._is_useless and self._learnt is not learnt
+        if is_wanted and self._busy.acquire(blocking=False):
+            threading.Thread(target=send, args=[pickle.dumps((learnt, pairs))], daemon=True).start()
 
     def answers(self, model: "Model", requests: Sequence[Request]) -> list[Answer]:
         by_length = sorted(range(len(requests)), key=lambda n: len(requests[n][0]), reverse=True)
         found: dict[int, Answer] = {}
         if len(requests) >= _FEWEST_SHARED and self._process and not self._is_useless:
-            self.load(model)
-            if self._model is model and self._busy.acquire(blocking=False):
+            self.load(*model.parts)
+            if self._learnt is model.parts[0] and self._busy.acquire(blocking=False):
                 theirs = [n for rank, n in enumerate(by_length) if rank % 4 in (0, 3)]
                 with contextlib.suppress(*_FAILURES):
                     self._send(pickle.dumps([requests[n] for n in theirs]))

@@ -7,7 +7,7 @@ from typing import Self
 
 import attrs
 
-from mt_eval_learned_lexicon.align import Floats
+from mt_eval_learned_lexicon.arrays import Floats
 from mt_eval_learned_lexicon.overlap import gram_rates
 
 EDGE = ""  # stands before the first word of a sentence and after the last
@@ -38,5 +38,10 @@ class LanguageModel:
 
         Unlike a log probability this does not punish rare words, and most right words are rare.
         """
-        after = self.followers.get
-        return sum([after(a, {}).get(b, -STUTTER if a == b else 0) for a, b in pairwise(keys)])
+        total = 0.0
+        for a, b in pairwise(keys):
+            if (after := self.followers.get(a)) and b in after:
+                total += after[b]
+            elif a == b:
+                total -= STUTTER
+        return total

@@ -33,7 +33,8 @@ class LearnedLexicon:
 
         self._helper: Helper = self._context.shared.setdefault(Helper.__module__, Helper())
         if self._pairs not in self._trained:
-            self._trained[self._pairs] = Model(self._learnt(), self._pairs)
+            self._helper.load(learnt := self._learnt(), self._pairs)
+            self._trained[self._pairs] = Model(learnt, self._pairs)
         self._model: Model = self._trained[self._pairs]
         return self
 

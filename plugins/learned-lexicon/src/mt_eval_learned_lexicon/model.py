@@ -8,7 +8,7 @@ from itertools import chain
 from mt_eval_harness.hints import Hint
 from mt_eval_harness.text import words
 from mt_eval_learned_lexicon.advice import Advice, Gloss
-from mt_eval_learned_lexicon.candidates import Span, gather
+from mt_eval_learned_lexicon.candidates import Candidates, Span
 from mt_eval_learned_lexicon.decode import Choice, Length, choose
 from mt_eval_learned_lexicon.lexicon import Lexicon
 from mt_eval_learned_lexicon.names import Names
@@ -35,9 +35,9 @@ class Model:
         self._taught = Taught(pairs)
         source, target = learnt.source, learnt.target
         self._tokenize, self._tokenize_target = learnt.tokenizers
-        as_written = set(words(" ".join(text for text, _ in pairs)))
+        as_written = set(words(" ".join({part for text, _ in pairs for part in text.split()})))
         self._lexicon = Lexicon(source, target, learnt.links, learnt.similar, as_written)
-        self._phrases = PhraseTable(source, target, learnt.links)
+        self._candidates = Candidates(self._lexicon, PhraseTable(source, target, learnt.links))
         self._terms = Terms(target, self._lexicon)
         self._names = Names(self._lexicon, learnt.trust_capitals)
         self._language, self._surface = learnt.language, learnt.surface
@@ -132,7 +132,7 @@ class Model:
         )
         names = [i for i, copy in enumerate(copied) if copy and i not in taken]
         fixed += [Span(i, i + 1, {(keys[i],): 1}, required=True) for i in names]
-        spans = gather(keys, gaps, fixed, self._lexicon, self._phrases)
+        spans = self._candidates.gather(keys, gaps, fixed)
         spans = self._terms.merge(spans, glosses, keys)
         size = sum(min(len(key), LONGEST_WORD) for key in keys)
         length = Length(size * self._letter_ratio, size * self._word_ratio)

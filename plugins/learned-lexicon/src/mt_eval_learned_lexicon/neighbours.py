@@ -38,7 +38,7 @@ class Neighbours:
 
     def adjacent(self, a: str, b: str, guess: float) -> float:
         """The chance that `b` directly follows `a` in a sentence that has both."""
-        count, first, second = self._pairs[a, b], self._counts[a], self._counts[b]
+        count, first, second = self._pairs.get((a, b), 0), self._counts[a], self._counts[b]
         together = min(first * second / self._counts[EDGE], first, second)
         return (count + PRIOR * guess) / (max(count, together) + PRIOR)
 

@@ -1,11 +1,13 @@
 """Put a clause's translated phrases in the order of the target language."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from mt_eval_learned_lexicon.align import Floats, Ints, Links, Side
+from mt_eval_learned_lexicon.align import Links, Side
+from mt_eval_learned_lexicon.arrays import Floats, Ints
 from mt_eval_learned_lexicon.decode import Choice
 from mt_eval_learned_lexicon.neighbours import Neighbours
 from mt_eval_learned_lexicon.phrases import SURE
@@ -60,12 +62,9 @@ class Order:
     def _follows(self, clause: Sequence[Choice], keys: Sequence[str]) -> list[list[float]]:
         size = len(clause) + 2
         leaving, arriving = np.ones((2, size, 2 * REACH + 1))
-        for n, (start, end, phrase) in enumerate(clause, 1):
-            leaving[n] = _lift(self._leaving, keys[end - 1], phrase[-1])
-            arriving[n] = _lift(self._arriving, keys[start], phrase[0])
-        first, second = np.indices((size, size))
-        kinds = np.clip(second - first, -REACH, REACH) + REACH
-        shared_by = np.where(abs(second - first) >= REACH, abs(second - first), 1)
+        leaving[1:-1] = _lifts(self._leaving, [(keys[c.end - 1], c.phrase[-1]) for c in clause])
+        arriving[1:-1] = _lifts(self._arriving, [(keys[c.start], c.phrase[0]) for c in clause])
+        first, second, kinds, shared_by = _jumps(size)
         chances = self._usual[kinds] * leaving[first, kinds] * arriving[second, kinds] / shared_by
         chances[:, 0] = chances[-1] = chances[first == second] = 0
         chances /= chances.sum(axis=1, keepdims=True) + 1e-9
@@ -89,14 +88,24 @@ class _Habits:
         np.add.at(counts, (np.array(classes)[side.tokens[tokens]], kinds), 1)
         self._lifts = (counts / usual + DOUBT) / (counts.sum(axis=1, keepdims=True) + DOUBT)
 
-    def of(self, key: str) -> Floats:
-        lifts: Floats = self._lifts[self._ids.get(self._class_of(key), -1)]
+    def of(self, keys: Iterable[str]) -> Floats:
+        lifts: Floats = self._lifts[[self._ids.get(self._class_of(key), -1) for key in keys]]
         return lifts
 
 
-def _lift(habits: Sequence[_Habits], source_key: str, target_key: str) -> Floats:
+def _lifts(habits: Sequence[_Habits], pairs: Sequence[tuple[str, str]]) -> Floats:
+    """A row for each source word and its translation."""
     word, ending, translation = habits
-    return (word.of(source_key) * ending.of(source_key) * translation.of(target_key)) ** TRUST
+    sources, targets = zip(*pairs, strict=True)
+    return (word.of(sources) * ending.of(sources) * translation.of(targets)) ** TRUST
+
+
+@cache
+def _jumps(size: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """For each two places: those, the kind of jump between them, and how many jumps share it."""
+    first, second = np.indices((size, size))
+    kinds = np.clip(second - first, -REACH, REACH) + REACH
+    return first, second, kinds, np.where(abs(second - first) >= REACH, abs(second - first), 1)
 
 
 def _best_swap(order: list[int], follows: list[list[float]]) -> tuple[int, int, int] | None:

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from mt_eval_learned_lexicon.align import Ints, Links, Side
+from mt_eval_learned_lexicon.align import Links, Side
+from mt_eval_learned_lexicon.arrays import Ints
 from mt_eval_learned_lexicon.decode import Choice
 from mt_eval_learned_lexicon.phrases import SURE
 

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from mt_eval_learned_lexicon.align import Ints, Links, Side
+from mt_eval_learned_lexicon.align import Links, Side
+from mt_eval_learned_lexicon.arrays import Ints
 from mt_eval_learned_lexicon.text import is_number
 
 Phrase = tuple[str, ...]
@@ -25,11 +26,16 @@ class PhraseTable:
         s, t = links.source[sure], links.target[sure]
         self._first_target, self._last_target = _extent(s, t, len(source.tokens))
         self._first_source, self._last_source = _extent(t, s, len(target.tokens))
+        self._followers = np.roll(source.tokens, -1)
+        self._followers[source.starts + source.lengths - 1] = -1  # at a sentence's end
+        self._uses = lru_cache(50_000)(self._find)
         self.translations = lru_cache(50_000)(self._translations)
 
     def _translations(self, keys: Phrase) -> tuple[int, list[tuple[Phrase, float]]]:
         """How often `keys` was seen, and its commonest translations with their shares."""
-        uses = self._find(keys)
+        uses = self._uses(keys)
+        if not len(uses):
+            return 0, []
         sample = uses[:: len(uses) // SAMPLE + 1].tolist()
         found: Counter[Phrase] = Counter()
         for start in sample:
@@ -49,15 +55,13 @@ class PhraseTable:
         ]
 
     def _find(self, keys: Phrase) -> Ints:
-        source = self._source
-        if any(key not in source.ids for key in keys):
+        """The positions of the tokens that they start at."""
+        if (word := self._source.ids.get(keys[-1])) is None:
             return np.zeros(0, np.intp)
-        uses = source.uses(source.ids[keys[0]])
-        uses = uses[uses + len(keys) <= len(source.tokens)]
-        for offset, key in enumerate(keys[1:], 1):
-            uses = uses[source.tokens[uses + offset] == source.ids[key]]
-        within: Ints = uses[source.sentence[uses] == source.sentence[uses + len(keys) - 1]]
-        return within
+        if len(keys) == 1:
+            return self._source.uses(word)
+        uses = self._uses(keys[:-1])
+        return np.compress(self._followers[uses + (len(keys) - 2)] == word, uses)
 
 
 def _extent(tokens: Ints, linked: Ints, size: int) -> tuple[list[int], list[int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mt_eval_learned_lexicon.candidates import Span
+from mt_eval_learned_lexicon.candidates import Span, shortest_first
 from mt_eval_learned_lexicon.decode import Choice
 from mt_eval_learned_lexicon.phrases import Phrase
 
@@ -28,7 +28,7 @@ def reopen(choices: Sequence[Choice], spans: Sequence[Span], rejected: Rejected)
             ]
             offered = next((o for o in (whole, words) if all(s.candidates for s in o)), offered)
         reopened += [span._replace(weight=1.0, required=True) for span in offered]
-    return sorted(reopened, key=lambda span: (span.end - span.start, span.start))
+    return shortest_first(reopened)
 
 
 def _without(span: Span, rejected: Rejected) -> Span:

@@ -10,7 +10,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from mt_eval_learned_lexicon.align import Floats, Ints
+from mt_eval_learned_lexicon.arrays import Floats, Ints
 from mt_eval_learned_lexicon.text import LONGEST_WORD, fold
 
 PREFIX = 7

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Self, TypeVar
 
 import attrs
@@ -103,7 +104,12 @@ def _spellings(target: Sentence) -> Iterable[tuple[str, str]]:
 
 
 def _marks(sentence: Sentence) -> list[str]:
-    return sorted(set(_MARK.findall("".join(sentence.gaps))))
+    return _marks_in("".join(sentence.gaps).replace(" ", ""))
+
+
+@lru_cache(10_000)
+def _marks_in(text: str) -> list[str]:
+    return sorted(set(_MARK.findall(text)))
 
 
 def _counterparts(source: Sentence, target: Sentence) -> Iterable[tuple[str, str]]:

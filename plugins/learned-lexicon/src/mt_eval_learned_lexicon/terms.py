@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from mt_eval_learned_lexicon.advice import Gloss
 from mt_eval_learned_lexicon.align import Side
-from mt_eval_learned_lexicon.candidates import Span
+from mt_eval_learned_lexicon.candidates import Span, shortest_first
 from mt_eval_learned_lexicon.lexicon import Lexicon
 from mt_eval_learned_lexicon.phrases import Phrase
 from mt_eval_learned_lexicon.text import fold
@@ -54,7 +54,7 @@ class Terms:
             for phrase, chance in self._chances(gloss, span).items():
                 chances[phrase] = chances.get(phrase, 0) + chance * trust
             merged[place] = span._replace(candidates=chances, weight=span.weight or trust)
-        return sorted(merged.values(), key=lambda span: (span.end - span.start, span.start))
+        return shortest_first(merged.values())
 
     def forced(self, gloss: Gloss, keys: Sequence[str]) -> Span:
         """A span that must take one of the targets as listed, since a look-alike may not count."""

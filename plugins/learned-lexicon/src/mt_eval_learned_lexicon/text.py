@@ -101,6 +101,7 @@ def is_capitalised(word: str) -> bool:
     return word != word.lower() and word == capitalise(word.lower())
 
 
+@lru_cache(200_000)
 def fold(key: str) -> str:
     """Drop accents, which inflection and casual spelling both move."""
     return key if key.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", key))

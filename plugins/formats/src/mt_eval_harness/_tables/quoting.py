@@ -66,7 +66,8 @@ def _quoted(text: str, evaluation: Sequence[Entry]) -> tuple[list[Entry], list[E
     """
     unspaced = main_script(sides_of(evaluation)[1][:200]) in UNSPACED
     lines = [line for line in text.split("\n") if line.strip()]
-    index = Near([" ".join(lines[n : n + 3]) for n in range(len(lines))], unspaced)
+    passages = (" ".join(lines[n : n + 3]) for n in range(len(lines)))
+    index = Near({passage: match_key(passage) for passage in passages}, unspaced)
 
     def stands(sentence: str, unspaced: bool) -> bool:
         return f" {' '.join(tokens(sentence, unspaced))} " in spaced[unspaced]
