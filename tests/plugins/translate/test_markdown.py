@@ -51,6 +51,7 @@ def structure(text):
         "<!-- e\n\nf -->\n<script>\ng\n</script>",
         "> [!note]\n> A\n\n:::tip\nB\n:::\n\n$$\nc = d\n$$",
         "A ` B * C [ D <!-- E",
+        "![A *B* 2 * C `d`](e.png 'f') ![g.png](j) ![h_1](i)\n\n> ![K\n> L](m)",
     ],
 )
 def test_only_prose_is_translated(expected):

@@ -35,6 +35,7 @@ class Piece(NamedTuple):
 
 TAG = re.compile(r"(</?(?:bold|italic|struck|link|image|code|sign|break)\d+/?>)")
 """What stands for a piece of markup in a passage."""
+_FILE_NAME = re.compile(r"\S+\.[A-Za-z]{3,4}|\S*\w_\w\S*")  # as editors describe a pasted image
 _PAIRS = {"strong": "bold", "em": "italic", "s": "struck", "link": "link"}
 # Extensions that CommonMark would take for prose.
 _WALL = re.compile(
@@ -66,7 +67,7 @@ def inline(text: str, env: dict[str, Any]) -> list[Piece]:
             role = Role.OPEN if side == "open" else Role.CLOSE
             found.append(Piece(at, at := end, role, _PAIRS[kind]))
         elif end > at:
-            found += _single(token, text, at, end)
+            found += _single(token, text, at, end, env)
             at = end
     found += [Piece(at, len(text), Role.TEXT)] * (at < len(text))
     return list(cut_at_walls(text, found))
@@ -83,14 +84,15 @@ def cut_at_walls(text: str, pieces: Iterable[Piece]) -> Iterator[Piece]:
             )
 
 
-def _single(token: Token, text: str, start: int, end: int) -> list[Piece]:
+def _single(token: Token, text: str, start: int, end: int, env: dict[str, Any]) -> list[Piece]:
     own = text[start:end]
-    if token.type == "image" and re.fullmatch(r"[^\\`*_<\[\]\n${]+", token.content):
-        middle = start + len("![") + len(token.content)
+    if token.type == "image" and token.content and not _FILE_NAME.fullmatch(token.content):
+        at = start + len("![")
+        description = inline(token.content, env)
         return [
-            Piece(start, start + len("!["), Role.OPEN, "image"),
-            Piece(start + len("!["), middle, Role.TEXT),
-            Piece(middle, end, Role.CLOSE, "image"),
+            Piece(start, at, Role.OPEN, "image"),
+            *(piece._replace(start=at + piece.start, end=at + piece.end) for piece in description),
+            Piece(at + len(token.content), end, Role.CLOSE, "image"),
         ]
     if token.type in ("softbreak", "hardbreak", "wall"):
         return [Piece(start, end, Role.BREAK if token.type == "softbreak" else Role.WALL, "break")]
