@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from mt_eval_harness.language import html_attributes
+from mt_eval_review.wording import with_language
 from support import load, sentences, write
 
 
@@ -80,6 +82,16 @@ def test_local_only_text_leaves_the_machine_only_when_that_is_asked_for(review, 
     made("corrections", "-o", "c.json", code=2)
     made("corrections", "-o", "c.json", "--allow-local-only")
     assert load("c.json")["dataset"]["sharing"] == "local-only"
+
+
+@pytest.mark.parametrize(
+    ("wording", "locale", "name"),
+    [("es", "spa", "español"), ("en", "spa", "Spanish"), ("es", "azz", "Highland Puebla Nahuatl")],
+)
+def test_the_language_is_named_in_the_words_of_the_page(wording, locale, name):
+    words = {"lang": wording, "into": "{language}", "your_language": "?"}
+    tag = html_attributes(locale, [])["lang"]
+    assert with_language(words, None, tag)["into"] == name
 
 
 def test_a_community_supplies_its_own_wording(review):

@@ -1,5 +1,6 @@
 """The words that a reviewer reads."""
 
+import contextlib
 import re
 import tomllib
 from collections.abc import Mapping
@@ -69,11 +70,21 @@ def filled(text: str, **values: object) -> str:
 
 
 def with_language(words: Mapping[str, Any], own_name: str | None, tag: str) -> dict[str, Any]:
-    """Naming the target language as its files do, or else as ISO 639 does."""
-    code = tag.partition("-")[0]
-    is_known = code != "und" and language_name(code) != code
-    name = own_name or (language_name(code) if is_known else words["your_language"])
+    """Naming the target language as its files do, or else in the wording's own language."""
+    name = own_name or _name_in(words["lang"], tag.partition("-")[0]) or words["your_language"]
     return {**words, "into": filled(words["into"], language=name)}
+
+
+def _name_in(locale: str, code: str) -> str | None:
+    """CLDR has names for a few hundred languages. Any other keeps that of ISO 639."""
+    from babel import Locale, UnknownLocaleError
+
+    if code == "und" or language_name(code) == code:
+        return None
+    with contextlib.suppress(UnknownLocaleError, ValueError):
+        if (reader := Locale.parse(locale, sep="-")).language != "en" and code in reader.languages:
+            return str(reader.languages[code])
+    return language_name(code)
 
 
 def for_a_text(words: Mapping[str, Any]) -> dict[str, Any]:
