@@ -52,6 +52,10 @@ def terms_of(
     return stated
 
 
+def sidecar_of(path: Path) -> Path:
+    return path.with_name(path.name + SIDECAR)
+
+
 def memory_file() -> Path:
     return user_folder() / "terms" / "local-only.sqlite"
 

@@ -29,6 +29,7 @@ __all__ = [
     "read_lines",
     "read_text",
     "read_toml",
+    "relative",
     "structure",
     "user_folder",
     "write_bytes",

@@ -47,15 +47,6 @@ def check_values(path: Path, json_text: str, limit: int = PARTS) -> None:
         check_parts(path, sum(map(json_text.count, ",[{")), "values", limit)
 
 
-def check_length(path: Path, place: str, text: str) -> str:
-    if len(text) > TEXT_LENGTH:
-        raise InputError(
-            f"{path}, {place}: a text is over the limit of {TEXT_LENGTH:,} characters. Split it "
-            "into sentences, or look there for a quote that is never closed."
-        )
-    return text
-
-
 def check_depth(path: Path, depth: int) -> None:
     """Refuse a file whose elements stand that many levels inside each other."""
     if depth > NESTING:

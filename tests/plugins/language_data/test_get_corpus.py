@@ -11,7 +11,7 @@ import pytest
 
 from mt_eval_harness.corpus import Corpus, Entry, read_corpus
 from mt_eval_harness.errors import InputError
-from mt_eval_language_data import edtekla, fetching, mt_eval_corpora
+from mt_eval_language_data import downloading, edtekla, fetching, mt_eval_corpora
 from support import load, write, write_corpus
 
 NAME, SAVED = "edtekla-dev-v1", Path("data/edtekla-dev-v1.json")
@@ -130,8 +130,8 @@ def test_a_terminal_is_asked(get, site, terminal, answer, code):
 )
 def test_a_failed_download_leaves_nothing(get, site, monkeypatch, fault, said):
     site.fault = fault
-    monkeypatch.setattr(fetching, "MOST_BYTES", 1000)
-    monkeypatch.setattr(fetching, "MOST_SECONDS", 0.5 if fault == "stalled" else 60)
+    monkeypatch.setattr(downloading, "MOST_BYTES", 1000)
+    monkeypatch.setattr(downloading, "MOST_SECONDS", 0.5 if fault == "stalled" else 60)
     error = get("--accept-terms", code=2).stderr
     assert said in error
     assert "--from FOLDER" in error

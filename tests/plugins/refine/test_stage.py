@@ -2,7 +2,8 @@ import pytest
 
 from llm_server import COST, MODELS, completion, error, good, segments
 from mt_eval_harness import testing
-from mt_eval_refine.stage import Refine, fault
+from mt_eval_refine.revisions import fault
+from mt_eval_refine.stage import Refine
 from support import warning
 
 DRAFT, BETTER = "los perro duerme", "el perro duerme"

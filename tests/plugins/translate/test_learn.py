@@ -104,6 +104,12 @@ def test_a_disagreement_is_reported_and_a_later_no_holds(cli):
     assert rows("m.csv", "not_for_training") == [("yes",), ("yes",), ("",)]
 
 
+@pytest.mark.parametrize("blank", ["NA", "<NA>", "NaN", "None", "null", "N/A"])
+def test_what_r_or_pandas_writes_for_a_blank_is_no_correction(cli, blank):
+    cli("learn", write("fixes.csv", FIXES.replace("three,,", f"three,{blank},")), "--memory=m.csv")
+    assert rows() == [("one", "pêyak"), ("two", "nîso")]
+
+
 def test_one_bad_file_stops_them_all(cli):
     bad = write("bad.csv", "source,correction,consent\na,b,perhaps\n")
     said = cli("learn", write("fixes.csv", FIXES), bad, "--memory=m.csv", code=2).stderr

@@ -108,10 +108,13 @@ def for_training(corpus: Corpus) -> Corpus:
     return attrs.evolve(corpus, entries=pairs, notes=(*corpus.notes, *([note] if barred else [])))
 
 
+def bars_training(mark: object) -> bool:
+    return bool(mark) and str(mark).lower() not in ("false", "no", "0")
+
+
 def trainable(entry: Entry) -> Entry:
     """Without the references that its field `not_for_training` names."""
-    mark = entry.extra.get("not_for_training")
-    if not mark or str(mark).lower() in ("false", "no", "0"):
+    if not bars_training(mark := entry.extra.get("not_for_training")):
         return entry
     named = {tidy(str(text)) for text in (mark if isinstance(mark, list) else [mark])}
     # Any other mark bars them all: it may be meant for one that was edited since.

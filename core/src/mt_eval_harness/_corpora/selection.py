@@ -5,6 +5,7 @@ import attrs
 from mt_eval_harness._corpora.corpus import Corpus, Entry, Pin
 from mt_eval_harness._corpora.folds import split, unevenness
 from mt_eval_harness._corpora.load import cleaned, open_corpus, open_parallel, recognised
+from mt_eval_harness._corpora.overlap import sides_of
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError
@@ -106,11 +107,12 @@ def whole_corpus(
     )
     if config.reverse:
         whole = registry.helper("files", "--reverse").reversed_corpus(whole)
-    return attrs.evolve(
-        whole,
-        source_script=main_script(entry.source for entry in whole.entries[:_SAMPLE]),
-        target_script=main_script(r for entry in whole.entries[:_SAMPLE] for r in entry.references),
-    )
+    return with_scripts(whole)
+
+
+def with_scripts(corpus: Corpus) -> Corpus:
+    source, target = map(main_script, sides_of(corpus.entries[:_SAMPLE]))
+    return attrs.evolve(corpus, source_script=source, target_script=target)
 
 
 def _open(config: RunConfig, registry: Registry, pin: Pin | None) -> Corpus:

@@ -180,6 +180,10 @@ class Layer:
     fingerprint: Any
     details: Json
 
+    @property
+    def deciding_options(self) -> Json:
+        return {k: v for k, v in self.options.items() if k not in self.outside_fingerprint}
+
 
 @attrs.frozen(kw_only=True)
 class Resource:

@@ -85,5 +85,5 @@ def _of_layer(layer: Layer) -> dict[str, Any]:
         "name": layer.name,
         "version": layer.version,
         "fingerprint": layer.fingerprint,
-        "options": {k: v for k, v in layer.options.items() if k not in layer.outside_fingerprint},
+        "options": layer.deciding_options,
     }

@@ -74,9 +74,8 @@ class Inputs:
         self.borrowed: dict[str, Any] = {}
         """The options of each method that a stage has built for itself."""
         self._pins, self._dropped = pins or {}, dropped
-        source, target = (corpus.source_locale, corpus.target_locale)[
-            :: -1 if config.reverse else 1
-        ]
+        locales = corpus.source_locale, corpus.target_locale
+        source, target = reversed(locales) if config.reverse else locales
         self._for_files = attrs.evolve(self.config, source_locale=source, target_locale=target)
         self._reading = tuple(getattr(self.config, name) for name in _READING)
 

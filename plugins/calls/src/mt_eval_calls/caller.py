@@ -47,9 +47,10 @@ class Throttle:
 
     @contextlib.asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
-        while (pause := self._paused_until - time.monotonic()) > 0 or self._active >= int(
-            self.limit
-        ):
+        while True:
+            pause = self._paused_until - time.monotonic()
+            if pause <= 0 and self._active < int(self.limit):
+                break
             self._changed.clear()
             await (asyncio.sleep(pause) if pause > 0 else self._changed.wait())
         self._active += 1

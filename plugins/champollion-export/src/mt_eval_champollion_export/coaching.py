@@ -15,7 +15,6 @@ from mt_eval_harness.sharing import may_send
 from mt_eval_harness.text import counted, nfc, tidy
 
 COACHING = "llm-openrouter.coaching_file"
-_USE_API = "Use --type api, which keeps it out of the folder."
 
 
 @attrs.frozen
@@ -90,7 +89,8 @@ def _check_terms(log: RunLog) -> Iterator[str]:
             continue
         if not may_send(resource["sharing"], None):
             raise InputError(
-                f"{resource['name']} is local-only, so it cannot be copied. {_USE_API}"
+                f"{resource['name']} is local-only, so it cannot be copied. Use --type api, which "
+                "keeps it out of the folder."
             )
         if resource["sharing"] != "open":
             yield (

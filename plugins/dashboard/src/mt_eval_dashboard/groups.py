@@ -117,7 +117,10 @@ def _group(
         group |= {key: result.get(key) for key in ("ranked_by", "answer", "caveats", "metrics")}
         for run, log in zip(shown, logs, strict=True):
             run["diagnosis"] = runs.diagnosis(log, text)
-        group |= {"tests": _tests(result, place), "notes": _notes(result)}
+        group |= {
+            "tests": comparison.tests_by_place(result["pairs"], place),
+            "notes": _notes(result),
+        }
         group |= {"parts": {f: list(p.values()) for f, p in result.get("parts", {}).items()}}
     if text:
         group |= entries.table(logs, compared, group["metrics"])
@@ -133,18 +136,6 @@ def _cut(log: RunLog, result: Mapping[str, Any]) -> RunLog:
 
 def _side(locale: str | None, texts: Sequence[str]) -> dict[str, str | None]:
     return {"name": locale and language_name(locale), **html_attributes(locale, texts)}
-
-
-def _tests(result: Mapping[str, Any], place: Mapping[str, int]) -> dict[str, Any]:
-    """By "a b metric", with runs as their places in the order."""
-    return {
-        f"{place[test['a']]} {place[test['b']]} {test['metric']}": [
-            *(round(value, 5) for value in (test["delta"], *test["interval"], test["p_adjusted"])),
-            test["significant"],
-            test["entries_needed"],
-        ]
-        for test in result["pairs"]
-    }
 
 
 def _notes(result: Mapping[str, Any]) -> list[str]:

@@ -32,8 +32,8 @@ def unscored(log: RunLog, name: str, text: bool) -> dict[str, Any]:
     return {
         "name": name,
         "partial": log.status != "complete",
-        "edited": not log.is_intact or any(w.code == "edited" for w in log.warnings),
-        "cross_validated": any(w.code == "cross-validated" for w in log.warnings),
+        "edited": not log.is_intact or "edited" in log.warning_codes,
+        "cross_validated": "cross-validated" in log.warning_codes,
         "failed": sum(bool(entry.error) for entry in log.entries),
         "cost": cost,
         "price": money(cost),

@@ -75,10 +75,8 @@ def _as_scored(log: RunLog) -> tuple[Spelling, Callable[[str], str]]:
     context = open_context(
         log.to_corpus(), normalize=config.normalize, conventions=config.conventions
     )
-    spelling, conventions = (
-        context.target.spelling if context.target else Spelling(),
-        context.conventions,
-    )
+    spelling = context.target.spelling if context.target else Spelling()
+    conventions = context.conventions
 
     def prepare(text: str) -> str:
         text = visible(text) if config.normalize else text

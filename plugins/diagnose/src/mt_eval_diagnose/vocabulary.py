@@ -38,9 +38,8 @@ class Vocabulary:
         targets = Counter(
             w for p in pairs for text in p.references for w in words_of(tokenize(text))
         )
-        self._seen = [(sources, targets if self.is_trained else self.in_references)] * len(
-            alignments
-        )
+        seen = sources, targets if self.is_trained else self.in_references
+        self._seen = [seen] * len(alignments)
         for fold in folds:
             others = [own for n, own in enumerate(alignments) if n not in fold]
             seen = (

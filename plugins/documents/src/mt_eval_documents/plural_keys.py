@@ -34,8 +34,8 @@ def plural_keys(
         before = text[max(0, start - _LONGEST_KEY) : start]
         key = re.search(r'(\s*)"(?:[^"\\\n]|\\.)*"(\s*:\s*)\Z', before)
         space, colon = key.groups() if key else (" ", ": ")
-        keys_ = (json.dumps(stem + name, ensure_ascii=False) for name in names)
-        changes[end, end] = "".join(f",{space}{new}{colon}{text[start:end]}" for new in keys_)
+        added = (json.dumps(stem + name, ensure_ascii=False) for name in names)
+        changes[end, end] = "".join(f",{space}{new}{colon}{text[start:end]}" for new in added)
         # "One net" would be wrong in a form that also serves 21.
         is_wide = forms.get("one", [1]) != [1]
         if is_wide and has_count and "one" in own and not _COUNT.search(own["one"][1]):

@@ -37,7 +37,8 @@ class Catalogue:
         self._kept = len(own) - len(self._empty)
         self._has_plurals = any("msgid_plural" in entry.fields for entry in self._empty)
         self._is_begun = any("msgid_plural" in own.fields and any(own.forms) for own in found)
-        self._path, self._fields = path, dict[str, str]()
+        self._path = path
+        self._fields: dict[str, str] = {}
         """What the header is to say."""
         self._done: dict[tuple[int, str], str] = {}
         self._knows_rule = False

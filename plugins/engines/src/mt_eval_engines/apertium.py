@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from mt_eval_engines.invocation import short_hash
 from mt_eval_engines.program import Program, ProgramOptions
 from mt_eval_harness.context import Context
 from mt_eval_harness.errors import InputError
@@ -92,7 +93,7 @@ class Apertium(Program):
         """The steps in its mode and the files that they read, wherever those are."""
         words = shlex.split(read_text(self._modes / f"{self.model}.mode"), comments=True)
         paths = {word: self._modes.parent / word for word in words}
-        data = [self.hash_of(paths[word]) if paths[word].is_file() else word for word in words]
+        data = [short_hash(paths[word]) if paths[word].is_file() else word for word in words]
         return {"pair": self.model, "data": hash_value(data)}
 
 

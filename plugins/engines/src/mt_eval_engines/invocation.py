@@ -17,6 +17,10 @@ from mt_eval_harness.files import expanded, hash_value
 _FOR_A_SHELL = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
 
 
+def short_hash(path: Path) -> str:
+    return content_hash(path)[:16]
+
+
 class Invocation:
     def __init__(self, owner: str, run: str, files: Sequence[Path], config: RunConfig) -> None:
         self.words, self._folder, self._config = _words(run, owner), Path.cwd(), config
@@ -35,8 +39,8 @@ class Invocation:
         self.words[0] = str(program)
 
     def fingerprint(self) -> dict[str, Any]:
-        found = {"files": {name: content_hash(path)[:16] for name, path in self._files.items()}}
-        modules = sorted(content_hash(path)[:16] for path in self._modules)
+        found = {"files": {name: short_hash(path) for name, path in self._files.items()}}
+        modules = sorted(short_hash(path) for path in self._modules)
         return found | ({"modules": hash_value(modules)[:16]} if modules else {})
 
     def _python_modules(self) -> list[Path]:

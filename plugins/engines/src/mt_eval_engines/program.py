@@ -9,7 +9,6 @@ import attrs
 from mt_eval_calls.faults import Fault, Remedy
 from mt_eval_calls.options import CallOptions
 from mt_eval_calls.service import Service
-from mt_eval_harness.code import content_hash
 from mt_eval_harness.context import Context
 from mt_eval_harness.options import option
 from mt_eval_harness.terminal import echo
@@ -45,9 +44,6 @@ class Program(Service):
 
     def parts_of(self, output: str) -> list[str]:
         raise NotImplementedError
-
-    def hash_of(self, path: Path) -> str:
-        return content_hash(path)[:16]
 
     async def send(self, texts: Sequence[str]) -> list[str]:
         from mt_eval_engines.process import run

@@ -1,25 +1,19 @@
-"""Showing a benchmark's terms, asking, downloading it within limits, and saving it."""
+"""Showing a benchmark's terms, asking, getting its files, and saving it."""
 
-import contextlib
-import http.client
 import json
-import queue
-import ssl
 import sys
-import threading
-import urllib.request
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 import click
-import truststore
 
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import make_private_folder, write_text
 from mt_eval_harness.terminal import echo, wrapped
 from mt_eval_language_data.benchmark import Download, sha256
+from mt_eval_language_data.downloading import MOST_BYTES, download
 
 
 def at_terminal() -> bool:
@@ -137,37 +131,3 @@ def _downloaded(benchmark: Download, name: str) -> bytes:
 
 def _mismatch(benchmark: Download, name: str, data: bytes) -> str:
     return f"its SHA-256 hash is {sha256(data)}, not {benchmark.files[name]}"
-
-
-MOST_BYTES = 50_000_000
-MOST_SECONDS = 60.0
-
-
-def download(url: str, advice: str) -> bytes:
-    """The whole body, through any proxy that the system names. `advice` ends each error."""
-    outcomes: queue.SimpleQueue[bytes | str] = queue.SimpleQueue()
-    outcome: bytes | str = f"it took more than {MOST_SECONDS:g} seconds"
-    # A socket's timeout starts again with each byte, so it cannot bound a server that drips.
-    threading.Thread(target=lambda: outcomes.put(_body_or_fault(url)), daemon=True).start()
-    with contextlib.suppress(queue.Empty):
-        outcome = outcomes.get(timeout=MOST_SECONDS)
-    if isinstance(outcome, str):
-        raise InputError(f"Cannot download {url}: {outcome}. Nothing was saved. {advice}")
-    return outcome
-
-
-def _body_or_fault(url: str) -> bytes | str:
-    try:
-        # The system's certificates: Python on macOS has none, and a workplace may add its own.
-        secure = urllib.request.HTTPSHandler(context=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
-        with urllib.request.build_opener(secure).open(url, timeout=2 * MOST_SECONDS) as reply:
-            body: bytes = reply.read(MOST_BYTES + 1)
-            if len(body) > MOST_BYTES:
-                return f"it is larger than {MOST_BYTES:,} bytes"
-            return "the connection was cut" if reply.length else body
-    except (ValueError, http.client.InvalidURL):  # their text may quote a proxy's password
-        return "the address, or that of your proxy, is not valid"
-    except (http.client.HTTPException, ConnectionResetError):
-        return "the connection was cut"
-    except OSError as error:
-        return str(error).removeprefix("<urlopen error ").removesuffix(">")

@@ -11,7 +11,7 @@ from mt_eval_harness.logs import LogEntry, RunLog, require_sound
 from mt_eval_harness.text import nfc, tidy
 from mt_eval_leaderboard import labels
 from mt_eval_leaderboard.judge import Judge
-from mt_eval_leaderboard.submission import Claims, Submission, outputs_hash, paths, read_for
+from mt_eval_leaderboard.submission import Claims, Submission, outputs_hash
 
 _QUOTE_LENGTH = 15  # a shorter text may be in a label by accident
 
@@ -56,12 +56,7 @@ def _submission(
         outputs=outputs if judge.board.is_open else None,
         result=judge.result(outputs),
     )
-    for path in paths(folder):
-        try:
-            other = read_for(judge.board, path)
-            judge.check(other, path)
-        except InputError:  # `leaderboard` reports damaged files
-            continue
+    for path, other in judge.submissions(folder):
         _check_is_new(file, submission, other, path)
     return judge.sealed(submission)
 
@@ -93,7 +88,7 @@ def _refusal(what: RunLog | str | Path, reason: str) -> InputError:
 
 
 def _check_log(log: RunLog) -> None:
-    codes = {warning.code for warning in log.warnings}
+    codes = log.warning_codes
     require_sound(log)
     if "edited" in codes:
         raise _refusal(log, "it is a report of an edited log. Submit the log as `run` wrote it.")

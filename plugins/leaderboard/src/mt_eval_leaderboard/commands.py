@@ -270,10 +270,10 @@ def submit(
       mt-eval submit eval/logs/LOG.json --board board --submitter "Our team"
       mt-eval submit outputs.txt --board board --submitter "Their team"
     """
-    from mt_eval_leaderboard.submitting import Entry
+    from mt_eval_leaderboard.submitting import SubmittedFile
 
     with stdout_to_stderr():
-        entry = Entry(log_path, _given(flags), condition)
+        entry = SubmittedFile(log_path, _given(flags), condition)
         place = folder or entry.local_board()
     entry.submit(place, submitter, allow_local_only)
     if not folder:

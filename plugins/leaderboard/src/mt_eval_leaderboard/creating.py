@@ -29,8 +29,8 @@ from mt_eval_leaderboard.judge import (
     ROLES,
     Judged,
     fields_hash,
+    for_a_new_board,
     repeats_together,
-    scorable,
     score,
 )
 
@@ -47,9 +47,7 @@ def create(
         raise InputError(
             f"{folder} is a board already. Leave out --create, or choose a new folder."
         )
-    corpus = scorable(given)
-    if not corpus.normalize:
-        corpus = scorable({**given, "normalize": False})
+    corpus = for_a_new_board(given)
     # Scoring the references shows which metrics can run here, and under what signatures.
     settings = {key: value for key, value in given.items() if key in _SCORING}
     log = score([entry.references[0] for entry in corpus.entries], corpus, **settings)

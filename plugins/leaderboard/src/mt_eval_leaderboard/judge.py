@@ -1,7 +1,7 @@
 """Scoring outputs with the board's own references and resources."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,15 @@ from mt_eval_harness.text import repeat_key, tidy
 from mt_eval_leaderboard import places
 from mt_eval_leaderboard.board import CORPUS_FILE, RESOURCES, Board
 from mt_eval_leaderboard.pools import joined, row_count
-from mt_eval_leaderboard.submission import AGAIN, NOTES, Outputs, Result, Submission
+from mt_eval_leaderboard.submission import (
+    AGAIN,
+    NOTES,
+    Outputs,
+    Result,
+    Submission,
+    paths,
+    read_for,
+)
 
 ROLES = ("fst", "dictionary")
 FILE_SETTINGS = (*ROLES, "encoding", "header", "delimiter", "sheet", "gloss_language")
@@ -56,6 +64,12 @@ def scorable(
         name = settings.get("corpus_path") or settings["source_file"]
         raise InputError(f"{name} has no references. Give the corpus with its references.")
     return _kept(corpus, count)
+
+
+def for_a_new_board(settings: Mapping[str, Any]) -> Corpus:
+    """A corpus that is scored as it is stays so."""
+    corpus = scorable(settings)
+    return corpus if corpus.normalize else scorable({**settings, "normalize": False})
 
 
 def _kept(corpus: Corpus, pinned_count: int | None) -> Corpus:
@@ -145,6 +159,15 @@ class Judge:
         """Refuse a file whose figures were not made with this board's references."""
         if not self.board.is_open and submission.seal != self._seal(submission):
             raise InputError(f"{path} was not scored with this board's references. {AGAIN}")
+
+    def submissions(self, folder: Path) -> Iterator[tuple[Path, Submission]]:
+        """Those that pass the check. The standings report the others."""
+        for path in paths(folder):
+            try:
+                self.check(submission := read_for(self.board, path), path)
+            except InputError:
+                continue
+            yield path, submission
 
     def sealed(self, submission: Submission) -> Submission:
         if self.board.is_open:

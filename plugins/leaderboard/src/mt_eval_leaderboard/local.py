@@ -14,14 +14,13 @@ from mt_eval_harness.files import make_private_folder, user_folder, write_text
 from mt_eval_harness.logs import RunLog, require_sound
 from mt_eval_leaderboard import creating, places, stored
 from mt_eval_leaderboard.board import BOARD_FILE
-from mt_eval_leaderboard.judge import FILE_SETTINGS, scorable
+from mt_eval_leaderboard.judge import FILE_SETTINGS, for_a_new_board
 
 
 def board_for(log: RunLog | None, given: Mapping[str, Any], tell: Callable[[str], None]) -> Path:
     """That of the corpus that the flags name, or else of the log's own."""
     if places.names_corpus(given):
-        corpus = scorable(given)
-        corpus = corpus if corpus.normalize else scorable({**given, "normalize": False})
+        corpus = for_a_new_board(given)
     elif log and any(entry.references for entry in log.entries):
         corpus = _corpus_of(log)
     else:

@@ -15,8 +15,6 @@ from mt_eval_leaderboard.submission import (
     FORMAT,
     Outputs,
     outputs_hash,
-    paths,
-    read_for,
     write_submission,
 )
 
@@ -36,12 +34,7 @@ def move_to_lead(
         except InputError as error:
             warn(str(error))
     stale, lacking = {}, []
-    for path in paths(folder):
-        try:
-            old = read_for(judge.board, path)
-            judge.check(old, path)
-        except InputError:  # the standings report damaged files
-            continue
+    for path, old in judge.submissions(folder):
         if old.has_lead:
             continue
         if own := old.outputs or given.get(old.outputs_hash):

@@ -8,7 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness.comparison import TERMS
+from mt_eval_harness.comparison import TERMS, tests_by_place
 from mt_eval_harness.composite import WEIGHTS, shown
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_bytes, write_text
@@ -96,13 +96,14 @@ def build_site(standings: Json, folder: Path) -> Path:
     )
     helpers = (figure, money, shown, rank_range, remarks, split_terms)
     environment.filters |= {helper.__name__: helper for helper in helpers}
+    places = {run["file"]: n for n, run in enumerate(standings["runs"])}
     text = environment.from_string(html).render(
         **standings,
         about=_about(standings),
         weights=WEIGHTS,
         uncompared=(COPY, UNCHECKED),
         terms=TERMS | standings["explanations"],
-        tests=_tests(standings),
+        tests=tests_by_place(standings["pairs"], places),
         overlaps=_overlaps(standings),
         common=_common_remarks(standings["runs"]),
         style=style,
@@ -112,19 +113,6 @@ def build_site(standings: Json, folder: Path) -> Path:
     stored.make_folder(folder)
     write_text(path, text + "\n")
     return path
-
-
-def _tests(standings: Json) -> dict[str, Any]:
-    """By "a b metric", with runs as their places in the list."""
-    place = {run["file"]: n for n, run in enumerate(standings["runs"])}
-    return {
-        f"{place[test['a']]} {place[test['b']]} {test['metric']}": [
-            *(round(value, 5) for value in (test["delta"], *test["interval"], test["p_adjusted"])),
-            test["significant"],
-            test["entries_needed"],
-        ]
-        for test in standings["pairs"]
-    }
 
 
 def _overlaps(standings: Json) -> bool:

@@ -20,7 +20,7 @@ from mt_eval_leaderboard.submission import NOTES, Submission, add
 from mt_eval_leaderboard.versions import check_versions
 
 
-class Entry:
+class SubmittedFile:
     """`given` are the flags that say where a board's files are."""
 
     def __init__(self, name: str, given: Mapping[str, Any], condition: str | None) -> None:

@@ -21,14 +21,17 @@ DEFAULT_MODEL = "google/gemini-2.5-flash"
 _BUILT_IN = (DEFAULT_MODEL, "anthropic/claude-sonnet-4", "openai/gpt-4.1")
 _FORMAT = "mt-eval-catalogue/1"
 _HASHED = ("id", "pricing", "context_length", "top_provider", "meta")  # cache keys cover these
-_KEPT: tuple[str, ...] = (
+_KEPT = (
     *_HASHED,
     "expiration_date",
     "max_model_len",
     "owned_by",
     "supported_parameters",
+    "canonical_slug",
+    "created",
+    "root",
+    "digest",
 )
-_KEPT += ("canonical_slug", "created", "root", "digest")
 _TESTED = ("llamacpp", "vllm")
 _OFFERS = 6
 _ROUTING = re.compile(r"(:(nitro|floor|exacto|online))*$")  # these work on any model, unlisted

@@ -1,6 +1,5 @@
 """Draft, revise, and keep only the revisions that are verified."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,7 +11,7 @@ from mt_eval_harness.context import Context
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.hints import Hint, draft, with_hints, with_note
 from mt_eval_harness.options import option
-from mt_eval_harness.text import match_key, tidy
+from mt_eval_refine.revisions import fault, same
 
 Result = dict[str, Any]
 
@@ -153,36 +152,3 @@ def _contest(work: _Work, revision: str) -> dict[str, Any]:
     hints = [hint for hint in work.entry.get("hints", ()) if hint.kind != "draft"]
     rivals = sorted((work.text, revision), key=hash_value)
     return {**work.entry, "hints": [*hints, *map(draft, rivals), _VERIFY]}
-
-
-LENGTH_FACTOR = 2
-LENGTH_SLACK = 10  # characters, since one better word can double a short text
-
-_NUMBER = re.compile(r"\d+(?:[.,'’٬ \u00a0\u202f]\d{3}(?!\d))*")
-
-
-def same(one: str, other: str) -> bool:
-    """Whether two texts differ only in spacing or Unicode form."""
-    return tidy(one) == tidy(other)
-
-
-def fault(source: str, draft: str, revision: str) -> str | None:
-    """Why the revision cannot replace the draft, if there is a plain reason."""
-    key = match_key(revision)
-    if not revision.strip() or (not key and match_key(draft)):
-        return "it is empty"
-    if key == match_key(source) != match_key(draft):
-        return "it copies the source"
-    if (_numbers(source) & _numbers(draft)) - _numbers(revision):
-        return "it loses a number"
-    shorter, longer = sorted((len(draft.strip() or source), len(revision.strip())))
-    if longer > LENGTH_FACTOR * shorter + LENGTH_SLACK:
-        return "its length changes too much"
-    return None
-
-
-def _numbers(text: str) -> Counter[str]:
-    """Whatever digits and separators they are written with."""
-    return Counter(
-        "".join(str(int(c)) for c in number if c.isdecimal()) for number in _NUMBER.findall(text)
-    )

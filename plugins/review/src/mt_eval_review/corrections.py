@@ -57,7 +57,7 @@ def write(folder: Path, path: Path, allow_local_only: bool) -> Written:
         raise InputError(f"{folder / CORPUS} was changed. Restore the file from a copy.")
     with store.opened(folder) as opened:
         found = corrections_in(opened, plan)
-        private = {tidy(plan.item_on(screen).source) for screen in opened.private_screens()}
+        private = plan.sources_on(opened.private_screens())
     entries, added = [], []
     for position, entry in enumerate(corpus["entries"]):
         if tidy(entry["source"]) not in private:

@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from mt_eval_harness.memory import as_workbook_text
+from mt_eval_harness.memory import as_workbook_text, as_xml_text
 
 _LONGEST_CELL, _LONGEST_PROMPT = 32_000, 255
 _LINE, _TALLEST = 16, 409  # points
@@ -23,7 +23,7 @@ _BOX = Border(*[Side("thin", color="999999")] * 4)
 
 def as_shown(text: str) -> str:
     """What a cell can hold of it."""
-    return re.sub("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)[:_LONGEST_CELL]
+    return as_xml_text(text)[:_LONGEST_CELL]
 
 
 class Form:

@@ -27,7 +27,6 @@ class Import:
     sheet: str | None
     encoding: str | None
     warnings: list[str] = attrs.Factory(list)
-    """Whether any of the files had not been imported before."""
     _workbooks: dict[str, Path] = attrs.Factory(dict)
 
     def take(self, folder: Path, paths: Sequence[Path]) -> list[str]:

@@ -54,7 +54,7 @@ def _contributions(folder: Path) -> list[Contribution]:
     about, terms = read_json(folder / CORPUS)["dataset"], plan.terms(folder)
     with store.opened(folder) as opened:
         reviewers, found = opened.reviewers(), corrections_in(opened, plan)
-        private = {tidy(plan.item_on(screen).source) for screen in opened.private_screens()}
+        private = plan.sources_on(opened.private_screens())
     approvals, left = defaultdict(list), defaultdict(list)
     for item in sorted(plan.items, key=lambda item: item.position):
         for own in found[item.position]:

@@ -3,7 +3,7 @@
 import contextlib
 import hmac
 import json
-import os
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,10 +12,11 @@ import attrs
 
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import read_json, structure, write_text
+from mt_eval_harness.files import read_json, relative, structure, write_text
 from mt_eval_harness.logs import read_log, sharing_terms
 from mt_eval_harness.marking import terms_of
 from mt_eval_harness.sharing import strictest
+from mt_eval_harness.text import tidy
 
 FORMAT = "mt-eval-review/1"
 PLAN, CORPUS, WORDING = "review.json", "corpus.json", "wording.toml"
@@ -112,6 +113,10 @@ class Plan:
     def item_on(self, screen: int) -> Item:
         return self.items[self.screens[screen]]
 
+    def sources_on(self, screens: Iterable[int]) -> set[str]:
+        """Tidied, so that a repeat of an entry is known too."""
+        return {tidy(self.item_on(screen).source) for screen in screens}
+
     @cached_property
     def first_screens(self) -> dict[int, int]:
         """By item."""
@@ -141,5 +146,4 @@ class Plan:
 
 def seen_from(folder: Path, path: Path) -> str:
     """So that the two can move together."""
-    path, folder = path.resolve(), folder.resolve()
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+    return relative(path.resolve(), folder.resolve())

@@ -22,8 +22,9 @@ class Outputs:
 
     def export(self, logs: Sequence[Mapping[str, Any]], destination: Path) -> list[Path]:
         from mt_eval_harness.comparison import cells_of
+        from mt_eval_harness.logs import typed
 
-        whole = [log for log in logs if len(log["entries"]) == log["corpus"]["entry_count"]]
+        whole = [log for log in map(typed, logs) if len(log.entries) == log.corpus.entry_count]
         if not whole:
             raise InputError(
                 "A run on only some entries would not line up with the source file. "

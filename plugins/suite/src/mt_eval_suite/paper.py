@@ -1,9 +1,9 @@
 """The table for a paper, in Markdown or LaTeX, with its caption."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from mt_eval_harness.comparison import markdown_cell
 from mt_eval_harness.terminal import table
 from mt_eval_suite.tables import Data, certainty, figure
 
@@ -28,7 +28,7 @@ class _Markup(NamedTuple):
 
 _STYLES = {
     "latex": _Markup(lambda text: text.translate(str.maketrans(_IN_LATEX)), r"\textbf{%s}"),
-    "markdown": _Markup(lambda text: re.sub(r"([\\`*_|<>&]|\](?=\())", r"\\\1", text), "**%s**"),
+    "markdown": _Markup(markdown_cell, "**%s**"),
 }
 
 

@@ -52,10 +52,8 @@ def draw(results: Sequence[Data], path: Path) -> None:
 def _panel(axes: Any, result: Data, corpus: str | None, names: Sequence[str]) -> None:
     for system in result["systems"]:
         score = system["scores"][corpus] if corpus else system["mean"]
-        figures, row = (
-            system["cells"].get(corpus, {}) if corpus else system,
-            names.index(system["name"]),
-        )
+        figures = system["cells"].get(corpus, {}) if corpus else system
+        row = names.index(system["name"])
         if score is not None:
             colour = "#0b6b66" if (figures.get("rank") or [0])[0] == 1 else "#777777"
             if figures.get("interval"):

@@ -6,7 +6,8 @@ from typing import Any
 from aiohttp import web
 
 from mt_eval_champollion_export.serving.service import Refusal, Service
-from mt_eval_harness.language import html_attributes, language_code, language_name
+from mt_eval_harness.documents import short_code
+from mt_eval_harness.language import language_code, language_name
 
 PREFIX = "/libretranslate"
 
@@ -20,8 +21,9 @@ def routes(service: Service) -> list[web.RouteDef]:
 
 def _codes(locale: str | None) -> list[str]:
     """An app may call Northern Sami se or sme."""
-    short = html_attributes(locale, [])["lang"].partition("-")[0]
-    return list(dict.fromkeys([short, language_code(locale), locale])) if locale else []
+    return (
+        list(dict.fromkeys([short_code(locale), language_code(locale), locale])) if locale else []
+    )
 
 
 async def _languages(service: Service, request: web.Request) -> web.Response:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mt_eval_harness._compare.for_pages import markdown_cell, tests_by_place
 from mt_eval_harness._compare.ranking.compare import compare
 from mt_eval_harness._compare.ranking.effects import stage_effects
 from mt_eval_harness._compare.ranking.names import names_of, run_names
@@ -36,6 +37,7 @@ __all__ = [
     "comparable_groups",
     "compare",
     "mark_current",
+    "markdown_cell",
     "names_of",
     "rank_ranges",
     "rank_rows",
@@ -43,6 +45,7 @@ __all__ = [
     "scoring_files",
     "stage_effects",
     "table",
+    "tests_by_place",
     "what_was_seen",
     "without_keys",
     "without_repeats",

@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mt_eval_harness import limits
-from mt_eval_harness._tables.table import Row, Table
+from mt_eval_harness._tables.table import Row, Table, check_length
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import suffix_of
 
@@ -46,7 +45,7 @@ def text_of(table: Table, row: Row, key: str, value: Any) -> str:
         raise InputError(
             f"{table.path}, {row.place}: '{key}' must be text, not {value!r:.60}. {advice}"
         )
-    return limits.check_length(table.path, row.place, text.replace("\r\n", "\n"))
+    return check_length(table.path, row.place, text.replace("\r\n", "\n"))
 
 
 CITATION = r"\d[])]?$|^https?://|^\S+\.(?:wav|mp[34]|jpg|png|eaf|txt|pdf)$"

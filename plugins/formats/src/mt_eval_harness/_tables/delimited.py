@@ -10,7 +10,7 @@ from statistics import mode
 
 from mt_eval_harness import limits
 from mt_eval_harness._tables.header import from_grid, is_header
-from mt_eval_harness._tables.table import Line, ReadOptions, Table
+from mt_eval_harness._tables.table import Line, ReadOptions, Table, check_length
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import suffix_of
 
@@ -27,7 +27,7 @@ def read_delimited(path: Path, text: str, options: ReadOptions) -> Table:
         text = re.sub(rf"(?<![^,;\t\n])({_QUOTED})(?![^,;\t\n])|\r", _without_cr, text)
     limits.check_count(path, text.count("\n"))
     if long := _TOO_LONG.search(text):
-        limits.check_length(path, f"line {text.count(chr(10), 0, long.start()) + 1}", long[0])
+        check_length(path, f"line {text.count(chr(10), 0, long.start()) + 1}", long[0])
     if told := re.match(r'"?sep=(.)"?\n', text):  # Excel's own way of saying it
         delimiter, text = told[1], text[told.end() - 1 :]
     else:
@@ -134,7 +134,7 @@ def _quoted(path: Path, text: str, delimiter: str) -> list[Line]:
         if (tidied := re.sub(r'" +(?=[,;\t\n]|$)', '"', text)) != text and delimiter != "\t":
             return _quoted(path, tidied, delimiter)  # spaces after a closing quote
         if "limit" in str(error):
-            limits.check_length(path, f"line {start}", text)
+            check_length(path, f"line {start}", text)
         raise InputError(
             f'{path}, line {start}: a quote (") opens a cell and is not closed at its end. Put '
             'the whole cell in quotes, and double those inside it ("").'

@@ -18,7 +18,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.dictionary import Term
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_value
-from mt_eval_harness.text import nfc
+from mt_eval_harness.text import tidy
 
 _REMARK = re.compile(r"[(\[（][^()\[\]（）]*[)\]）]")
 _COMMA = re.compile(r"(?<!\d),|,(?!\d)|[，、،]| / ")
@@ -79,8 +79,8 @@ def terms_in(
         if not all(type(text) is str and text.isprintable() for text in (source, *texts)):
             source = text_of(table, row, source_key, source)
             texts = list(texts_of(table, row, target_keys))
-        sources = list(filter(None, split(_clean(str(source)))))
-        targets = [own for text in texts for own in _targets(_clean(str(text)), split)]
+        sources = list(filter(None, split(tidy(str(source)))))
+        targets = [own for text in texts for own in _targets(tidy(str(text)), split)]
         sources, targets = (targets, sources) if turn else (sources, targets)
         glosses = " ".join(map(str, texts)) if turn else str(source)
         note = _note([str(row.cells.get(name) or "") for name in about], glosses)
@@ -111,7 +111,7 @@ def _about_columns(table: Table, used: list[str]) -> list[str]:
 
 def _note(cells: list[str], gloss: str) -> list[str]:
     """With any remark in the gloss, as in `book (written)`, which tells its sense."""
-    parts = [_clean(cell) for cell in cells if cell.strip() not in ("", "NA", "-")]
+    parts = [tidy(cell) for cell in cells if cell.strip() not in ("", "NA", "-")]
     remarks = (remark[1:-1].strip() for remark in _REMARK.findall(gloss))
     parts += [remark for remark in remarks if not any(remark in part for part in parts)]
     return [
@@ -143,7 +143,3 @@ def _targets(text: str, split: Callable[[str], list[str]]) -> list[str]:
     """`;` and `|` part translations even where these are sentences."""
     parts = (part.strip() for own in split(text) for part in re.split("[;|]", own))
     return list(filter(None, parts))
-
-
-def _clean(text: str) -> str:
-    return text if text.isascii() and text.isalpha() else " ".join(nfc(text).split())

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from mt_eval_harness._convert.json_values import amount, to_json_value
+from mt_eval_harness._corpora.selection import with_scripts
 from mt_eval_harness._log.convert import to_dict
 from mt_eval_harness._log.model import (
     CorpusRecord,
@@ -29,7 +30,7 @@ from mt_eval_harness.config import RunConfig
 from mt_eval_harness.errors import InputError, describe
 from mt_eval_harness.protocols import ImportedRun
 from mt_eval_harness.sharing import strictest
-from mt_eval_harness.text import main_script, nfc
+from mt_eval_harness.text import nfc
 
 
 def import_log(document: Any, path: Path) -> dict[str, Any]:
@@ -53,14 +54,8 @@ def import_log(document: Any, path: Path) -> dict[str, Any]:
 
 def _log(session: Session, run: ImportedRun, path: Path) -> RunLog:
     stated = terms_of(path, {"sharing": run.corpus.sharing, "license": run.corpus.license}, ())
-    sample = run.corpus.entries[:500]
-    corpus = attrs.evolve(
-        run.corpus,
-        source_script=main_script(entry.source for entry in sample),
-        target_script=main_script(text for entry in sample for text in entry.references),
-        license=stated.license,
-        sharing=strictest([stated.sharing, "no-training"]),
-    )
+    sharing = strictest([stated.sharing, "no-training"])
+    corpus = attrs.evolve(with_scripts(run.corpus), license=stated.license, sharing=sharing)
     config = RunConfig(**run.settings, output_dir=path.parent)
     inputs = Inputs(session, config, corpus)
     tool = f"{run.tool} {run.version}" if run.version else run.tool

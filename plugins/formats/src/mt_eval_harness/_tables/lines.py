@@ -12,7 +12,7 @@ from mt_eval_harness._tables import columns, formats
 from mt_eval_harness._tables.cells import id_of, text_of, texts_of
 from mt_eval_harness._tables.kinds import JSON, Kind, lines_kind, text_kind
 from mt_eval_harness._tables.names import REFERENCE, SOURCE, named
-from mt_eval_harness._tables.table import ReadOptions, Row, Table
+from mt_eval_harness._tables.table import ReadOptions, Row, Table, check_length
 from mt_eval_harness._terms import terms_of
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.errors import InputError
@@ -176,7 +176,7 @@ def _are_rows(path: Path, lines: Sequence[str]) -> bool:
 def table_of_lines(path: Path, lines: list[str], notes: list[str]) -> Table:
     limits.check_count(path, len(lines))
     rows = [
-        Row(place, {"1": limits.check_length(path, place, line)})
+        Row(place, {"1": check_length(path, place, line)})
         for place, line in ((f"line {n}", line) for n, line in enumerate(lines, 1))
     ]
     return Table(path, ["1"], rows, notes=notes, named=False)

@@ -14,7 +14,13 @@ from mt_eval_harness._tables import memory
 from mt_eval_harness._tables.formats import is_table, read_table, sheets_in
 from mt_eval_harness._tables.names import REFERENCE
 from mt_eval_harness._tables.table import ReadOptions
-from mt_eval_harness._terms import SIDECAR, Rows, SharingTerms, has_local_mark, stated_terms
+from mt_eval_harness._terms import (
+    Rows,
+    SharingTerms,
+    has_local_mark,
+    sidecar_of,
+    stated_terms,
+)
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file, read_json, read_lines, read_toml, suffix_of
@@ -27,7 +33,7 @@ def terms_with_past(
     real = Path(os.path.realpath(path))
     rows = rows_in(path, encoding) if rows is None else rows
     if "local-only" in (stated.sharing, given):
-        is_beside = has_local_mark(path.with_name(path.name + SIDECAR))
+        is_beside = has_local_mark(sidecar_of(path))
         # A mark inside a file goes wherever the file does.
         if given == "local-only" or is_beside or not has_local_mark(path):
             kind = memory.BESIDE if is_beside else memory.GIVEN
@@ -56,7 +62,7 @@ def still_marked(
         path = Path(origin.path)
         is_loosened = (
             origin.kind == memory.BESIDE
-            and path.with_name(path.name + SIDECAR).is_file()
+            and sidecar_of(path).is_file()
             and stated_terms(path, {}).sharing in ("open", "no-training")
             and (path == holder or _hashes(path) == [origin.hash])
         )

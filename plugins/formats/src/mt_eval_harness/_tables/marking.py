@@ -10,7 +10,7 @@ from mt_eval_harness._corpora.load import open_corpus
 from mt_eval_harness._plugins.registry import Registry
 from mt_eval_harness._tables import memory
 from mt_eval_harness._tables.marked_text import files_in, rows_in
-from mt_eval_harness._terms import SIDECAR, SharingTerms, stated_terms, terms_of
+from mt_eval_harness._terms import SharingTerms, sidecar_of, stated_terms, terms_of
 from mt_eval_harness.config import RunConfig, Sharing
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import hash_file, read_json, write_text
@@ -51,7 +51,7 @@ def mark(path: Path, terms: SharingTerms, encoding: str | None) -> Path:
 
 
 def _write(path: Path, given: dict[str, str]) -> Path:
-    sidecar = path.with_name(path.name + SIDECAR)
+    sidecar = sidecar_of(path)
     earlier = read_json(sidecar) if sidecar.exists() else {}
     if not isinstance(earlier, dict):
         raise InputError(f"{sidecar} does not hold terms. Move it away.")
@@ -67,9 +67,5 @@ def _hashes(path: Path) -> Iterator[str]:
     with contextlib.suppress(InputError):
         yield open_corpus(path, RunConfig(), Registry()).content_hash()
     with contextlib.suppress(InputError):
-        yield (
-            Registry()
-            .helper("files")
-            .dictionary(path, RunConfig(), Corpus(id="", entries=()), None)
-            .hash
-        )
+        no_corpus = Corpus(id="", entries=())
+        yield Registry().helper("files").dictionary(path, RunConfig(), no_corpus, None).hash

@@ -43,7 +43,7 @@ WIDELY_USED |= {"swe", "fin", "dan"}
 
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
-    """ "Reference_2" and "References" as "reference"."""
+    """The same for "Reference_2", "References" and "reference"."""
     name = re.sub(r"\(.*\)", "", name).strip() or name
     letters = "".join(
         c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)

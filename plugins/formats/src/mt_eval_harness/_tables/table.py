@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import attrs
 
+from mt_eval_harness import limits
 from mt_eval_harness.config import RunConfig, Sharing
+from mt_eval_harness.errors import InputError
 
 T = TypeVar("T")
 Line = tuple[str, list[str]]
@@ -100,3 +102,12 @@ class ReadOptions:
     def format_config(self, path: Path) -> RunConfig:
         """For a format, which tells a file of outputs by `hypotheses` being set."""
         return attrs.evolve(self.config, hypotheses=path if self.are_outputs else None)
+
+
+def check_length(path: Path, place: str, text: str) -> str:
+    if len(text) > limits.TEXT_LENGTH:
+        raise InputError(
+            f"{path}, {place}: a text is over the limit of {limits.TEXT_LENGTH:,} characters. "
+            "Split it into sentences, or look there for a quote that is never closed."
+        )
+    return text

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 
@@ -32,9 +32,12 @@ def plans_of(recipes: Sequence[Recipe], jobs: int, is_dry: bool) -> list[Plan]:
 
 def cost(plan: Plan) -> float | None:
     """A server on this machine that names no prices is taken to be free."""
-    places = plan.about["sends_to"].values()
-    is_here = all(own is not None and all(map(is_loopback, own)) for own in places)
+    is_here = stays_here(plan.about["sends_to"].values())
     return 0 if plan.likely_cost is None and is_here else plan.likely_cost
+
+
+def stays_here(destinations: Iterable[Sequence[str] | None]) -> bool:
+    return all(own is not None and all(map(is_loopback, own)) for own in destinations)
 
 
 def within(plans: Sequence[Plan], cap: float | None) -> list[Plan]:

@@ -9,7 +9,7 @@ from typing import Any
 import tomli_w
 
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expanded, hash_value, read_text, write_text
+from mt_eval_harness.files import expanded, hash_value, read_text, relative, write_text
 from mt_eval_harness.logs import RunLog
 from mt_eval_harness.terminal import warn
 
@@ -76,7 +76,4 @@ def _seen_from(folder: Path, value: Any) -> Any:
         return [_seen_from(folder, item) for item in value]
     if not (expanded(value).exists() or set(value) & set("*/")):  # the name of a corpus
         return value
-    try:
-        return Path(os.path.relpath(expanded(value), folder)).as_posix()
-    except ValueError:  # on another Windows drive
-        return expanded(value).absolute().as_posix()
+    return relative(expanded(value).absolute(), folder)

@@ -7,9 +7,9 @@ from typing import Any
 
 from mt_eval_harness import comparison
 from mt_eval_harness.logs import RunLog
-from mt_eval_harness.sharing import is_loopback
 from mt_eval_harness.terminal import figure, money, table, wrapped
 from mt_eval_suite.trying.choices import name_of
+from mt_eval_suite.trying.planning import stays_here
 
 Data = Mapping[str, Any]
 
@@ -41,8 +41,7 @@ class Verdict:
         log = self._logs[run["run_id"]]
         if log.totals.cost_usd is not None:
             return 1000 * log.totals.cost_usd / len(log.entries)
-        places = [layer.sends_to for layer in log.pipeline]
-        return 0 if all(own is not None and all(map(is_loopback, own)) for own in places) else None
+        return 0 if stays_here(layer.sends_to for layer in log.pipeline) else None
 
     def _expense(self, run: Data) -> tuple[bool, float, bool, int]:
         """At one price, a recipe that reads the dictionary gains as that grows."""

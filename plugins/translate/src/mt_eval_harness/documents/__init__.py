@@ -3,9 +3,18 @@
 from collections.abc import Sequence
 
 from mt_eval_harness._translate.strings.document import Document, DocumentFormat, Passage
+from mt_eval_harness._translate.strings.locales import short_code
 from mt_eval_harness._translate.strings.plurals import Plurals
 
-__all__ = ["Document", "DocumentFormat", "Passage", "Plurals", "icu_use", "split_markdown"]
+__all__ = [
+    "Document",
+    "DocumentFormat",
+    "Passage",
+    "Plurals",
+    "icu_use",
+    "short_code",
+    "split_markdown",
+]
 
 
 def split_markdown(text: str, *, keep_lines: bool = True, page: str | None = None) -> Document:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mt_eval_harness._compare.cli.render import difference, p_text, test_between
+from mt_eval_harness._compare.cli.render import difference, entry_lines, p_text, test_between
 from mt_eval_harness._compare.ranking.compare import compare
 from mt_eval_harness._log.model import RunLog
 from mt_eval_harness.errors import InputError
@@ -91,8 +91,6 @@ def _lines(outcome: Mapping[str, Any]) -> Iterator[str]:
         yield f"{counted(len(changed), 'sentence')} changed{', worst first:' if changed else '.'}"
     for entry in changed[:_MOST_LISTED]:
         yield f"  id {entry['id']} ({entry['delta']:+.2f} {entry['metric']})"
-        texts = {"source": entry["source"], "reference": next(iter(entry["references"]), "")}
-        for name, text in (texts | {"before": entry["before"], "now": entry["now"]}).items():
-            yield wrapped(text[:300] or "(empty)", f"    {name + ':':<11}", " " * 15)
+        yield from entry_lines(entry, {"before": entry["before"], "now": entry["now"]})
     if len(changed) > _MOST_LISTED:
         yield f"  … and {len(changed) - _MOST_LISTED:,} more, which --json lists."

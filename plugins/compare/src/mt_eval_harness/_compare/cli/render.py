@@ -1,9 +1,9 @@
 """A comparison in words and tables."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from mt_eval_harness._compare.for_pages import markdown_cell
 from mt_eval_harness.composite import WEIGHTS, shown
 from mt_eval_harness.terminal import table, wrapped
 from mt_eval_harness.text import counted
@@ -167,17 +167,16 @@ def _details(result: Data, first: Data, second: Data) -> Iterator[str]:
     for entry in sorted(found["entries"], key=lambda entry: -sign * entry["delta"]):
         digits = _digits(result, result["ranked_by"])
         lines.append(f"  id {entry['id']} (A − B: {sign * entry['delta']:+z.{digits}f})")
-        texts = {
-            "source": entry["source"],
-            "reference": next(iter(entry["references"]), ""),
-            "A": entry[a],
-            "B": entry[b],
-        }
-        lines += [
-            wrapped(t[:300] or "(empty)", f"    {k + ':':<11}", " " * 15) for k, t in texts.items()
-        ]
+        lines += entry_lines(entry, {"A": entry[a], "B": entry[b]})
     if lines:
         yield "\n".join(["Entries that moved most:", *lines])
+
+
+def entry_lines(entry: Data, outputs: Mapping[str, str]) -> Iterator[str]:
+    """Its source and its first reference, and then the outputs under their names."""
+    texts = {"source": entry["source"], "reference": next(iter(entry["references"]), ""), **outputs}
+    for name, text in texts.items():
+        yield wrapped(text[:300] or "(empty)", f"    {name + ':':<11}", " " * 15)
 
 
 def document_table(rows: Iterable[Sequence[object]], headers: Sequence[str], style: str) -> str:
@@ -187,7 +186,7 @@ def document_table(rows: Iterable[Sequence[object]], headers: Sequence[str], sty
         text = str(value).replace("−", "-")
         if style == "latex":
             return text.replace("–", "--")
-        return re.sub(r"([\\`*_|<>&]|\](?=\())", r"\\\1", text)
+        return markdown_cell(text)
 
     cells = [[cell(value) for value in row] for row in rows]
     return table(

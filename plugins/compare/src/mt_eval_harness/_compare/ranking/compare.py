@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
 from mt_eval_harness._compare.ranking.differences import differences
+from mt_eval_harness._compare.ranking.entries import repeat_keys, stored_rows
 from mt_eval_harness._compare.ranking.names import distinct, run_names
 from mt_eval_harness._compare.ranking.pairing import Paired, check_corpus, pair
 from mt_eval_harness._compare.ranking.standings import Ratings, standings, with_ratings
@@ -26,7 +26,7 @@ from mt_eval_harness._scoring.scorer import segment_of
 from mt_eval_harness.composite import WEIGHTS, switched_off, tier_with_doubts
 from mt_eval_harness.errors import InputError, choices
 from mt_eval_harness.logs import Log
-from mt_eval_harness.text import counted, repeat_key
+from mt_eval_harness.text import counted
 
 
 def compare(
@@ -137,11 +137,9 @@ def ratings_of(session: Session, log: RunLog) -> Ratings | None:
     """Its rows for the metric that decides, whether or not the other runs have any."""
     for key, traits in live_metrics(session).items():
         if traits.decides and key in log.scoring.metrics:
-            rows = {key: np.array([entry.rows[key] for entry in log.entries], np.float64)}
-            repeat_keys = [repeat_key(entry.source, entry.references) for entry in log.entries]
-            return Ratings(
-                key, log.signatures[key], RowMatrix({key: traits}, rows, None, repeat_keys)
-            )
+            rows = {key: stored_rows(log.entries, key)}
+            matrix = RowMatrix({key: traits}, rows, None, repeat_keys(log.entries))
+            return Ratings(key, log.signatures[key], matrix)
     return None
 
 

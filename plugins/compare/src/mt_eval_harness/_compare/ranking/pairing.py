@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import attrs
-import numpy as np
 
 from mt_eval_harness._compare.ranking.alike import Basis
+from mt_eval_harness._compare.ranking.entries import repeat_keys, stored_rows
 from mt_eval_harness._compare.ranking.lead import lead_rows
 from mt_eval_harness._compare.ranking.names import corpus_names
 from mt_eval_harness._compare.ranking.signatures import settled
@@ -19,11 +19,11 @@ from mt_eval_harness._compare.rescoring.live import OF_A_DECISION, find, with_li
 from mt_eval_harness._compare.rescoring.rescore import live_metrics, rescore
 from mt_eval_harness._log.model import LogEntry, RunLog
 from mt_eval_harness._pipeline.session import Session
-from mt_eval_harness._scoring.matrix import Floats, MetricTraits, RowMatrix
+from mt_eval_harness._scoring.matrix import MetricTraits, RowMatrix
 from mt_eval_harness.composite import WEIGHTS
 from mt_eval_harness.errors import InputError, choices
 from mt_eval_harness.language import language_code
-from mt_eval_harness.text import counted, repeat_key, short_list
+from mt_eval_harness.text import counted, short_list
 
 # What bears on a comparison, among a run's own warnings.
 _CARRIED = (
@@ -70,13 +70,13 @@ def pair(
         notes.append(basis.note)
     keys = _shared_metrics(logs, names, session, asked, notes)
     entries = _shared_entries(logs, names, notes)
-    repeat_keys = [repeat_key(entry.source, entry.references) for entry in entries[0]]
+    repeats = repeat_keys(entries[0])
     metrics = {
         key: MetricTraits.of(key, session.registry.get("metrics", key).factory) for key in keys
     }
     lead = lead_rows(session, logs, entries, [key for key in keys if key in _blended(asked)])
     matrices = [
-        RowMatrix(metrics, {key: _rows(own, key) for key in keys}, rows, repeat_keys)
+        RowMatrix(metrics, {key: stored_rows(own, key) for key in keys}, rows, repeats)
         for own, rows in zip(entries, lead.by_run, strict=True)
     ]
     composites = {log.signatures.get("composite") for log in logs}
@@ -101,10 +101,6 @@ def pair(
     elif asked[0] != "lead":
         caveats = []
     return Paired(logs, entries, matrices, has_composite, notes, caveats)
-
-
-def _rows(entries: Sequence[LogEntry], key: str) -> Floats:
-    return np.array([entry.rows[key] for entry in entries], np.float64)
 
 
 def _scored_again(session: Session, log: RunLog) -> RunLog:

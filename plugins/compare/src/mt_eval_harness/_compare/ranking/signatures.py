@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mt_eval_harness._compare.ranking.entries import stored_rows
 from mt_eval_harness._compare.ranking.taking_part import L
 from mt_eval_harness._compare.rescoring.rescore import rebuilt
 from mt_eval_harness._log.convert import typed
@@ -48,7 +49,7 @@ def _confirmed(log: RunLog, keys: list[str], session: Session) -> dict[str, str]
             continue
         try:
             rows = metrics.rows(key, segments)
-            stored = np.array([entry.rows[key] for entry in log.entries], np.float64)
+            stored = stored_rows(log.entries, key)
         except Exception:  # a plugin's code; the runs are then refused as unlike
             continue
         if rows.shape == stored.shape and np.allclose(rows, stored, rtol=0, atol=1e-6):

@@ -68,10 +68,7 @@ def repeats(logs: Sequence[RunLog], deciding: Collection[str] = ()) -> list[str 
 
 def _system(log: RunLog) -> str:
     """What its user chose. Changed code is another system only if the outputs show it."""
-    layers = [
-        [p.name, p.sends_to, {k: v for k, v in p.options.items() if k not in p.outside_fingerprint}]
-        for p in log.pipeline
-    ]
+    layers = [[part.name, part.sends_to, part.deciding_options] for part in log.pipeline]
     files = sorted(resource.hash for resource in log.pipeline_resources)
     label = log.condition if log.config.hypotheses or log.imported else None
     return hash_value([log.model, layers, files, label, log.config.temperature, log.config.folds])

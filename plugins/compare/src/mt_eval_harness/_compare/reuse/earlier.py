@@ -56,7 +56,7 @@ class Earlier:
             for head in self._heads[key]
             if _setup(head, head.fingerprint.components) == wanted(*head.pipeline[0].ignored)
             and (takes_any_label or head.labels == facts.labels)
-            and "edited" not in {warning.code for warning in head.warnings}
+            and "edited" not in head.warning_codes
             and _has_the_same_files(run, head)
         ]
         heads.sort(key=lambda h: (h.labels == facts.labels, h.scoring.at), reverse=True)

@@ -41,10 +41,8 @@ class LinePrinter:
             self._printed += 1
         before, data = self._hash.hexdigest(), b"".join(lines)
         self._hash.update(data)
-        if data and self._output:
-            self._output.note_written(
-                [before, self._hash.hexdigest()]
-            )  # first, in case it is killed
+        if data and self._output:  # before they are written, in case it is killed meanwhile
+            self._output.note_written([before, self._hash.hexdigest()])
         stream.write(data)
         stream.flush()
 

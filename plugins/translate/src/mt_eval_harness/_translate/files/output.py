@@ -57,7 +57,8 @@ class Output:
         """What the document said that it wrote, the last time."""
         self._found = self._hash()
         is_ours = self._found in (None, *note.get("hashes", ()))
-        self.is_someones = not (is_ours or (self._folder / f"written-{self._found}").exists())
+        is_ours |= (self._folder / f"written-{self._found}").exists()  # the note of 0.2.0
+        self.is_someones = not is_ours
         if self.is_someones and not can_merge:
             raise InputError(
                 f"{path} is not as mt-eval wrote it, so it may hold a person's work. Choose "

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from mt_eval_harness._corpora.load import bars_training
 from mt_eval_harness._tables.cells import text_of
 from mt_eval_harness._tables.table import Row, Table
 from mt_eval_harness._terms import terms_of
@@ -25,7 +26,7 @@ _NAMES = {
 }
 _CHOICES = dict.fromkeys(["yes", "y", "sí", "si", "x", "true", "1"], True)
 _CHOICES |= dict.fromkeys(["no", "n", "false", "0"], False)
-_NO_TEXT = "", "-", "–", "n/a", "N/A", "NaN", "nan", "NULL"
+_NO_TEXT = "", "-", "–", "n/a", "N/A", "NA", "<NA>", "NaN", "nan", "None", "NULL", "null"
 
 
 class Corrections:
@@ -75,7 +76,7 @@ class Corrections:
         ]
 
     def _may_train(self, row: Row) -> bool | None:
-        if self._text(row, "barred").casefold() not in ("", "no", "false", "0"):
+        if bars_training(self._text(row, "barred")):
             return False
         return self._choice(row, "training") if "training" in self._columns else True
 

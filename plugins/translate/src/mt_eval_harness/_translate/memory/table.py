@@ -13,9 +13,10 @@ from typing import Any, Self
 
 import attrs
 
+from mt_eval_harness._corpora.load import bars_training
 from mt_eval_harness._tables.any_table import read_table
 from mt_eval_harness._tables.formats import NoEntries
-from mt_eval_harness._terms import SIDECAR, terms_of
+from mt_eval_harness._terms import sidecar_of, terms_of
 from mt_eval_harness._translate.strings.styling import Styled
 from mt_eval_harness.config import Sharing
 from mt_eval_harness.errors import InputError
@@ -59,7 +60,7 @@ class Row:
 
     @property
     def may_train(self) -> bool:
-        return self["not_for_training"].lower() in ("", "no", "false", "0")
+        return not bars_training(self["not_for_training"])
 
     @property
     def styled(self) -> Styled:
@@ -158,7 +159,7 @@ class Memory:
 
     def write_about(self) -> None:
         about = {"format": FORMAT} | self.about
-        write_text(_beside(self.path), json.dumps(about, indent=2) + "\n")
+        write_text(sidecar_of(self.path), json.dumps(about, indent=2) + "\n")
 
 
 def time_in(text: str, where: str) -> datetime | None:
@@ -172,15 +173,12 @@ def time_in(text: str, where: str) -> datetime | None:
     return time and (time if time.tzinfo else time.replace(tzinfo=UTC))
 
 
-def _beside(path: Path) -> Path:
-    return path.with_name(path.name + SIDECAR)
-
-
 def _about(path: Path) -> dict[str, Any]:
-    about = read_json(_beside(path)) if _beside(path).exists() else {}
+    file = sidecar_of(path)
+    about = read_json(file) if file.exists() else {}
     if not isinstance(about, dict) or about.get("format", FORMAT) != FORMAT:
         raise InputError(
-            f"{_beside(path)} is not of the format {FORMAT}. If a newer mt-eval wrote it, upgrade."
+            f"{file} is not of the format {FORMAT}. If a newer mt-eval wrote it, upgrade."
         )
     return about
 

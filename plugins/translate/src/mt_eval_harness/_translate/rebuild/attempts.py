@@ -21,6 +21,7 @@ from mt_eval_harness._translate.strings.tokens import (
     tokens,
 )
 from mt_eval_harness.hints import Hint
+from mt_eval_harness.text import spliced
 
 _RETRIES = 2
 _FUNCTION_WORD = 3
@@ -150,6 +151,5 @@ def _refilled(source: str, output: str) -> tuple[str, tuple[str, ...]]:
         words = inner[first.text].pop(0) if inner.get(first.text) else ""
         if words.strip() and not tokens(words) and not output[first.end : last.start].strip():
             empty.append((first.end, last.start, words))
-    for start, end, words in sorted(empty, reverse=True):
-        output = output[:start] + words + output[end:]
-    return output, tuple(f'"{words}" was left untranslated' for _, _, words in empty)
+    notes = tuple(f'"{words}" was left untranslated' for _, _, words in empty)
+    return spliced(output, sorted(empty)), notes

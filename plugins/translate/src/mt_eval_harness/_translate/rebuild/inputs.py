@@ -55,9 +55,8 @@ class Role:
         if self.owner:
             value = "FILE" if self.place == self.option else "JSON"
             return f"--set {self.owner}.{self.option}={value}"
-        return f"--{self.field} FILE" + ", once for each file in the run's order" * bool(
-            self.number
-        )
+        repeated = ", once for each file in the run's order" if self.number else ""
+        return f"--{self.field} FILE{repeated}"
 
     def file_in(self, config: RunConfig) -> str | Path | None:
         if not self.owner:

@@ -74,10 +74,7 @@ def _since(log: Head, inputs: Inputs, corpus: Corpus) -> str:
 
 
 def _recipe(layers: Sequence[Layer], model: str | None, *locales: str | None) -> list[Any]:
-    options = [
-        {key: value for key, value in own.options.items() if key not in own.outside_fingerprint}
-        for own in layers
-    ]
+    options = [own.deciding_options for own in layers]
     codes = [locale and language_code(locale) for locale in locales]
     return [[own.name for own in layers], options, model, codes]
 

@@ -161,6 +161,6 @@ def _joints(text: str) -> tuple[set[int], set[int]]:
     low, high = (fixed[0].start, fixed[-1].end) if fixed else (len(text), 0)
     starts = {match.end() for match in re.finditer(r"\s", text)} - inside
     ends = {match.start() for match in re.finditer(r"\s|[.!?:]+$", text)} - inside
-    return {0} | {at for at in starts if at <= low}, {0} | {
-        len(text) - at for at in ends if at >= high
-    }
+    at_start = {at for at in starts if at <= low}
+    at_end = {len(text) - at for at in ends if at >= high}
+    return at_start | {0}, at_end | {0}

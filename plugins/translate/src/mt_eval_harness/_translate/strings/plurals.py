@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import attrs
 
 from mt_eval_harness._plugins.registry import kept_registry
-from mt_eval_harness.language import html_attributes
+from mt_eval_harness._translate.strings.locales import short_code
 
 if TYPE_CHECKING:
     from babel.plural import PluralRule
@@ -52,15 +52,11 @@ def _header(locale: str, rule: "PluralRule", forms: Mapping[str, list[int]]) -> 
 
     used = [name for name, counts in forms.items() if counts]
     with contextlib.suppress(UnknownLocaleError, ValueError):
-        usual = get_plural(_tag(locale))
+        usual = get_plural(short_code(locale))
         form_of = gettext.c2py(usual.plural_expr)
         if all(form_of(n) == used.index(rule(n)) for n in _COUNTS):
             return f"nplurals={len(used)}; plural={usual.plural_expr};"
     return to_gettext(PluralRule({name: rule.rules[name] for name in used[:-1]}))
-
-
-def _tag(locale: str) -> str:
-    return html_attributes(locale, [])["lang"].partition("-")[0]
 
 
 def _from_profile(locale: str) -> "PluralRule | None":
@@ -73,7 +69,7 @@ def _from_cldr(locale: str, kind: str) -> "PluralRule | None":
     """Not what a locale only inherits from the root, which would give it one form."""
     from babel import Locale, UnknownLocaleError, localedata
 
-    tag = _tag(locale)
+    tag = short_code(locale)
     for name in f"{tag}_{locale.replace('-', '_').rpartition('_')[2]}", tag:
         with contextlib.suppress(UnknownLocaleError, ValueError):
             rule: PluralRule = getattr(Locale.parse(name), kind)

@@ -3,12 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cache
 from itertools import accumulate, pairwise
 
 from mt_eval_harness._translate.strings import icu
+from mt_eval_harness._translate.strings.locales import short_code
 from mt_eval_harness._translate.strings.tokens import Role, Token, gaps, tag_pairs, tokens
-from mt_eval_harness.language import html_attributes
 from mt_eval_harness.text import APOSTROPHES, pattern
 
 # A line that was only wrapped ends in a word or a comma, and the next starts in lower case.
@@ -39,7 +38,7 @@ def sentences(text: str, found: Sequence[Token], locale: str | None) -> list[str
     # A tag that closes stays with the sentence before it, and one that opens with the next.
     closing = re.compile(r"(?:\s*</[^<>]*>|<[^<>]*/>)*")
     ends, at = [], 0
-    for piece in filter(None, map(str.strip, segment(_short_code(locale), shown))):
+    for piece in filter(None, map(str.strip, segment(short_code(locale), shown))):
         if (start := shown.find(piece, at)) < 0:
             continue
         at = start + len(piece)
@@ -51,12 +50,6 @@ def sentences(text: str, found: Sequence[Token], locale: str | None) -> list[str
             tail = closing.match(text, at)
             ends.append(tail.end() if tail else at)
     return _cut(text, found, ends)
-
-
-@cache
-def _short_code(locale: str | None) -> str:
-    """sentencex knows "es", and not "spa"."""
-    return html_attributes(locale, [])["lang"].partition("-")[0]
 
 
 def _cut(text: str, found: Sequence[Token], ends: Sequence[int]) -> list[str]:

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 
 from mt_eval_harness._translate.strings.document import Passage
 from mt_eval_harness._translate.strings.mismatch import mismatch
-from mt_eval_harness._translate.strings.tokens import Role, Token, tag_pairs, tokens
-from mt_eval_harness.text import UNSPACED_CLASS, pattern, spliced, tidy, word_pattern
+from mt_eval_harness._translate.strings.tokens import LETTER, Role, Token, tag_pairs, tokens
+from mt_eval_harness.text import pattern, spliced, tidy, word_pattern
 
 Styled = Sequence[tuple[str, str]]
 """Words of a source that were bold, a link or the like, each with its translation's words."""
@@ -21,7 +21,6 @@ _EDGES = re.compile(
 )
 _STYLES = r"(?:bold|italic|link|image)\d+|(?i:[biu]|em|strong|font\b[^<>]*)"
 _KEPT = ("<link", "<image")
-_LETTER = rf"(?:(?![{UNSPACED_CLASS}])[\p{{L}}\p{{M}}\p{{N}}])"
 
 
 class Marked:
@@ -130,7 +129,7 @@ def _wrapped(text: str, place: tuple[int, int], first: Token, last: Token) -> st
 def _place(text: str, wanted: str) -> tuple[int, int] | None:
     """Where those words stand, if that is clear."""
     hidden = re.sub(r"</?[A-Za-z][^<>]*>", lambda tag: "\0" * len(tag[0]), text)
-    found = pattern(rf"(?i)(?<!{_LETTER}){re.escape(wanted)}(?!{_LETTER})").finditer(hidden)
+    found = pattern(rf"(?i)(?<!{LETTER}){re.escape(wanted)}(?!{LETTER})").finditer(hidden)
     places = [match.span() for match in found]
     return places[0] if len(places) == 1 else None
 
