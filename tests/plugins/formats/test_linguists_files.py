@@ -56,6 +56,23 @@ def test_a_cldf_dictionary_is_the_same_by_any_of_its_names(terms, cli):
     assert ("mesyu" in first["fish"], len(first) > 2000) == (True, True)
 
 
+@pytest.mark.parametrize("given", ["d", "d/entries.csv", "d/senses.csv"])
+@pytest.mark.parametrize("above", ["", "sep=,\n", "Our dictionary\n\n"])
+def test_a_cldf_dictionary_may_have_been_through_a_spreadsheet(terms, given, above):
+    write("d/entries.csv", f"{above}id,Language ID,HEADWORD\n1,BPA,moki\n2,bpa,lee\n3,,em\n")
+    senses = "ID,Description,Entry ID,Gloss,Target\n1,fish,1,,x\n2,tree,2,,x\n3,house,3,,x\n"
+    write("d/senses.csv", above + senses)
+    assert terms(given) == {"fish": ("moki",), "tree": ("lee",), "house": ("em",)}
+
+
+def test_a_cldf_sense_that_has_lost_its_entry_is_named(cli):
+    write("d/entries.csv", "ID,Headword\n1,moki\n#NAME?,-ar\n")
+    write("d/senses.csv", "ID,Description,Entry_ID\n1,fish,1\n2,our,-ar\n")
+    flags = "--method=copy-source", "--with=dictionary-boost", "--dictionary=d"
+    said = cli("run", "--corpus", write_corpus(["x y"], ["the big fish"]), *flags).output
+    assert "left out 1 sense whose entry is not in entries.csv: line 3" in " ".join(said.split())
+
+
 def test_a_cldf_dictionary_needs_no_metadata_and_has_the_terms_of_both_tables(terms, cli):
     write("d/entries.csv", "ID,Language_ID,Headword\n1,x,moki\n")
     write("d/senses.csv", "ID,Description,Entry_ID\n1,fish,1\n")

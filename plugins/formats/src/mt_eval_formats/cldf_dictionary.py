@@ -1,6 +1,8 @@
 """A CLDF dictionary, whose headwords and senses are in two tables."""
 
-from collections import defaultdict
+import re
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,12 +16,14 @@ from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, read_start
 from mt_eval_harness.sharing import stricter
 from mt_eval_harness.tables import Table, read_table
+from mt_eval_harness.text import counted, match_key, short_list
 
 _USUAL_FILES = {"EntryTable": "entries.csv", "SenseTable": "senses.csv"}
 _USUAL_COLUMNS = {"id": "ID", "headword": "Headword", "partOfSpeech": "Part_Of_Speech"}
 _USUAL_COLUMNS |= {"languageReference": "Language_ID", "entryReference": "Entry_ID"}
 _USUAL_COLUMNS |= {"description": "Description", "gloss": "Gloss"}
 _MARK = b"cldf.clld.org"
+_A_COLUMN = re.compile(rb"headword|entry[_ ]?id", re.IGNORECASE)
 
 
 @attrs.frozen
@@ -30,23 +34,24 @@ class _Part:
 
     def rows(self, config: RunConfig, *needed: str) -> Iterator[tuple[str, dict[str, str]]]:
         table = read_table(self.path, list(self.names.values()), encoding=config.encoding)
-        if missing := [self.names[key] for key in needed if self.names[key] not in table.columns]:
+        spelt = {_bare(column): column for column in table.columns}
+        columns = {key: spelt.get(_bare(name), "") for key, name in self.names.items()}
+        if missing := [self.names[key] for key in needed if not columns[key]]:
             raise InputError(
                 f"{self.path} has no column {missing[0]}. Export the dictionary again."
             )
         for place, cells in table.rows:
-            yield (
-                place,
-                {key: str(cells.get(name) or "").strip() for key, name in self.names.items()},
-            )
+            yield place, {key: str(cells.get(name) or "").strip() for key, name in columns.items()}
+
+
+def _bare(name: str) -> str:
+    return match_key(name.replace("_", " "))
 
 
 def dictionary_at(path: Path, config: RunConfig) -> Table | None:
     """From its folder, its metadata or either table. None for anything else."""
     folder = next((own for own in (path / "cldf", path) if own.is_dir()), path.parent)
-    is_table = path.suffix.lower() == ".csv" and any(
-        name in read_start(path, 1000).partition(b"\n")[0] for name in (b"Headword", b"Entry_ID")
-    )
+    is_table = path.suffix.lower() == ".csv" and _A_COLUMN.search(read_start(path, 2000))
     candidates = [path] if path.suffix.lower() == ".json" else sorted(folder.glob("*metadata.json"))
     described = [own for own in candidates if _MARK in read_start(own, 100_000)]
     parts, licence = _parts(folder, next(iter(described), None))
@@ -84,14 +89,26 @@ def _parts(folder: Path, metadata: Path | None) -> tuple[tuple[_Part, _Part], st
 def _joined(path: Path, entries: _Part, senses: _Part, config: RunConfig) -> Table:
     notes: list[str] = []
     headwords = {row["id"]: row for _, row in entries.rows(config, "id", "headword")}
-    tags = list(dict.fromkeys(row["languageReference"] for row in headwords.values()))
-    own = languages.choose(path, tags, config, notes)
+    tags = {name: _tag(row["languageReference"]) for name, row in headwords.items()}
+    commonest = Counter(filter(None, tags.values())).most_common()
+    own = languages.choose(path, [tag for tag, _ in commonest], config, notes)
     # CLDF does not say what language the senses are in.
     gloss = config.gloss_language or "und"
-    found = []
+    found, strays = [], []
     for place, row in senses.rows(config, "entryReference", "description"):
-        if (entry := headwords.get(row["entryReference"])) and entry["languageReference"] == own:
+        if not (entry := headwords.get(row["entryReference"])):
+            strays.append(place)
+        elif tags[entry["id"]] in (own, ""):
             glosses = defaultdict(list, {gloss: [row["description"], row["gloss"]]})
             meaning = defaultdict(list, {gloss: [row["description"]]})
             found.append(Sense(place, entry["headword"], entry["partOfSpeech"], glosses, meaning))
+    if strays:
+        notes.append(
+            f"{senses.path.name}: left out {counted(len(strays), 'sense')} whose entry is not in "
+            f"{entries.path.name}: {short_list(strays)}."
+        )
     return table_of_senses(path, found, own, gloss, config, notes)
+
+
+def _tag(language_id: str) -> str:
+    return unicodedata.normalize("NFKC", language_id).lower().rstrip(".")
