@@ -12,6 +12,7 @@ from pathlib import Path
 import attrs
 
 from mt_eval_harness.config import Sharing
+from mt_eval_harness.conventions import conformed
 from mt_eval_harness.files import expanded, hash_value, read_toml
 from mt_eval_harness.text import SCRIPTS, main_script, nfc
 
@@ -62,6 +63,10 @@ class Spelling:
         """The same for all spellings of a text. Length and tone marks are never stripped."""
         text = self.standard(text)
         return re.sub(rf"(?<=\w){re.escape(self.joiner)}(?=\w)", " ", text) if self.joiner else text
+
+    def compared(self, text: str, folds: bool, conventions: Sequence[str]) -> str:
+        text = self.fold(text) if folds else text
+        return conformed(text, conventions, self.letters) if conventions else text
 
     def forms(self, word: str) -> list[str]:
         """The spellings to try in an analyser: as written first, and at most a few dozen."""

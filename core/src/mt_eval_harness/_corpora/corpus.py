@@ -55,6 +55,14 @@ class Corpus:
         """The same for a corpus and for its copy without references."""
         return hash_value([entry.source for entry in self.entries])
 
+    def scorable(self, keep_empty: bool) -> "Corpus":
+        blank = ("",) if any(entry.references for entry in self.entries) else ()
+        if keep_empty:
+            kept = [attrs.evolve(e, references=e.references or blank) for e in self.entries]
+        else:
+            kept = [e for e in self.entries if e.source and (e.references or not blank)]
+        return attrs.evolve(self, entries=tuple(kept))
+
 
 @attrs.frozen
 class NamedCorpus:

@@ -1,5 +1,7 @@
 """Which entries of which corpus a run covers."""
 
+from collections.abc import Iterator
+
 import attrs
 
 from mt_eval_harness._corpora.corpus import Corpus, Entry, Pin
@@ -32,9 +34,9 @@ class Selection:
 def select(config: RunConfig, registry: Registry) -> Selection:
     whole = whole_corpus(config, registry, as_declared=True)
     name = config.corpus_path or config.source_file
-    warnings = [("reading", note) for note in whole.notes]
-    usable = _usable(whole, warnings)
-    chosen = dict(enumerate(usable))
+    warnings = [*(("reading", note) for note in whole.notes), *_empty_entries(whole)]
+    usable = whole.scorable(whole.keep_empty)
+    chosen = dict(enumerate(usable.entries))
     if config.ids is not None:
         wanted = {str(id_) for id_ in config.ids}
         if unknown := sorted(wanted - {str(entry.id) for entry in whole.entries}):
@@ -46,28 +48,25 @@ def select(config: RunConfig, registry: Registry) -> Selection:
         chosen = {index: entry for index, entry in chosen.items() if str(entry.id) in wanted}
     if not any(entry.source for entry in chosen.values()):
         raise InputError(f"{name}: no chosen entry has both a source and a reference to score.")
-    folds = split(usable, config.folds, str(name)) if config.folds else []
+    folds = split(usable.entries, config.folds, str(name)) if config.folds else []
     if note := unevenness(folds):
         warnings.append(("uneven-folds", note))
-    return Selection(attrs.evolve(whole, entries=usable), whole.entries, chosen, folds, warnings)
+    return Selection(usable, whole.entries, chosen, folds, warnings)
 
 
-def _usable(whole: Corpus, warnings: list[tuple[str, str]]) -> tuple[Entry, ...]:
+def _empty_entries(whole: Corpus) -> Iterator[tuple[str, str]]:
     scored = any(entry.references for entry in whole.entries)
     for what, ids in (
         ("reference", [e.id for e in whole.entries if scored and not e.references]),
         ("source", [e.id for e in whole.entries if not e.source and (e.references or not scored)]),
     ):
         which = f"{counted(len(ids), 'entry')} with an empty {what}: id {short_list(ids, 20)}."
-        if ids and whole.keep_empty:
-            warnings.append((f"empty-{what}", f"Kept {which}"))
-        elif ids:
-            advice = "To score every row, as shared tasks do, give --keep-empty."
-            warnings.append((f"empty-{what}", f"Left out {which} {advice}"))
-    if not whole.keep_empty:
-        return tuple(e for e in whole.entries if e.source and (e.references or not scored))
-    blank = ("",) if scored else ()
-    return tuple(attrs.evolve(e, references=e.references or blank) for e in whole.entries)
+        advice = "To score every row, as shared tasks do, give --keep-empty."
+        if ids:
+            yield (
+                f"empty-{what}",
+                f"Kept {which}" if whole.keep_empty else f"Left out {which} {advice}",
+            )
 
 
 def whole_corpus(

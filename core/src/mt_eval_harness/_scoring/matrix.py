@@ -91,10 +91,6 @@ class RowMatrix:
         self._columns = dict(zip(rows, columns[: len(rows)], strict=True))
         self._chance_columns = dict(zip(chance_rows, columns[len(rows) :], strict=True))
 
-    @property
-    def lead_metrics(self) -> list[str]:
-        return list(self._chance_columns)
-
     def evidence(self) -> "RowMatrix":
         """With each row's repeats added to it. This is what is resampled and tested."""
         places, firsts = originals(self.repeat_keys)
@@ -111,10 +107,6 @@ class RowMatrix:
     @property
     def chance_rows(self) -> dict[str, Floats]:
         return {key: self.values[:, at] for key, at in self._chance_columns.items()}
-
-    def direction(self, key: str) -> int:
-        """1 if higher is better, and -1 if lower is."""
-        return -1 if key in self.metrics and not self.metrics[key].higher_is_better else 1
 
     def rows(self, key: str) -> Floats:
         return self.values[:, self._columns[key]]

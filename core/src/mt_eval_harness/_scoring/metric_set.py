@@ -15,7 +15,6 @@ from mt_eval_harness._plugins import loading
 from mt_eval_harness._plugins.loading import destinations
 from mt_eval_harness._scoring.matrix import Floats, MetricTraits
 from mt_eval_harness.composite import SWITCHED_OFF, WEIGHTS
-from mt_eval_harness.conventions import conformed
 from mt_eval_harness.errors import InputError, Unavailable, choices, describe
 from mt_eval_harness.files import hash_value
 from mt_eval_harness.language import Spelling
@@ -150,11 +149,7 @@ class MetricSet:
 
     def as_compared(self, text: str) -> str:
         """As the metrics that compare strings get it."""
-        text = self.seen(text)
-        text = self.spelling.fold(text) if self.config.fold_spelling else text
-        return (
-            conformed(text, self.conventions, self.spelling.letters) if self.conventions else text
-        )
+        return self.spelling.compared(self.seen(text), self.config.fold_spelling, self.conventions)
 
     def given(self, key: str, segments: Sequence[Segment]) -> Sequence[Segment]:
         """The segments as that metric gets them. People rated the text as it was written."""

@@ -11,7 +11,6 @@ from mt_eval_diagnose.tokens import Tokenizer
 from mt_eval_diagnose.vocabulary import Vocabulary, words_of
 from mt_eval_harness.comparison import what_was_seen
 from mt_eval_harness.context import open_context
-from mt_eval_harness.conventions import conformed
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_toml
 from mt_eval_harness.installation import offered
@@ -80,8 +79,7 @@ def _as_scored(log: RunLog) -> tuple[Spelling, Callable[[str], str]]:
 
     def prepare(text: str) -> str:
         text = visible(text) if config.normalize else text
-        text = spelling.fold(text) if config.fold_spelling else text
-        return conformed(text, conventions, spelling.letters)
+        return " ".join(spelling.compared(text, config.fold_spelling, conventions).split())
 
     return spelling, prepare
 

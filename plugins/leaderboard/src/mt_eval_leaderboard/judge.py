@@ -74,10 +74,7 @@ def for_a_new_board(settings: Mapping[str, Any]) -> Corpus:
 
 def _kept(corpus: Corpus, pinned_count: int | None) -> Corpus:
     """A board that pins as many entries as the corpus has rows keeps the empty ones."""
-    kept = tuple(entry for entry in corpus.entries if entry.source and entry.references)
-    if corpus.keep_empty or len(corpus.entries) == pinned_count:
-        kept = tuple(attrs.evolve(e, references=e.references or ("",)) for e in corpus.entries)
-    return attrs.evolve(corpus, entries=kept)
+    return corpus.scorable(corpus.keep_empty or len(corpus.entries) == pinned_count)
 
 
 def fields_hash(corpus: Corpus) -> str:

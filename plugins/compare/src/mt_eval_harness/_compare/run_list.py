@@ -4,7 +4,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from mt_eval_harness._compare.heads import heads_in
 from mt_eval_harness._compare.ranking import names
 from mt_eval_harness._compare.rescoring.current import as_they_stand
 from mt_eval_harness._compare.rescoring.rescore import live_metrics
@@ -12,6 +11,7 @@ from mt_eval_harness._compare.tabling.cells import label_of
 from mt_eval_harness._log.model import Head, MetricLabel
 from mt_eval_harness._log.opening import open_file
 from mt_eval_harness._pipeline.session import Session
+from mt_eval_harness._tables.log_heads import heads_in
 
 
 def listed(folder: Path, metric: str) -> tuple[list[dict[str, Any]], MetricLabel]:

@@ -15,6 +15,7 @@ from mt_eval_harness._compare.ranking.verdict import Entrant
 from mt_eval_harness._compare.rescoring.current import as_they_stand
 from mt_eval_harness._compare.rescoring.rescore import live_metrics
 from mt_eval_harness._compare.rescoring.upgrade import with_todays_details
+from mt_eval_harness._compare.statistics.traits import lead_metrics
 from mt_eval_harness._log.convert import typed, unstructure
 from mt_eval_harness._log.model import Chance, LogEntry, RunLog
 from mt_eval_harness._metrics import breakdowns
@@ -147,7 +148,7 @@ def _chance(log: RunLog, matrix: RowMatrix) -> Chance:
     """On the entries that are compared, so that the composite less its level is the lead."""
     scores = matrix.overall()
     composite, lead = scores.get("composite"), scores.get("lead")
-    is_whole = set(matrix.lead_metrics) == WEIGHTS.keys() & log.scoring.metrics
+    is_whole = set(lead_metrics(matrix)) == WEIGHTS.keys() & log.scoring.metrics
     if composite is None or lead is None or not is_whole:
         return log.chance
     return attrs.evolve(log.chance, composite=composite - lead, lead=lead)

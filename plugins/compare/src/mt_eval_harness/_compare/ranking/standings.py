@@ -7,6 +7,7 @@ import attrs
 
 from mt_eval_harness._compare.ranking.verdict import Entrant, Verdict, best_first
 from mt_eval_harness._compare.statistics.ranking import rank
+from mt_eval_harness._compare.statistics.traits import direction, lead_metrics
 from mt_eval_harness._metrics.significance import TRIALS
 from mt_eval_harness._scoring.matrix import RowMatrix, covered
 from mt_eval_harness.errors import InputError
@@ -43,7 +44,7 @@ def with_ratings(entrants: Sequence[Entrant], ratings: Sequence[Ratings | None])
         rated = {n: own for n, own in enumerate(ratings) if own and own.signature == signature}
         key, _, matrix = next(iter(rated.values()))
         figures, _ = rank(covered([own.matrix for own in rated.values()], key), [key])
-        by_run, sign = dict(zip(rated, figures, strict=True)), matrix.direction(key)
+        by_run, sign = dict(zip(rated, figures, strict=True)), direction(matrix, key)
         best = entrants[max(by_run, key=lambda n: sign * by_run[n]["scores"][key])]
         why = f"behind {best.name} by the {matrix.metrics[key].label} score"
         for n in (n for n, own in by_run.items() if own["ranks"][key][0] > 1):
@@ -87,7 +88,7 @@ def standings(
         "answer": sentences[0],
         "caveats": sentences[1:],
         "first_by_lead": verdict.first_by_lead.run_id if ranked_by == "composite" else None,
-        "lead_metrics": matrix.lead_metrics,
+        "lead_metrics": lead_metrics(matrix),
         "trials": TRIALS,
         "metrics": about,
         "runs": [

@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from mt_eval_harness._compare.statistics.traits import direction, lead_metrics
 from mt_eval_harness._log.model import Chance, SourceWords
 from mt_eval_harness._metrics.chance import POOR_FIT
 from mt_eval_harness._metrics.marks import MARK_CODES
@@ -83,7 +84,7 @@ def best_first(
     entrants: Sequence[Entrant], key: str, may_be_first: Sequence[bool]
 ) -> list[Entrant]:
     """A run that adds the source to its outputs does not come first by a hair."""
-    sign = entrants[0].matrix.direction(key)
+    sign = direction(entrants[0].matrix, key)
     order = sorted(entrants, key=lambda entrant: -sign * (entrant.scores[key] or 0))
     if key == "lead" and "added-source" in order[0].warnings:
         level = [run for run, may in zip(entrants, may_be_first, strict=True) if may]
@@ -197,7 +198,7 @@ class Verdict:
             yield f"That score covers {size:,} of the {len(first.matrix.values):,} entries."
         if first.cannot_win:
             yield f"Read the outputs of {first.name}: by the automatic checks, it {_fault(first)}."
-        if first.matrix.lead_metrics and (best := self.first_by_lead) is not first:
+        if lead_metrics(first.matrix) and (best := self.first_by_lead) is not first:
             yield f"The automatic scores would put {best.name} first."
 
     def _of_automatic_scores(self) -> Iterator[str]:
@@ -297,7 +298,7 @@ def _lead(run: Entrant) -> float:
 def _why_behind(ahead: Entrant, behind: Entrant) -> str:
     higher, lower = (shown(_composite(run), 3) for run in (behind, ahead))
     start = f"{behind.name} has a higher composite than {ahead.name} ({higher} against {lower})"
-    counted_in = ahead.matrix.lead_metrics
+    counted_in = lead_metrics(ahead.matrix)
     if counted_in and any(key in LABELS and key not in counted_in for key in ahead.matrix.metrics):
         return f"{start}, but not a higher lead over chance on the metrics that count here."
     more, less = (f"{_composite(run) - _lead(run):.3f}" for run in (behind, ahead))
@@ -308,4 +309,4 @@ def _why_behind(ahead: Entrant, behind: Entrant) -> str:
 
 
 def lead_basis(matrix: RowMatrix) -> str:
-    return " and ".join(LABELS[key] for key in matrix.lead_metrics) or "no metric"
+    return " and ".join(LABELS[key] for key in lead_metrics(matrix)) or "no metric"

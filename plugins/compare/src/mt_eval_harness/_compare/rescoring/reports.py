@@ -9,12 +9,12 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness._compare.heads import read_head
 from mt_eval_harness._log.convert import to_dict
 from mt_eval_harness._log.model import RunLog
 from mt_eval_harness._log.opening import open_file
 from mt_eval_harness._log.sources import terms_of_log, working_folder
 from mt_eval_harness._log.store import write_log
+from mt_eval_harness._tables.log_heads import read_head
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import relative
 from mt_eval_harness.sharing import make_folder_for

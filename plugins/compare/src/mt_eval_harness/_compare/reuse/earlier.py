@@ -9,7 +9,6 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness._compare.heads import corpus_hash, read_head
 from mt_eval_harness._convert.json_values import to_json_value
 from mt_eval_harness._log.journal import Record
 from mt_eval_harness._log.model import NO_USAGE, SCORING_RULES, Facts, Head, RunLog
@@ -19,6 +18,7 @@ from mt_eval_harness._pipeline.identity import are_unchanged
 from mt_eval_harness._plugins.loading import destinations
 from mt_eval_harness._running.run import Run
 from mt_eval_harness._scoring.scorer import score, segment_of
+from mt_eval_harness._tables.log_heads import corpus_hash, read_head
 from mt_eval_harness.errors import InputError, StopRun, Unavailable
 from mt_eval_harness.logs import require_sound
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from mt_eval_harness._compare.statistics import all_pairs
 from mt_eval_harness._compare.statistics.ranking import ALPHA, rank_ranges
+from mt_eval_harness._compare.statistics.traits import direction
 from mt_eval_harness._scoring.matrix import SEED, RowMatrix, bootstrap, covered, interval
 
 
@@ -31,7 +32,7 @@ class Means:
         key, traits = self._key, matrices[0].metrics.get(self._key)
         matrices = covered(matrices, key) if traits and traits.decides else matrices
         matrices = [matrix.evidence() for matrix in matrices]
-        self._direction = matrices[0].direction(key)
+        self._direction = direction(matrices[0], key)
         self._means += np.array([matrix.overall()[key] for matrix in matrices]) / self._corpora
         resampled = bootstrap(np.hstack([matrix.values for matrix in matrices]), SEED + number)
         parts = zip(matrices, np.hsplit(resampled, len(matrices)), strict=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mt_eval_harness._compare.statistics.all_pairs import p_values
+from mt_eval_harness._compare.statistics.traits import direction
 from mt_eval_harness._scoring.matrix import Floats, RowMatrix, bootstrap, interval
 
 ALPHA = 0.05
@@ -29,7 +30,7 @@ def rank(
     tests = _tests(matrices, keys, scores, draws) if len(matrices) > 1 and keys else []
     clear: dict[str, list[tuple[int, int, float]]] = {key: [] for key in keys}
     for test in filter(lambda test: test["significant"], tests):
-        lead = matrices[0].direction(test["metric"]) * test["delta"]
+        lead = direction(matrices[0], test["metric"]) * test["delta"]
         clear[test["metric"]].append((test["a"], test["b"], lead))
     ranks = {key: rank_ranges(len(matrices), clear[key]) for key in keys}
     runs = [

@@ -14,6 +14,7 @@ from mt_eval_harness._compare.ranking.verdict import Entrant
 from mt_eval_harness._compare.rescoring.live import find, with_live
 from mt_eval_harness._compare.rescoring.rescore import live_metrics
 from mt_eval_harness._compare.rescoring.upgrade import by_todays_rules
+from mt_eval_harness._compare.statistics.traits import direction
 from mt_eval_harness._log.model import Head, MetricLabel, RunLog
 from mt_eval_harness._pipeline.session import Session
 from mt_eval_harness._scoring.matrix import RowMatrix
@@ -151,7 +152,7 @@ class Measuring:
         """As `compare` does: also the best of the rest, if only the source put it there."""
         if not runs or ((traits := runs[0].matrix.metrics.get(self.metric)) and traits.decides):
             return
-        sign, is_first = runs[0].matrix.direction(self.metric), True
+        sign, is_first = direction(runs[0].matrix, self.metric), True
         order = sorted(runs, key=lambda run: -sign * (run.scores[self.metric] or 0))
         for position, run in enumerate(order):
             why = run.cannot_win

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import attrs
 
-from mt_eval_harness._compare.heads import read_head
 from mt_eval_harness._log.model import Head
+from mt_eval_harness._tables.log_heads import read_head
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.files import read_json, structure, write_text
 

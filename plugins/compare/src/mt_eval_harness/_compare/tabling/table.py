@@ -7,11 +7,11 @@ from typing import Any
 
 import attrs
 
-from mt_eval_harness._compare.heads import read_head
 from mt_eval_harness._compare.ranking.verdict import NOT_ABOVE_CHANCE
 from mt_eval_harness._compare.rescoring.live import find
 from mt_eval_harness._compare.rescoring.rescore import live_metrics
 from mt_eval_harness._compare.statistics.means import Means
+from mt_eval_harness._compare.statistics.traits import lead_metrics
 from mt_eval_harness._compare.tabling import layout
 from mt_eval_harness._compare.tabling.cells import Cell, Measuring, fill, label_of
 from mt_eval_harness._compare.tabling.replaced import current
@@ -20,6 +20,7 @@ from mt_eval_harness._log.model import Head, MetricLabel, RunLog
 from mt_eval_harness._log.opening import open_file
 from mt_eval_harness._pipeline.session import Session
 from mt_eval_harness._scoring.matrix import RowMatrix
+from mt_eval_harness._tables.log_heads import read_head
 from mt_eval_harness.composite import own_metrics
 from mt_eval_harness.errors import InputError
 from mt_eval_harness.logs import Log
@@ -209,7 +210,7 @@ def _rank_cells(column: Column, matrices: Mapping[str, RowMatrix], metric: str) 
 
 
 def _basis(matrix: RowMatrix, metric: str) -> tuple[str, ...]:
-    return tuple(matrix.lead_metrics if metric == "lead" else matrix.metrics)
+    return tuple(lead_metrics(matrix) if metric == "lead" else matrix.metrics)
 
 
 def _row(system: str, columns: Mapping[str, Column], figures: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,27 +1,21 @@
 """Finding the last run that measured a config's recipe."""
 
 import contextlib
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import attrs
-
 from mt_eval_harness._corpora.corpus import Corpus
-from mt_eval_harness._log.convert import head_of
 from mt_eval_harness._log.model import Head, Layer
 from mt_eval_harness._log.opening import open_file
-from mt_eval_harness._log.store import ENTRIES_OPENING
 from mt_eval_harness._pipeline.inputs import Inputs
 from mt_eval_harness._pipeline.training import OWN_ROLE
+from mt_eval_harness._tables.log_heads import read_head
 from mt_eval_harness.errors import InputError
-from mt_eval_harness.files import expanded, read_start, relative
+from mt_eval_harness.files import expanded, relative
 from mt_eval_harness.language import language_code
 from mt_eval_harness.logs import require_sound
 from mt_eval_harness.text import short_list
-
-_LONGEST_HEAD = 2**21
 
 
 def last_measured(
@@ -36,8 +30,9 @@ def last_measured(
     found = [
         (head.created, path)
         for folder in folders
-        for path, head in _heads(folder)
-        if _recipe(
+        for path in folder.glob("*.json")
+        if (head := read_head(path))
+        and _recipe(
             head.pipeline, head.asked_model, head.corpus.source_locale, head.corpus.target_locale
         )
         == wanted
@@ -61,9 +56,7 @@ def _since(log: Head, inputs: Inputs, corpus: Corpus) -> str:
     then = {resource.hash for resource in log.resources}
     now = inputs.ledger.resources
     new = [own.name for own in now if own.role != OWN_ROLE and own.hash not in then]
-    scored = attrs.evolve(
-        corpus, entries=tuple(e for e in corpus.entries if e.source and e.references)
-    )
+    scored = corpus.scorable(keep_empty=False)
     if corpus.entries and log.corpus.hash not in (corpus.content_hash(), scored.content_hash()):
         new.insert(0, corpus.id)
     changed = f"New or changed since: {short_list(new)}. " if new else ""
@@ -77,11 +70,3 @@ def _recipe(layers: Sequence[Layer], model: str | None, *locales: str | None) ->
     options = [own.deciding_options for own in layers]
     codes = [locale and language_code(locale) for locale in locales]
     return [[own.name for own in layers], options, model, codes]
-
-
-def _heads(folder: Path) -> Iterator[tuple[Path, Head]]:
-    for path in sorted(folder.glob("*.json")):
-        start, opening, _ = read_start(path, _LONGEST_HEAD).partition(ENTRIES_OPENING.encode())
-        with contextlib.suppress(InputError, ValueError):
-            if opening:
-                yield path, head_of(json.loads(start + b"}"))
